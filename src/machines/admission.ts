@@ -1,0 +1,168 @@
+/** The gate behind the advisor's tools. Each call takes the first transition whose guard holds, and gets one reply. */
+import { chart, reply, type Scope, type Signal, tell } from "./chart.ts";
+import type { PendingNote, Reply, Verdict } from "./effects.ts";
+import type { AdvisorToolEvent, Message } from "./events.ts";
+import { reviewOf, type Situation } from "./situation.ts";
+import { type ClosedNote, type Draft, rank } from "./vocabulary.ts";
+import { fingerprint, isNoise } from "./wording.ts";
+
+/** Keeps the snapshot bounded. Refusing a note tells its advisor the truth, which dropping an old one would not. */
+export const MOST_PENDING_NOTES = 40;
+
+type Call = Extract<AdvisorToolEvent, { type: `advice.${string}` }> & { world: Situation };
+type Gate = Scope<unknown, Signal>;
+
+/** What the guards ask about one call. */
+interface Case {
+	review: ReturnType<typeof reviewOf>;
+	draft: Draft;
+	/** The caller's own undelivered note that the call names or repeats. */
+	own: PendingNote | undefined;
+	/** The caller's own note that the call names, if the primary already has it. */
+	followed: PendingNote | ClosedNote | undefined;
+	/** Other notes with the same words. */
+	twins: (PendingNote | ClosedNote)[];
+	world: Situation;
+}
+
+function caseOf(event: Signal): Case {
+	const call = event as Call;
+	const { world } = call;
+	const review = reviewOf(world, call.run);
+	const target = "target" in call ? call.target : undefined;
+	const written = "draft" in call ? call.draft : { text: "", model: "", raisedAt: 0 };
+	const print = fingerprint(written.text);
+	const mine = world.notes.filter((note) => note.advisor === review?.spec.id);
+	const editable = mine.filter((note) => note.place !== "sent" && note.place !== "hand");
+	const own =
+		editable.find((note) => note.id === target) ??
+		(call.type === "advice.raised" ? editable.find((note) => fingerprint(note.text) === print) : undefined);
+	const followed = [...mine, ...world.closed.filter((note) => note.fate === "delivered")].find(
+		(note) => note.id === target && note !== own && note.advisor === review?.spec.id,
+	);
+	const twins = [
+		...world.notes.filter((note) => note !== own && fingerprint(note.text) === print),
+		...world.closed.filter((note) => note.fingerprint === print && ["delivered", "dismissed"].includes(note.fate)),
+	];
+	const draft = { ...written, severity: written.severity ?? (own ?? followed)?.severity ?? "nit" };
+	return { review, draft, own, followed, twins, world };
+}
+
+/** The lowest of this review's undelivered notes, if the new one outranks it. */
+function weakest({ world, review, draft }: Case): PendingNote | undefined {
+	return world.notes
+		.filter((note) => note.run === review?.id && note.place !== "sent" && note.place !== "hand")
+		.filter((note) => rank(note.severity) < rank(draft.severity))
+		.sort((a, b) => rank(a.severity) - rank(b.severity))[0];
+}
+
+function when(test: (call: Case) => unknown): (gate: Gate) => boolean {
+	return ({ event }) => Boolean(test(caseOf(event)));
+}
+
+function allowanceSpent({ review }: Case): boolean {
+	return review !== undefined && review.notesCharged >= review.spec.maxNotesPerUpdate;
+}
+
+function propose(charged: boolean): (gate: Gate) => Message {
+	return ({ event }) => {
+		const { review, draft, followed } = caseOf(event);
+		const { id: advisor = "", name: advisorName = "", afterRun } = review?.spec ?? {};
+		const origin = afterRun ? "after-run" : "review";
+		const content = { ...draft, advisor, advisorName, origin, ...(followed && { follows: followed.id }) } as const;
+		return { type: "note.proposed", content, run: review?.id, charged };
+	};
+}
+
+function revise({ event }: Gate): Message {
+	const { own, draft } = caseOf(event);
+	return { type: "note.revised", note: own?.id ?? "", draft };
+}
+
+function aboutOwn(verdict: Verdict): { type: "reply"; params: (gate: Gate) => Reply } {
+	return { type: "reply", params: ({ event }) => ({ verdict, id: caseOf(event).own?.id }) };
+}
+
+const stale = { guard: "staleReview", actions: reply({ verdict: "stale" }) } as const;
+const noise = { guard: "noise", actions: reply({ verdict: "noise" }) } as const;
+const dismissed = { guard: "dismissedByUser", actions: reply({ verdict: "dismissed" }) } as const;
+const duplicate = { guard: "duplicate", actions: reply({ verdict: "duplicate" }) } as const;
+const reconfirm = { guard: "awaitsReconfirm", actions: [aboutOwn("reconfirmed"), tell(revise)] } as const;
+
+/** The last steps for a new note, whether it was raised or follows up a delivered one. */
+const admit = [
+	{ guard: "belowMinimum", actions: reply({ verdict: "belowMinimum" }) },
+	{
+		guard: "outranksWhenFull",
+		actions: [
+			{
+				type: "reply",
+				params: ({ event }: Gate): Reply => ({ verdict: "displaced", displaced: weakest(caseOf(event))?.id }),
+			},
+			tell(({ event }: Gate) => ({ type: "note.displaced", note: weakest(caseOf(event))?.id ?? "" })),
+			tell(propose(false)),
+		],
+	},
+	{ guard: "allowanceSpent", actions: reply({ verdict: "allowanceSpent" }) },
+	{ guard: "queueFull", actions: reply({ verdict: "queueFull" }) },
+	{ actions: [reply({ verdict: "accepted" }), tell(propose(true))] },
+] as const;
+
+export const admission = chart<Record<string, never>>()
+	.extend({
+		guards: {
+			staleReview: when(({ review }) => !review),
+			noise: when(({ draft }) => isNoise(draft.text)),
+			dismissedByUser: when(({ twins }) => twins.some((note) => "fate" in note && note.fate === "dismissed")),
+			awaitsReconfirm: when(({ own }) => own?.awaitsReconfirm),
+			raisesOwnSeverity: when(({ own, draft }) => own && rank(draft.severity) > rank(own.severity)),
+			repeatsOwn: when(({ own }) => own),
+			ownAndPending: when(({ own }) => own),
+			duplicate: when(({ twins, draft }) => twins.some((note) => rank(note.severity) >= rank(draft.severity))),
+			cannotFollowUp: ({ event }) => event.type === "advice.updated" && !(event.mayFollowUp && caseOf(event).followed),
+			belowMinimum: when(({ review, draft }) => review && rank(draft.severity) < rank(review.spec.minSeverity)),
+			outranksWhenFull: when((call) => allowanceSpent(call) && weakest(call)),
+			allowanceSpent: when(allowanceSpent),
+			queueFull: when(({ world }) => world.notes.length >= MOST_PENDING_NOTES),
+		},
+	})
+	.createMachine({
+		id: "admission",
+		context: {},
+		initial: "gate",
+		states: {
+			gate: {
+				on: {
+					"advice.raised": [
+						stale,
+						noise,
+						dismissed,
+						reconfirm,
+						{ guard: "raisesOwnSeverity", actions: [aboutOwn("revised"), tell(revise)] },
+						{ guard: "repeatsOwn", actions: aboutOwn("duplicate") },
+						duplicate,
+						...admit,
+					],
+					"advice.updated": [
+						stale,
+						noise,
+						dismissed,
+						reconfirm,
+						duplicate,
+						{ guard: "ownAndPending", actions: [aboutOwn("revised"), tell(revise)] },
+						{ guard: "cannotFollowUp", actions: reply({ verdict: "notPending" }) },
+						...admit,
+					],
+					"advice.withdrawn": [
+						stale,
+						{
+							guard: "ownAndPending",
+							actions: [aboutOwn("withdrawn"), tell(({ event }) => ({ type: "note.withdrawn", note: event.target }))],
+						},
+						{ actions: reply({ verdict: "notPending" }) },
+					],
+					"advice.listed": [stale, { actions: reply({ verdict: "listed" }) }],
+				},
+			},
+		},
+	});

@@ -1,0 +1,84 @@
+/** The two triggers that ask the consultant unprompted: the primary is done, or it is stuck. */
+import { chart, edit, type Scope, type Signal, tell } from "./chart.ts";
+import { mayWake, type Situation } from "./situation.ts";
+import { CONSULTANT, type Policy, type ReportRoute, type RunPlan } from "./vocabulary.ts";
+
+export interface ConsultContext {
+	errors: number;
+	repeats: number;
+	signature: string;
+}
+
+/** A consult has no tools, so it is one request, and one more if that overflowed. */
+export function consultPlan({ consult }: Policy, report?: ReportRoute): RunPlan {
+	const { model, timeoutMs } = consult;
+	const budget = { rounds: 0, spareRequests: 2, timeoutMs };
+	return { purpose: "consult", advisor: CONSULTANT, name: "consultant", model: model ?? "", ...budget, report };
+}
+
+function mayConsult(world: Situation): boolean {
+	const busy = world.runs.some(({ plan }) => plan.report === "done" || plan.report === "stuck");
+	const allowed = world.automatic && !world.stopped && !world.overBudget && world.wakesLeft > 0;
+	return world.policy.consult.model !== null && allowed && !busy;
+}
+
+function consult(report: ReportRoute) {
+	return tell(({ event }: Scope<ConsultContext>) => ({
+		type: "run.requested",
+		plan: consultPlan(event.world.policy, report),
+	}));
+}
+
+const restartCount = edit<ConsultContext, Signal>((streak) =>
+	Object.assign(streak, { errors: 0, repeats: 0, signature: "" }),
+);
+
+export const autoConsult = chart<ConsultContext>()
+	.extend({
+		guards: {
+			reviewsWhenDone: ({ event }) => event.world.policy.consult.onDone,
+			finishedByItself: ({ event: { world } }) =>
+				world.policy.consult.onDone && world.primary === "finished" && mayWake(world) && mayConsult(world),
+			watchesForStuck: ({ event }) => event.world.policy.consult.whenStuck > 0,
+			stuck: ({ context, event: { world } }) => {
+				const { whenStuck } = world.policy.consult;
+				// One call is not yet a repetition.
+				const streak = context.errors >= whenStuck || context.repeats >= Math.max(whenStuck, 2);
+				return whenStuck > 0 && streak && mayConsult(world);
+			},
+		},
+	})
+	.createMachine({
+		id: "auto-consult",
+		context: ({ input }) => input,
+		type: "parallel",
+		states: {
+			onDone: {
+				initial: "spent",
+				states: {
+					spent: { on: { "user.prompted": { guard: "reviewsWhenDone", target: "armed" } } },
+					armed: {
+						on: {
+							reconsider: { guard: "finishedByItself", target: "spent", actions: consult("done") },
+							"session.left": "spent",
+						},
+					},
+				},
+			},
+			whenStuck: {
+				on: {
+					"tool.ended": {
+						guard: "watchesForStuck",
+						actions: edit((streak, { failed, signature }) => {
+							streak.errors = failed ? streak.errors + 1 : 0;
+							streak.repeats = signature === streak.signature ? streak.repeats + 1 : 1;
+							streak.signature = signature;
+						}),
+					},
+					// At the end of the turn the calls and their results are on the branch for the consultant to read.
+					"turn.ended": { guard: "stuck", actions: [restartCount, consult("stuck")] },
+					"user.prompted": { guard: "watchesForStuck", actions: restartCount },
+				},
+			},
+		},
+	});

@@ -1,0 +1,69 @@
+/** What every chart is written with: one way to edit its own data, and four to reach beyond it. */
+import { type Draft, produce } from "immer";
+import { type ActionFunction, assign, setup } from "xstate";
+import type { Effect, Reply } from "./effects.ts";
+import type { Event, Message } from "./events.ts";
+import type { Situation } from "./situation.ts";
+import type { Channel, Notice } from "./vocabulary.ts";
+
+export type Signal = (Event | Message) & { world: Situation };
+
+export interface Scope<Context, E = Signal> {
+	context: Context;
+	event: E;
+}
+
+interface Output<Type extends string, Context, E, Params> {
+	type: Type;
+	params: (scope: Scope<Context, E>) => Params;
+}
+
+/** The pure `transition()` returns these actions instead of running them, and the kernel collects them. */
+const collected = {
+	tell: (_: unknown, _event: Event | Message): void => {},
+	perform: (_: unknown, _effect: Effect): void => {},
+	reply: (_: unknown, _reply: Reply): void => {},
+	send: (_: unknown, _channel: Channel): void => {},
+};
+
+export function chart<Context extends object>() {
+	return setup({ types: {} as { context: Context; events: Signal; input: Context }, actions: collected });
+}
+
+/** Changes the chart's own data. */
+export function edit<Context extends object, E extends Signal>(
+	recipe: (draft: Draft<Context>, event: E) => unknown,
+): ActionFunction<Context, E, Signal, undefined, never, never, never, never, never> {
+	return assign(({ context, event }) => produce(context, (draft) => void recipe(draft, event)));
+}
+
+/** Tells the other charts something, within the same event. */
+export function tell<Context, E>(
+	params: (scope: Scope<Context, E>) => Event | Message,
+): Output<"tell", Context, E, Event | Message> {
+	return { type: "tell", params };
+}
+
+/** Asks the effects layer for I/O. */
+export function perform<Context, E>(
+	params: (scope: Scope<Context, E>) => Effect,
+): Output<"perform", Context, E, Effect> {
+	return { type: "perform", params };
+}
+
+export function notify<Context, E>(
+	level: Notice["level"],
+	text: (scope: Scope<Context, E>) => string,
+): Output<"perform", Context, E, Effect> {
+	return perform((scope) => ({ type: "notify", notice: { level, text: text(scope) } }));
+}
+
+/** Answers whoever dispatched the event. */
+export function reply(params: Reply): { type: "reply"; params: Reply } {
+	return { type: "reply", params };
+}
+
+/** Puts the note into the one message that this event sends. */
+export function send(params: Channel): { type: "send"; params: Channel } {
+	return { type: "send", params };
+}

@@ -1,0 +1,76 @@
+/** The work that the reducer hands back, as data. Effects are performed in order, after the state is committed. */
+import type { Snapshot } from "./snapshot.ts";
+import type { Delivery, Note, Notice, RunOutcome, RunPlan, StopReceipt } from "./vocabulary.ts";
+
+export type Place = "deferred" | "held" | "aside" | "steer" | "hand" | "inbox" | "sent";
+
+export interface PendingNote extends Note {
+	place: Place;
+	/** The review that raised it. */
+	run?: string;
+	/** Held, shown to the review in flight, and not reconfirmed by it so far. */
+	awaitsReconfirm: boolean;
+}
+
+/**
+ * `skip` passes over everything unseen, `rewind` goes back one turn, `rebase` follows the session to another branch,
+ * and `forget` frees the advisor's memory. A completed review moves the cursor past its own batch.
+ */
+export type CursorMove = "skip" | "rewind" | "rebase" | "forget";
+
+export type Effect =
+	/** Always first in its list: what is sent or aborted has been saved. */
+	| { type: "saveSnapshot"; snapshot: Snapshot }
+	| { type: "startTimer"; owner: string; delay: string; ms: number }
+	| { type: "cancelTimer"; owner: string; delay: string }
+	/** Must end in `run.ended` or `run.errored`, unless `finishRun` comes first. */
+	| { type: "startRun"; run: string; plan: RunPlan; pending: PendingNote[] }
+	/** Abort whatever the run still does, and give its caller the outcome. */
+	| { type: "finishRun"; run: string; plan: RunPlan; outcome: RunOutcome }
+	| { type: "moveCursor"; advisor: string; move: CursorMove }
+	/** Must be followed by `receipts.checked`. A delivery at a boundary is in the reply instead. */
+	| { type: "deliver"; delivery: Delivery }
+	| { type: "holdPrimary" }
+	| { type: "releasePrimary" }
+	| { type: "abortPrimary" }
+	| { type: "showStopReceipt"; receipt: StopReceipt }
+	| { type: "showReport"; text: string; model: string }
+	| { type: "notify"; notice: Notice }
+	| { type: "logFailure"; advisorName: string; model: string; build: string; cause: string };
+
+export type Verdict =
+	| "accepted"
+	| "displaced"
+	| "reconfirmed"
+	| "revised"
+	| "withdrawn"
+	| "listed"
+	| "stale"
+	| "noise"
+	| "belowMinimum"
+	| "duplicate"
+	| "dismissed"
+	| "allowanceSpent"
+	| "queueFull"
+	| "notPending"
+	| "go"
+	| "refused"
+	| "stopRequested"
+	| "notGranted"
+	| "notSoleCall"
+	| "wrongTarget"
+	| "alreadyRequested";
+
+/** The answer to whoever dispatched the event. */
+export interface Reply {
+	verdict?: Verdict;
+	/** The note or run that the event created or concerned. */
+	id?: string;
+	/** The note that made room for it. */
+	displaced?: string;
+	/** For an advisor's tool call: its undelivered notes and its allowance, after the call took effect. */
+	queue?: PendingNote[];
+	allowance?: { used: number; of: number };
+	calls?: { target: string; call: string; tool: string }[];
+	delivery?: Delivery;
+}

@@ -1,0 +1,91 @@
+/**
+ * Everything that can happen. `note`, `run` and `advisor` are addresses: a chart that belongs to one note, run or
+ * advisor does not hear an event that names another.
+ */
+import type { Restoration } from "./snapshot.ts";
+import type { AdvisorSpec, Draft, Failure, Note, Policy, RunPlan, Usage } from "./vocabulary.ts";
+
+export type SessionEvent =
+	| { type: "config.loaded"; policy: Policy; advisors: AdvisorSpec[] }
+	| ({ type: "session.restored" } & Restoration)
+	/** A headless process is about to exit and can wait for the last review. */
+	| { type: "session.draining" }
+	| { type: "session.closed" }
+	| { type: "timer.fired"; owner: string; delay: string };
+
+export type HostEvent =
+	| { type: "user.prompted" }
+	| { type: "turn.started" }
+	| { type: "message.seen"; from: "user" | "primary" }
+	| { type: "tool.started"; call: string; tool: string }
+	/** `signature` is a hash of the tool's name and arguments. */
+	| { type: "tool.ended"; call: string; failed: boolean; signature: string }
+	| { type: "turn.ended"; outcome: "completed" | "aborted" | "error"; final: boolean; toolFailed: boolean }
+	/** The host can take a message now. The answer is in the reply. */
+	| { type: "boundary.reached"; final: boolean }
+	| { type: "primary.aborted" }
+	| { type: "primary.settled" }
+	| { type: "compaction.started" }
+	/** The host was too busy to start the turn that a delivery asked for. */
+	| { type: "delivery.refused" }
+	/** `conclusive`: the host has nothing left to store, so a note that is not on the branch never arrived. */
+	| { type: "receipts.checked"; found: string[]; conclusive: boolean };
+
+export type Revision = Omit<Draft, "severity"> & Partial<Pick<Draft, "severity">>;
+
+export type AdvisorToolEvent =
+	| { type: "advice.raised"; run: string; draft: Draft; target?: string }
+	| { type: "advice.updated"; run: string; draft: Revision; target: string; mayFollowUp: boolean }
+	| { type: "advice.withdrawn"; run: string; target: string }
+	| { type: "advice.listed"; run: string }
+	| { type: "stop.inspected"; run: string }
+	| { type: "stop.requested"; run: string; target: string; reason: string };
+
+export type RunEvent =
+	| { type: "run.requested"; plan: RunPlan }
+	| { type: "run.requesting"; run: string }
+	| { type: "run.responded"; run: string; advisor: string; usage: Usage; toolCalls: number; investigates: boolean }
+	| { type: "run.investigating"; run: string }
+	| { type: "run.overflowed"; run: string }
+	/** `proseChars` is the length of the closing text. Only a run with a report route carries the text itself. */
+	| { type: "run.ended"; run: string; proseChars: number; report?: Draft }
+	| { type: "run.errored"; run: string; failure: Failure }
+	| { type: "run.cancelled"; run: string };
+
+export type Gesture =
+	/** `null` leaves it to the settings again. */
+	| { type: "user.switched"; on: boolean | null }
+	| { type: "user.paused" }
+	| { type: "user.resumed" }
+	/** Without `note`, these two take the whole inbox. */
+	| { type: "user.dismissed"; note?: string }
+	| { type: "user.delivered"; note?: string }
+	| { type: "user.askedForReview" }
+	| { type: "user.choseModel"; advisorId: string; selector: string | null };
+
+/** What enters the reducer from outside. */
+export type Event = SessionEvent | HostEvent | AdvisorToolEvent | RunEvent | Gesture;
+
+/** What charts tell each other, within one event. */
+export type Message =
+	/** Offered to every chart once the others are quiet, for transitions that depend on the situation alone. */
+	| { type: "reconsider" }
+	| { type: "session.left" }
+	| { type: "advisor.configured"; advisor: string; spec: AdvisorSpec }
+	| { type: "advisor.removed"; advisor: string }
+	| { type: "run.created"; run: string; advisor: string }
+	| { type: "run.completed"; run: string; advisor: string; capped: boolean; toolCalls: number; proseChars: number }
+	| { type: "run.failed"; run: string; advisor: string; model: string; failure: Failure }
+	| { type: "run.abandoned"; run: string; advisor: string }
+	| { type: "review.demanded"; advisor?: string }
+	/** `replacements` maps a held note that was not reconfirmed to the new note that takes its place. */
+	| { type: "review.completed"; advisor: string; capped: boolean; replacements: Record<string, string> }
+	| { type: "note.proposed"; content: Omit<Note, "id">; run?: string; charged: boolean }
+	| { type: "note.accepted"; note: string; run?: string; charged: boolean }
+	| { type: "note.restored"; note: string }
+	| { type: "note.revised"; note: string; draft: Revision }
+	| { type: "note.withdrawn"; note: string }
+	| { type: "note.displaced"; note: string }
+	| { type: "hold.lastChance" }
+	| { type: "user.liftedStop" }
+	| { type: "notes.sent"; startsTurn: boolean; spendsWake: boolean; immuneTurns: number };

@@ -1,0 +1,258 @@
+/**
+ * The life of one note, from acceptance to a receipt. An advisor reviews work that the primary has already moved past,
+ * so a note that would interrupt is held until the next review finds it still true.
+ * The transitions out of `released` are the channel table.
+ */
+import { chart, edit, notify, type Scope, type Signal, send, tell } from "./chart.ts";
+import { atRest, mayWake, type Situation, watcherOf } from "./situation.ts";
+import { type Note, rank } from "./vocabulary.ts";
+
+export interface NoteContext {
+	note: Note;
+	/** The review that raised it. */
+	run?: string;
+}
+
+type Life = Scope<NoteContext>;
+
+function isReport({ origin }: Note): boolean {
+	return origin === "done" || origin === "stuck";
+}
+
+function interrupts(note: Note, world: Situation): boolean {
+	const { interruptFrom } = world.policy;
+	return interruptFrom !== "never" && (isReport(note) || rank(note.severity) >= rank(interruptFrom));
+}
+
+function blockedByImmunity(note: Note, world: Situation): boolean {
+	return world.immune && note.severity !== "blocker" && !isReport(note);
+}
+
+function mustHold({ context: { note }, event: { world } }: Life): boolean {
+	const { hold } = world.policy;
+	const covered = note.severity === "concern" ? hold !== "off" : note.severity === "blocker" && hold === "all";
+	const midRun = world.primary === "working" && !world.stopped;
+	return covered && midRun && note.origin === "review" && interrupts(note, world) && !blockedByImmunity(note, world);
+}
+
+function stranded({ context, event: { world } }: Life): boolean {
+	const watcher = watcherOf(world, context.note.advisor);
+	return atRest(world) && !watcher?.reviewing && !watcher?.retrying;
+}
+
+const applyRevision = edit<NoteContext, Extract<Signal, { type: "note.revised" }>>(({ note }, { draft }) => {
+	const { text, model, hazard, title = note.title, severity = note.severity } = draft;
+	Object.assign(note, { text, model, hazard, title });
+	if (rank(severity) > rank(note.severity)) note.severity = severity;
+});
+
+const markUnconfirmed = edit<NoteContext, Signal>(({ note }) => (note.unconfirmed = true));
+const liftStop = tell(() => ({ type: "user.liftedStop" }));
+
+export const holdReconfirm = chart<NoteContext>()
+	.extend({
+		guards: {
+			askedForByUser: ({ context }) => context.note.origin === "pipe" || context.note.origin === "steer",
+			report: ({ context }) => isReport(context.note),
+			blocker: ({ context }) => context.note.severity === "blocker",
+			blockerToAnnounce: ({ context, event }) =>
+				context.note.severity === "blocker" && event.world.policy.notifyBlockers,
+			becomesBlocker: ({ context, event }) =>
+				event.type === "note.revised" && event.draft.severity === "blocker" && context.note.severity !== "blocker",
+			severityRises: ({ context, event }) =>
+				event.type === "note.revised" && rank(event.draft.severity ?? "nit") > rank(context.note.severity),
+			mustHold,
+			stranded,
+			rewordsHeldNote: ({ context, event }) =>
+				event.type === "review.completed" && Object.values(event.replacements).includes(context.note.id),
+			replaced: ({ context, event }) => event.type === "review.completed" && context.note.id in event.replacements,
+			reviewCapped: ({ event }) => event.type === "review.completed" && event.capped,
+			hazardous: ({ context }) => context.note.hazard !== undefined,
+			afterRunPreset: ({ context }) => context.note.origin === "after-run",
+			pausedOrOff: ({ event }) => !event.world.automatic,
+			primaryStopped: ({ event }) => event.world.stopped || event.world.primary === "idle",
+			wakesFinishedPrimary: ({ context: { note }, event: { world } }) =>
+				world.primary !== "working" && (note.severity === "blocker" || isReport(note)) && mayWake(world),
+			primaryFinished: ({ event }) => event.world.primary !== "working",
+			reportPastWakeLimit: ({ context, event }) => isReport(context.note) && event.world.wakesLeft <= 0,
+			doesNotInterrupt: ({ context, event }) => !interrupts(context.note, event.world),
+			immune: ({ context, event }) => blockedByImmunity(context.note, event.world),
+			midRun: ({ event }) => event.type === "boundary.reached" && !event.final,
+			mayWake: ({ event }) => mayWake(event.world),
+			mayWakeNow: ({ event }) => event.world.primary === "finished" && mayWake(event.world),
+			atRest: ({ event }) => atRest(event.world),
+			itsTurn: ({ context, event }) =>
+				event.type === "boundary.reached" && (event.final || context.note.origin !== "pipe"),
+			releasable: ({ context, event }) => event.world.automatic && context.note.hazard === undefined,
+			onBranch: ({ context, event }) => event.type === "receipts.checked" && event.found.includes(context.note.id),
+			neverArrived: ({ event }) => event.type === "receipts.checked" && event.conclusive,
+		},
+	})
+	.createMachine({
+		id: "hold-reconfirm",
+		context: ({ input }) => input,
+		initial: "new",
+		states: {
+			new: {
+				on: {
+					"note.accepted": [
+						{ guard: "askedForByUser", target: "hand", actions: liftStop },
+						{ guard: "report", target: "pending.released" },
+						{
+							guard: "blockerToAnnounce",
+							target: "pending.assessed",
+							actions: notify("warning", ({ context: { note } }) => `Blocker from ${note.advisorName}: ${note.text}`),
+						},
+						{ guard: "blocker", target: "pending.assessed" },
+						{ target: "pending.deferred" },
+					],
+					"note.restored": "pending.inbox",
+				},
+			},
+			pending: {
+				initial: "deferred",
+				on: {
+					"note.revised": { actions: applyRevision },
+					"note.withdrawn": "withdrawn",
+					"note.displaced": "dropped",
+					"session.left": "left",
+				},
+				states: {
+					deferred: {
+						on: {
+							"review.completed": [{ guard: "rewordsHeldNote", target: "released" }, { target: "assessed" }],
+							"note.revised": { guard: "becomesBlocker", target: "assessed", actions: applyRevision },
+							reconsider: { guard: "stranded", target: "inbox", actions: markUnconfirmed },
+						},
+					},
+					assessed: { always: [{ guard: "mustHold", target: "held" }, { target: "released" }] },
+					held: {
+						initial: "waiting",
+						on: {
+							"hold.lastChance": { target: "released", actions: markUnconfirmed },
+							reconsider: { guard: "stranded", target: "inbox", actions: markUnconfirmed },
+							"run.failed": ".waiting",
+							"run.abandoned": ".waiting",
+						},
+						states: {
+							waiting: {
+								on: {
+									"run.created": "offered",
+									"review.completed": { guard: "rewordsHeldNote", target: "#released" },
+								},
+							},
+							offered: {
+								on: {
+									"note.revised": { target: "reconfirmed", actions: applyRevision },
+									"review.completed": [
+										{ guard: "reviewCapped", target: "waiting" },
+										{ guard: "replaced", target: "#dropped" },
+										{ target: "#dropped" },
+									],
+								},
+							},
+							reconfirmed: {
+								always: { guard: "blocker", target: "#released" },
+								on: { "review.completed": "#released" },
+							},
+						},
+					},
+					released: {
+						id: "released",
+						always: [
+							{
+								guard: "hazardous",
+								target: "inbox",
+								actions: notify(
+									"warning",
+									({ context: { note } }) =>
+										`Note ${note.id} orders "${note.hazard}", which the agent never mentioned. It stays in the inbox ` +
+										"until you deliver or dismiss it.",
+								),
+							},
+							{ guard: "afterRunPreset", target: "inbox" },
+							{ guard: "pausedOrOff", target: "inbox" },
+							{ guard: "primaryStopped", target: "inbox" },
+							{ guard: "wakesFinishedPrimary", target: "outbound.steer" },
+							{ guard: "primaryFinished", target: "inbox" },
+							{ guard: "reportPastWakeLimit", target: "inbox" },
+							{ guard: "doesNotInterrupt", target: "outbound.aside" },
+							{ guard: "immune", target: "outbound.aside" },
+							{ target: "outbound.steer" },
+						],
+					},
+					outbound: {
+						initial: "aside",
+						on: {
+							reconsider: [
+								{ guard: "hazardous", target: "released" },
+								{ guard: "pausedOrOff", target: "inbox" },
+								{ guard: "primaryStopped", target: "inbox" },
+								{ guard: "atRest", target: "inbox" },
+							],
+						},
+						states: {
+							aside: {
+								on: {
+									"boundary.reached": [
+										{ guard: "midRun", target: "#sent", actions: send("aside") },
+										{ target: "#inbox" },
+									],
+									"note.revised": { guard: "severityRises", target: "#raisedAgain", actions: applyRevision },
+								},
+							},
+							steer: {
+								on: {
+									"boundary.reached": [
+										{ guard: "midRun", target: "#sent", actions: send("steer") },
+										{ guard: "mayWake", target: "#sent", actions: send("wake") },
+										{ target: "#inbox" },
+									],
+									reconsider: { guard: "mayWakeNow", target: "#sent", actions: send("wake") },
+								},
+							},
+						},
+					},
+					raisedAgain: {
+						id: "raisedAgain",
+						always: [{ guard: "blocker", target: "assessed" }, { target: "deferred" }],
+					},
+					inbox: {
+						id: "inbox",
+						on: {
+							"user.prompted": { guard: "releasable", target: "#sent", actions: send("inbox") },
+							"user.delivered": { target: "#hand", actions: liftStop },
+							"user.dismissed": "#dismissed",
+							"note.revised": { guard: "becomesBlocker", target: "assessed", actions: applyRevision },
+						},
+					},
+				},
+			},
+			// The user is delivering it, so no limit applies and its advisor can no longer change it.
+			hand: {
+				id: "hand",
+				on: {
+					"boundary.reached": { guard: "itsTurn", target: "sent", actions: send("hand") },
+					reconsider: { guard: "atRest", target: "sent", actions: send("hand") },
+					"primary.aborted": "pending.inbox",
+					"session.left": "left",
+				},
+			},
+			sent: {
+				id: "sent",
+				on: {
+					"receipts.checked": [
+						{ guard: "onBranch", target: "delivered" },
+						{ guard: "neverArrived", target: "pending.inbox" },
+					],
+					"session.left": "left",
+				},
+			},
+			delivered: { type: "final" },
+			dismissed: { id: "dismissed", type: "final" },
+			withdrawn: { type: "final" },
+			dropped: { id: "dropped", type: "final" },
+			// It stays in the snapshot of the branch that was left.
+			left: { type: "final" },
+		},
+	});

@@ -1,0 +1,104 @@
+/** Facts with no life cycle of their own: the id sequence, settings, spend, and what became of past notes. */
+import { produce } from "immer";
+import type { Event, Message } from "./events.ts";
+import type { ClosedNote, Fate, Note, Policy, Usage } from "./vocabulary.ts";
+import { fingerprint, gist } from "./wording.ts";
+
+/** How many notes of each fate are remembered. Delivered and dismissed ones are what refuses a repeat. */
+export const REMEMBERED: Record<Fate, number> = { delivered: 200, dismissed: 1000, withdrawn: 20, dropped: 20 };
+
+export interface Ledger {
+	seq: number;
+	policy: Policy;
+	closed: ClosedNote[];
+	usage: Record<string, Usage>;
+	models: Record<string, string>;
+	/** The last snapshot that was written or restored, as JSON and without its id sequence. */
+	saved: string;
+}
+
+export const NO_USAGE: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, usd: 0 };
+
+export const EMPTY_LEDGER: Ledger = {
+	seq: 0,
+	// Inert until the settings are loaded.
+	policy: {
+		watchByDefault: false,
+		headless: false,
+		hold: "all",
+		catchUp: { enabled: false, baseMs: 0, capMs: 0 },
+		interruptFrom: "never",
+		notifyBlockers: false,
+		reviewTimeoutMs: 0,
+		wakesPerPrompt: 0,
+		sessionUsd: null,
+		concurrentRuns: 1,
+		consult: { model: null, onDone: false, whenStuck: 0, timeoutMs: 0 },
+	},
+	closed: [],
+	usage: {},
+	models: {},
+	saved: "",
+};
+
+export function addUsage(a: Usage = NO_USAGE, b: Usage): Usage {
+	return {
+		input: a.input + b.input,
+		output: a.output + b.output,
+		cacheRead: a.cacheRead + b.cacheRead,
+		cacheWrite: a.cacheWrite + b.cacheWrite,
+		usd: a.usd + b.usd,
+	};
+}
+
+export function spentUsd(ledger: Ledger): number {
+	return Object.values(ledger.usage).reduce((sum, usage) => sum + usage.usd, 0);
+}
+
+export function toClosed({ id, advisor, severity, text }: Note, fate: Fate): ClosedNote {
+	return { id, advisor, severity, fingerprint: fingerprint(text), gist: gist(text), fate };
+}
+
+export function close(ledger: Ledger, note: Note, fate: Fate): Ledger {
+	return produce(ledger, ({ closed }) => {
+		closed.push(toClosed(note, fate));
+		const alike = closed.filter((other) => other.fate === fate);
+		if (alike.length > REMEMBERED[fate])
+			closed.splice(
+				closed.findIndex((other) => other.fate === fate),
+				1,
+			);
+	});
+}
+
+export function record(ledger: Ledger, event: Event | Message): Ledger {
+	switch (event.type) {
+		case "config.loaded":
+			return { ...ledger, policy: event.policy };
+		case "run.requested":
+		case "note.proposed":
+			return { ...ledger, seq: ledger.seq + 1 };
+		case "run.responded":
+			return {
+				...ledger,
+				usage: { ...ledger.usage, [event.advisor]: addUsage(usageOf(ledger, event.advisor), event.usage) },
+			};
+		case "user.choseModel":
+			return produce(ledger, ({ models }) => {
+				if (event.selector === null) delete models[event.advisorId];
+				else models[event.advisorId] = event.selector;
+			});
+		case "session.restored": {
+			const { snapshot, delivered, usage } = event;
+			const closed = [...delivered.slice(-REMEMBERED.delivered), ...snapshot.dismissed.slice(-REMEMBERED.dismissed)];
+			return { ...ledger, seq: Math.max(ledger.seq, snapshot.seq), closed, usage, models: snapshot.models };
+		}
+		default:
+			return ledger;
+	}
+}
+
+/** An advisor may be called `constructor`. */
+export function usageOf(ledger: Ledger, advisor: string): Usage {
+	return (Object.hasOwn(ledger.usage, advisor) && ledger.usage[advisor]) || NO_USAGE;
+}

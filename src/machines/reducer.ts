@@ -1,0 +1,201 @@
+/**
+ * Theory of operation.
+ *
+ * The state is a handful of small charts: one each for the user's switches, the primary, immunity, the emergency stop,
+ * admission, waiting and automatic consults, and one for every watcher, run and note. `reduce` takes them through one
+ * event, in three steps.
+ *
+ * 1. Every chart that the event addresses hears it. A chart never touches another: it tells a message, which goes round
+ *    in the same way once the event has. Some messages create a chart, under the next id of the session's sequence.
+ * 2. When nothing is left to tell, the charts reconsider in a fixed order, and start over whenever one of them moves.
+ *    This is how a review starts once it is due, and how a note finds out that nobody will confirm it.
+ * 3. The notes that were sent on the way leave as one message, which counts as one interrupt and at most one wake.
+ *
+ * Nothing here does I/O or reads a clock. Work comes back as effects, timers included, and each ends in a new event.
+ * So a journal of events is enough to repeat a session exactly, and the trace says why each thing happened.
+ */
+import type { Effect, Reply } from "./effects.ts";
+import type { Event, Message } from "./events.ts";
+import { activeStates, advance, type Edge } from "./kernel.ts";
+import { close, record } from "./ledger.ts";
+import { reviewOf, type Situation, watcherOf } from "./situation.ts";
+import { CHARTS, type ChartName, type Instance, instancesOf, type State, spawn } from "./state.ts";
+import { survey, toSnapshot } from "./survey.ts";
+import type { Delivery, Note } from "./vocabulary.ts";
+
+/** One chart's move. */
+export interface Step {
+	id: string;
+	chart: ChartName;
+	heard: string;
+	edges: Edge[];
+	states: string[];
+}
+
+export interface Result {
+	state: State;
+	effects: Effect[];
+	reply: Reply;
+	trace: Step[];
+}
+
+interface Pass extends Result {
+	world: Situation;
+	queue: (Event | Message)[];
+	outbox: Delivery["notes"];
+}
+
+const ORDER = Object.keys(CHARTS);
+
+export function reduce(state: State, event: Event): Result {
+	const draft = { instances: { ...state.instances }, ledger: state.ledger };
+	const pass: Pass = { state: draft, world: survey(state), effects: [], reply: {}, trace: [], queue: [], outbox: [] };
+	if (event.type === "session.restored") circulate(pass, { type: "session.left" });
+	circulate(pass, event);
+	if (pass.trace.length === 0 && draft.ledger === state.ledger) return { state, effects: [], reply: {}, trace: [] };
+
+	reconsider(pass);
+	handOver(pass, event);
+	describeQueue(pass, event);
+	save(pass, event);
+	return { state: pass.state, effects: pass.effects, reply: pass.reply, trace: pass.trace };
+}
+
+function circulate(pass: Pass, first: Event | Message): void {
+	pass.queue.push(first);
+	drain(pass);
+}
+
+function drain(pass: Pass): void {
+	for (let next = pass.queue.shift(); next; next = pass.queue.shift()) {
+		const before = pass.state.ledger;
+		pass.state.ledger = record(before, next);
+		if (pass.state.ledger !== before) {
+			pass.queue.unshift(...create(pass, next));
+			pass.world = survey(pass.state);
+		}
+		// Every chart judges the event against the same situation, so the order in which they hear it does not matter.
+		const signal = next;
+		const moved = inOrder(pass).filter((instance) => hears(instance, signal) && offer(pass, instance, signal));
+		if (moved.length > 0) pass.world = survey(pass.state);
+	}
+}
+
+function reconsider(pass: Pass): void {
+	while (inOrder(pass).some((instance) => offer(pass, instance, { type: "reconsider" }))) {
+		pass.world = survey(pass.state);
+		drain(pass);
+	}
+}
+
+function inOrder(pass: Pass): Instance[] {
+	return Object.values(pass.state.instances).sort((a, b) => ORDER.indexOf(a.chart) - ORDER.indexOf(b.chart));
+}
+
+function hears({ id, address }: Instance, event: Event | Message): boolean {
+	if (event.type === "timer.fired") return event.owner === id;
+	const named: Instance["address"] = event as Instance["address"];
+	return (["note", "run", "advisor"] as const).every(
+		(key) => address[key] === undefined || named[key] === undefined || named[key] === address[key],
+	);
+}
+
+function offer(pass: Pass, instance: Instance, event: Event | Message): boolean {
+	const outcome = advance(instance.id, instance.snapshot, { ...event, world: pass.world });
+	if (!outcome) return false;
+	const { id, chart } = instance;
+	const { snapshot, edges, sentAs } = outcome;
+	pass.trace.push({ id, chart, heard: event.type, edges, states: activeStates(snapshot) });
+	pass.queue.push(...outcome.told);
+	pass.effects.push(...outcome.effects);
+	Object.assign(pass.reply, outcome.reply);
+	if (sentAs) pass.outbox.push({ ...snapshot.context.note, channel: sentAs });
+
+	if (snapshot.status !== "done") pass.state.instances[id] = { ...instance, snapshot };
+	else {
+		delete pass.state.instances[id];
+		if (chart === "hold-reconfirm" && snapshot.value !== "left") {
+			pass.state.ledger = close(pass.state.ledger, snapshot.context.note, snapshot.value);
+		}
+	}
+	return true;
+}
+
+/** Starts the charts that an event calls for, and returns the first thing that each must hear. */
+function create(pass: Pass, event: Event | Message): Message[] {
+	const { instances, ledger } = pass.state;
+	const addNote = (note: Note, run?: string): void => {
+		instances[note.id] = spawn("hold-reconfirm", note.id, { note: note.id, advisor: note.advisor }, { note, run });
+	};
+	switch (event.type) {
+		case "run.requested": {
+			const id = `r${ledger.seq}`;
+			const context = { id, plan: event.plan, requests: 0, rounds: 0, toolCalls: 0, notesCharged: 0 };
+			instances[id] = spawn("run", id, { run: id }, context);
+			pass.reply.id ??= id;
+			return [{ type: "run.created", run: id, advisor: event.plan.advisor }];
+		}
+		case "note.proposed": {
+			const id = `n${ledger.seq}`;
+			addNote({ id, ...event.content }, event.run);
+			pass.reply.id = id;
+			return [{ type: "note.accepted", note: id, run: event.run, charged: event.charged }];
+		}
+		case "session.restored": {
+			const over = new Set(ledger.closed.map((note) => note.id));
+			const notes = event.snapshot.notes.filter((note) => !over.has(note.id));
+			for (const note of notes) addNote(note);
+			return notes.map((note) => ({ type: "note.restored", note: note.id }));
+		}
+		case "config.loaded": {
+			const gone = instancesOf(pass.state, "review-cycle")
+				.map(({ address }) => address.advisor ?? "")
+				.filter((advisor) => !event.advisors.some((spec) => spec.id === advisor));
+			for (const spec of event.advisors) {
+				const id = `review:${spec.id}`;
+				const context = { spec, unseen: 0, inReview: 0, modelIndex: 0, retries: 0, reviews: 0 };
+				instances[id] ??= spawn("review-cycle", id, { advisor: spec.id }, context);
+			}
+			return [
+				...gone.map((advisor) => ({ type: "advisor.removed", advisor }) as const),
+				...event.advisors.map((spec) => ({ type: "advisor.configured", advisor: spec.id, spec }) as const),
+			];
+		}
+		default:
+			return [];
+	}
+}
+
+function handOver(pass: Pass, event: Event): void {
+	const notes = pass.outbox;
+	if (notes.length === 0) return;
+	const via = event.type === "boundary.reached" ? "boundary" : event.type === "user.prompted" ? "prompt" : "idle";
+	const addsTurn = event.type === "boundary.reached" ? event.final : via === "idle";
+	const delivery: Delivery = { notes, via, addsTurn };
+	if (via === "boundary") pass.reply.delivery = delivery;
+	else pass.effects.push({ type: "deliver", delivery });
+
+	const interrupts = notes.filter(({ channel }) => channel === "steer" || channel === "wake");
+	const immunities = interrupts.map(({ advisor }) => watcherOf(pass.world, advisor)?.spec.immuneTurns ?? 0);
+	const spendsWake = interrupts.some(({ channel, origin }) => channel === "wake" || origin !== "review");
+	circulate(pass, { type: "notes.sent", startsTurn: addsTurn, spendsWake, immuneTurns: Math.max(0, ...immunities) });
+	reconsider(pass);
+}
+
+/** An advisor is told where its notes stand once its call has had every consequence. */
+function describeQueue({ world, reply }: Pass, event: Event): void {
+	const review = "run" in event && /^(advice|stop)\./.test(event.type) ? reviewOf(world, event.run) : undefined;
+	if (!review) return;
+	reply.queue = world.notes.filter((note) => note.advisor === review.spec.id);
+	reply.allowance = { used: review.notesCharged, of: review.spec.maxNotesPerUpdate };
+}
+
+function save(pass: Pass, event: Event): void {
+	const snapshot = toSnapshot(pass.state, pass.world);
+	// A silent review takes an id, and is not worth an entry in the session.
+	const saved = JSON.stringify({ ...snapshot, seq: 0 });
+	const before = pass.state.ledger.saved;
+	if (saved === before) return;
+	pass.state.ledger = { ...pass.state.ledger, saved };
+	if (before !== "" && event.type !== "session.restored") pass.effects.unshift({ type: "saveSnapshot", snapshot });
+}

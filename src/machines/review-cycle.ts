@@ -1,0 +1,231 @@
+/** One watcher: when its backlog is due, the single review in flight, and what follows a failure. */
+import { chart, edit, tell } from "./chart.ts";
+import {
+	announceCompletion,
+	type Cycle,
+	cancelReview,
+	clearFailure,
+	configure,
+	cursor,
+	forgetTurns,
+	keepBatch,
+	logFailure,
+	type ReviewContext,
+	requestReview,
+	sayCapped,
+	sayDropped,
+	sayFailed,
+	startAfresh,
+	warnOfProse,
+} from "./review-steps.ts";
+import { watcherOf } from "./situation.ts";
+import type { Trigger } from "./vocabulary.ts";
+
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 60_000;
+const LONG_PROSE_CHARS = 400;
+
+function on(trigger: Trigger): (cycle: Cycle) => boolean {
+	return ({ context }) => context.spec.triggers.includes(trigger);
+}
+
+export const reviewCycle = chart<ReviewContext>()
+	.extend({
+		guards: {
+			watching: ({ event }) => event.world.watching,
+			notWatching: ({ event }) => !event.world.watching,
+			dueAndAble: ({ context, event }) => watcherOf(event.world, context.spec.id)?.reviewing === true,
+			cadenceReached: (cycle) => on("turn_end")(cycle) && cycle.context.unseen >= cycle.context.spec.maxBehind,
+			holdsNote: ({ context, event }) =>
+				context.unseen > 0 &&
+				event.world.notes.some((note) => note.advisor === context.spec.id && note.place === "held"),
+			onTurnEnd: on("turn_end"),
+			onSettled: on("agent_settled"),
+			onToolResult: on("tool_result"),
+			onMidPause: on("mid_pause"),
+			onToolError: (cycle) => on("tool_error")(cycle) && cycle.event.type === "turn.ended" && cycle.event.toolFailed,
+			onInput: (cycle) => on("input")(cycle) && cycle.event.type === "message.seen" && cycle.event.from === "user",
+			heedsDemand: ({ context, event }) => "advisor" in event || !context.spec.afterRun,
+			rebuilt: ({ context, event }) => event.type === "advisor.configured" && event.spec.build !== context.spec.build,
+			hasFallback: ({ context }) => context.modelIndex + 1 < context.spec.models.length,
+			permanent: ({ event }) => event.type === "run.failed" && !event.failure.transient,
+			givesUp: ({ context, event }) =>
+				event.type === "run.failed" &&
+				event.failure.transient &&
+				context.modelIndex + 1 >= context.spec.models.length &&
+				context.retries >= context.spec.maxRetries,
+			usedFallback: ({ context }) => context.modelIndex > 0,
+			newCause: ({ context, event }) =>
+				event.type === "run.failed" && event.failure.cause !== context.failure?.cause && !event.world.overBudget,
+			capped: ({ event }) => event.type === "run.completed" && event.capped,
+			calledTool: ({ context, event }) =>
+				event.type === "run.completed" && (event.toolCalls > 0 || context.spec.afterRun),
+			longProse: ({ event }) => event.type === "run.completed" && event.proseChars > LONG_PROSE_CHARS,
+			hadBatch: ({ context, event }) => event.type === "run.abandoned" && event.run === context.run,
+		},
+		delays: {
+			flush: ({ context }) => context.spec.flushTimeoutMs,
+			quiet: ({ context }) => context.spec.midPauseMs,
+			retry: ({ context }) => Math.min(FIRST_RETRY_MS * 2 ** (context.retries - 1), LONGEST_RETRY_MS),
+		},
+	})
+	.createMachine({
+		id: "review-cycle",
+		context: ({ input }) => input,
+		initial: "suspended",
+		on: {
+			"advisor.configured": { actions: configure },
+			"advisor.removed": { target: ".removed", actions: cursor("forget") },
+		},
+		states: {
+			suspended: { on: { reconsider: { guard: "watching", target: "active" } } },
+			active: {
+				type: "parallel",
+				entry: [cursor("skip"), startAfresh],
+				exit: [cancelReview, forgetTurns],
+				on: {
+					reconsider: { guard: "notWatching", target: "suspended" },
+					"session.left": { target: [".cycle.idle", ".backlog.empty"], actions: [cursor("rebase"), forgetTurns] },
+				},
+				states: {
+					backlog: {
+						initial: "empty",
+						on: {
+							"run.created": ".empty",
+							"run.failed": [{ guard: "givesUp", target: ".empty" }, { target: ".due" }],
+							"turn.ended": { guard: "onToolError", target: ".due" },
+							"tool.ended": { guard: "onToolResult", target: ".due" },
+							"message.seen": { guard: "onInput", target: ".due" },
+						},
+						states: {
+							empty: {
+								on: {
+									"turn.ended": [{ guard: "onToolError", target: "due" }, { target: "gathering" }],
+									"message.seen": [{ guard: "onInput", target: "due" }, { target: "gathering" }],
+									"user.askedForReview": { target: "due", actions: cursor("rewind") },
+									"run.abandoned": { guard: "hadBatch", target: "due" },
+								},
+							},
+							gathering: {
+								after: { flush: { guard: "onTurnEnd", target: "due" } },
+								on: {
+									reconsider: [
+										{ guard: "cadenceReached", target: "due" },
+										{ guard: "holdsNote", target: "due" },
+									],
+									"primary.settled": { guard: "onSettled", target: "due" },
+									"review.demanded": { guard: "heedsDemand", target: "due" },
+									"user.askedForReview": "due",
+									"run.abandoned": { guard: "hadBatch", target: "due" },
+								},
+							},
+							due: {},
+						},
+					},
+					cycle: {
+						initial: "idle",
+						states: {
+							idle: {
+								on: {
+									reconsider: { guard: "dueAndAble", target: "reviewing", actions: tell(requestReview) },
+									"user.prompted": { guard: "usedFallback", actions: startAfresh },
+									"advisor.configured": { guard: "rebuilt", actions: [configure, startAfresh] },
+								},
+							},
+							reviewing: {
+								on: {
+									"run.created": {
+										actions: edit((cycle, { run }) => Object.assign(cycle, { run, inReview: cycle.unseen, unseen: 0 })),
+									},
+									"run.completed": {
+										target: "idle",
+										actions: [
+											edit((cycle) => Object.assign(cycle, { inReview: 0, retries: 0, reviews: cycle.reviews + 1 })),
+											tell(announceCompletion),
+										],
+									},
+									"run.failed": [
+										{ guard: "hasFallback", target: "idle", actions: [keepBatch, edit((cycle) => cycle.modelIndex++)] },
+										{ guard: "permanent", target: "blocked", actions: keepBatch },
+										{
+											guard: "givesUp",
+											target: "idle",
+											actions: [sayDropped, cursor("skip"), forgetTurns, startAfresh],
+										},
+										{ target: "backoff", actions: [keepBatch, edit((cycle) => cycle.retries++)] },
+									],
+									"run.abandoned": { target: "idle", actions: keepBatch },
+									"advisor.configured": { guard: "rebuilt", actions: [configure, startAfresh, cancelReview] },
+								},
+							},
+							backoff: {
+								after: { retry: "idle" },
+								on: { "advisor.configured": { guard: "rebuilt", target: "idle", actions: [configure, startAfresh] } },
+							},
+							blocked: {
+								exit: startAfresh,
+								on: {
+									"user.prompted": "idle",
+									"user.askedForReview": "idle",
+									"advisor.configured": { target: "idle", actions: configure },
+								},
+							},
+						},
+					},
+					quiet: {
+						initial: "spent",
+						on: { "user.prompted": { guard: "onMidPause", target: ".listening" } },
+						states: {
+							spent: {},
+							listening: {
+								after: {
+									quiet: {
+										target: "spent",
+										actions: tell(({ context }) => ({ type: "review.demanded", advisor: context.spec.id })),
+									},
+								},
+								on: {
+									"message.seen": { target: "listening", reenter: true },
+									"tool.ended": { target: "listening", reenter: true },
+									"primary.settled": "spent",
+								},
+							},
+						},
+					},
+					toolUse: {
+						initial: "unproven",
+						states: {
+							unproven: {
+								on: {
+									"run.completed": [
+										{ guard: "calledTool", target: "known" },
+										{ guard: "longProse", target: "doubted" },
+									],
+								},
+							},
+							doubted: {
+								on: {
+									"run.completed": [
+										{ guard: "calledTool", target: "known" },
+										{ guard: "longProse", target: "known", actions: warnOfProse },
+									],
+								},
+							},
+							known: {},
+						},
+					},
+					log: {
+						on: {
+							"turn.ended": { actions: edit((cycle) => cycle.unseen++) },
+							"run.failed": {
+								guard: "newCause",
+								actions: [sayFailed, logFailure, edit((cycle, event) => (cycle.failure = event.failure))],
+							},
+							"run.completed": [{ guard: "capped", actions: [clearFailure, sayCapped] }, { actions: clearFailure }],
+						},
+					},
+				},
+			},
+			removed: { type: "final" },
+		},
+	});

@@ -1,0 +1,93 @@
+/** The data of a review cycle, and the actions that its transitions name. */
+import { edit, notify, perform, type Scope, type Signal, tell } from "./chart.ts";
+import type { CursorMove, Effect } from "./effects.ts";
+import type { Event, Message } from "./events.ts";
+import { pairReplacements } from "./replacement.ts";
+import type { AdvisorSpec, Failure } from "./vocabulary.ts";
+
+const SPARE_REQUESTS = 5;
+
+export interface ReviewContext {
+	spec: AdvisorSpec;
+	/** Turns that no review has taken, and turns in the review in flight. */
+	unseen: number;
+	inReview: number;
+	run?: string;
+	/** Position in the fallback chain. */
+	modelIndex: number;
+	retries: number;
+	reviews: number;
+	/** The failure that the user was last told of. A completed review clears it. */
+	failure?: Failure;
+}
+
+export type Cycle = Scope<ReviewContext>;
+
+export function modelOf({ spec, modelIndex }: ReviewContext): string | undefined {
+	return spec.models[modelIndex] ?? spec.models[0];
+}
+
+export function requestReview({ context, event }: Cycle): Event {
+	const { id: advisor, name, maxToolRounds: rounds } = context.spec;
+	const timeoutMs = event.world.policy.reviewTimeoutMs;
+	const model = modelOf(context) ?? "";
+	const plan = { purpose: "review", advisor, name, model, rounds, spareRequests: SPARE_REQUESTS, timeoutMs } as const;
+	return { type: "run.requested", plan };
+}
+
+export function announceCompletion({
+	event,
+}: Scope<ReviewContext, Extract<Signal, { type: "run.completed" }>>): Message {
+	const { advisor, run, capped, world } = event;
+	const replacements = capped ? {} : pairReplacements(world.notes, advisor, run);
+	return { type: "review.completed", advisor, capped, replacements };
+}
+
+export function cursor(move: CursorMove) {
+	return perform(({ context }: Cycle): Effect => ({ type: "moveCursor", advisor: context.spec.id, move }));
+}
+
+export const cancelReview = tell(({ context }: Cycle) => ({ type: "run.cancelled", run: context.run ?? "" }));
+export const forgetTurns = edit<ReviewContext, Signal>((cycle) =>
+	Object.assign(cycle, { unseen: 0, inReview: 0, run: undefined }),
+);
+export const keepBatch = edit<ReviewContext, Signal>((cycle) => {
+	cycle.unseen += cycle.inReview;
+	cycle.inReview = 0;
+});
+export const startAfresh = edit<ReviewContext, Signal>((cycle) => Object.assign(cycle, { modelIndex: 0, retries: 0 }));
+
+export const clearFailure = edit<ReviewContext, Signal>((cycle) => (cycle.failure = undefined));
+export const configure = edit<ReviewContext, Extract<Signal, { type: "advisor.configured" }>>(
+	(cycle, event) => (cycle.spec = event.spec),
+);
+
+type Failed = Scope<ReviewContext, Extract<Signal, { type: "run.failed" }>>;
+
+export const sayFailed = notify(
+	"error",
+	({ context, event }: Failed) => `Review by ${context.spec.name} (${event.model}) failed: ${event.failure.cause}`,
+);
+export const logFailure = perform(({ context: { spec }, event }: Failed) => ({
+	type: "logFailure",
+	advisorName: spec.name,
+	model: event.model,
+	build: spec.build,
+	cause: event.failure.cause,
+}));
+export const sayDropped = notify(
+	"warning",
+	({ context: { spec, retries, unseen, inReview } }: Cycle) =>
+		`${spec.name} failed ${retries + 1} time(s) in a row, so ${unseen + inReview} turn(s) go unreviewed.`,
+);
+export const sayCapped = notify(
+	"warning",
+	({ context: { spec } }: Cycle) =>
+		`A review by ${spec.name} was ended at its limit of ${spec.maxToolRounds + SPARE_REQUESTS} requests.`,
+);
+export const warnOfProse = notify(
+	"warning",
+	({ context }: Cycle) =>
+		`${context.spec.name} writes prose and never calls a tool, so it delivers no notes. ${modelOf(context)} may not ` +
+		"support tools. Choose another model, or set preset: after-run, which needs none.",
+);

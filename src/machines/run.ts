@@ -1,0 +1,212 @@
+/** One stretch of model work: a review, a consult or a role's task. The loop asks it before each request and read. */
+import { chart, edit, notify, perform, reply, type Scope, tell } from "./chart.ts";
+import type { Effect } from "./effects.ts";
+import type { Message } from "./events.ts";
+import type { Failure, RunOutcome, RunPlan } from "./vocabulary.ts";
+
+export interface RunContext {
+	id: string;
+	plan: RunPlan;
+	requests: number;
+	rounds: number;
+	toolCalls: number;
+	notesCharged: number;
+	failure?: Failure;
+}
+
+type Work = Scope<RunContext>;
+
+function finish({ context }: Work, outcome: RunOutcome): Effect {
+	return { type: "finishRun", run: context.id, plan: context.plan, outcome };
+}
+
+function completion(capped: boolean) {
+	return [
+		perform((work: Work) => finish(work, { status: "completed", capped })),
+		tell(({ context: { id, plan, toolCalls }, event }: Work) => {
+			const proseChars = event.type === "run.ended" ? event.proseChars : 0;
+			return { type: "run.completed", run: id, advisor: plan.advisor, capped, toolCalls, proseChars };
+		}),
+	];
+}
+
+function proposeReport({ context: { plan }, event }: Work): Message {
+	if (event.type !== "run.ended" || !event.report || !plan.report || plan.report === "show") {
+		throw new Error("Only a consult with a report for the primary proposes one.");
+	}
+	const content = { ...event.report, advisor: plan.advisor, advisorName: plan.name, origin: plan.report };
+	return { type: "note.proposed", content, charged: false };
+}
+
+const permit = [edit<RunContext, Work["event"]>((run) => run.requests++), reply({ verdict: "go" })];
+
+export const run = chart<RunContext>()
+	.extend({
+		guards: {
+			mustQueue: ({ context, event }) =>
+				context.plan.background === true &&
+				event.world.runs.filter((other) => other.plan.background && !other.queued).length >=
+					event.world.policy.concurrentRuns,
+			slotFree: ({ event }) =>
+				event.world.runs.filter((other) => other.plan.background && !other.queued).length <
+				event.world.policy.concurrentRuns,
+			overBudget: ({ event }) => event.world.overBudget,
+			requestCapReached: ({ context }) => context.requests >= context.plan.rounds + context.plan.spareRequests,
+			roundsSpent: ({ context }) => context.rounds >= context.plan.rounds,
+			hasTimeLimit: ({ context }) => context.plan.timeoutMs > 0,
+			charged: ({ event }) => event.type === "note.accepted" && event.charged,
+			reportsToUser: ({ context, event }) =>
+				event.type === "run.ended" && event.report !== undefined && context.plan.report === "show",
+			reportsToPrimary: ({ context, event }) =>
+				event.type === "run.ended" && event.report !== undefined && context.plan.report !== undefined,
+			automaticAndUnwanted: ({ context: { plan }, event }) =>
+				(plan.report === "done" || plan.report === "stuck") && (!event.world.automatic || event.world.stopped),
+			tiedToBranch: ({ context }) => context.plan.purpose !== "role",
+			nobodyElseReports: ({ context }) => context.plan.report !== undefined,
+		},
+		delays: { timeout: ({ context }) => context.plan.timeoutMs },
+	})
+	.createMachine({
+		id: "run",
+		context: ({ input }) => input,
+		initial: "queued",
+		on: {
+			"run.cancelled": ".cancelled",
+			"session.closed": ".cancelled",
+			"session.left": { guard: "tiedToBranch", target: ".cancelled" },
+		},
+		states: {
+			queued: {
+				on: {
+					"run.created": [{ guard: "mustQueue" }, { target: "running" }],
+					reconsider: { guard: "slotFree", target: "running" },
+				},
+			},
+			running: {
+				type: "parallel",
+				entry: perform(({ context: { id, plan }, event }) => ({
+					type: "startRun",
+					run: id,
+					plan,
+					pending: event.world.notes.filter((note) => note.advisor === plan.advisor),
+				})),
+				on: {
+					"run.responded": {
+						actions: edit((work, event) => {
+							work.toolCalls += event.toolCalls;
+							if (event.investigates) work.rounds++;
+						}),
+					},
+					"note.accepted": { guard: "charged", actions: edit((work) => work.notesCharged++) },
+					"run.ended": [
+						{
+							guard: "reportsToUser",
+							target: "completed",
+							actions: [
+								perform(({ context, event }) => ({
+									type: "showReport",
+									text: event.report?.text ?? "",
+									model: context.plan.model,
+								})),
+								...completion(false),
+							],
+						},
+						{ guard: "reportsToPrimary", target: "completed", actions: [tell(proposeReport), ...completion(false)] },
+						{ target: "completed", actions: completion(false) },
+					],
+					"run.errored": { target: "failing", actions: edit((work, event) => (work.failure = event.failure)) },
+					reconsider: { guard: "automaticAndUnwanted", target: "cancelled" },
+				},
+				states: {
+					work: {
+						initial: "investigating",
+						states: {
+							investigating: {
+								on: {
+									"run.requesting": [
+										{ guard: "overBudget", target: "#outOfBudget" },
+										{ guard: "requestCapReached", target: "capped" },
+										{ guard: "roundsSpent", target: "finalizing", actions: permit },
+										{ actions: permit },
+									],
+									"run.investigating": { actions: reply({ verdict: "go" }) },
+								},
+							},
+							finalizing: {
+								on: {
+									"run.requesting": [
+										{ guard: "overBudget", target: "#outOfBudget" },
+										{ guard: "requestCapReached", target: "capped" },
+										{ actions: permit },
+									],
+								},
+							},
+							// The loop was refused a request, and now hands in what it has.
+							capped: { on: { "run.ended": { target: "#completed", actions: completion(true) } } },
+						},
+					},
+					history: {
+						initial: "intact",
+						states: {
+							intact: { on: { "run.overflowed": { target: "replaying", actions: reply({ verdict: "go" }) } } },
+							replaying: {},
+						},
+					},
+					clock: {
+						initial: "starting",
+						states: {
+							starting: { always: [{ guard: "hasTimeLimit", target: "ticking" }, { target: "unlimited" }] },
+							ticking: {
+								after: {
+									timeout: {
+										target: "#failing",
+										actions: edit((work) => {
+											work.failure = { cause: `timed out after ${work.plan.timeoutMs / 1000} s`, transient: true };
+										}),
+									},
+								},
+							},
+							unlimited: {},
+						},
+					},
+				},
+			},
+			outOfBudget: {
+				id: "outOfBudget",
+				entry: edit((work) => (work.failure = { cause: "limits.sessionUsd is reached", transient: false })),
+				always: "failing",
+			},
+			failing: {
+				id: "failing",
+				always: [
+					{
+						guard: "nobodyElseReports",
+						target: "failed",
+						actions: notify("error", ({ context }) => `The consult failed: ${context.failure?.cause}`),
+					},
+					{ target: "failed" },
+				],
+			},
+			completed: { id: "completed", type: "final" },
+			failed: {
+				type: "final",
+				entry: [
+					perform((work) => finish(work, { status: "failed", cause: work.context.failure?.cause ?? "" })),
+					tell(({ context: { id, plan, failure = { cause: "", transient: false } } }) => ({
+						type: "run.failed",
+						run: id,
+						advisor: plan.advisor,
+						model: plan.model,
+						failure,
+					})),
+				],
+			},
+			cancelled: {
+				type: "final",
+				entry: [
+					perform((work) => finish(work, { status: "cancelled" })),
+					tell(({ context }) => ({ type: "run.abandoned", run: context.id, advisor: context.plan.advisor })),
+				],
+			},
+		},
+	});

@@ -1,0 +1,59 @@
+/** What a chart may know of the others. It arrives with every event, as `event.world`. */
+import type { PendingNote } from "./effects.ts";
+import type { AdvisorSpec, ClosedNote, Policy, RunPlan } from "./vocabulary.ts";
+
+export interface Watcher {
+	spec: AdvisorSpec;
+	/** Turns that it has not finished reviewing. */
+	behind: number;
+	/** A review is running, or starts as soon as the charts are quiet. */
+	reviewing: boolean;
+	/** A failed review is about to be tried again. */
+	retrying: boolean;
+}
+
+export interface ActiveRun {
+	id: string;
+	plan: RunPlan;
+	queued: boolean;
+	notesCharged: number;
+}
+
+export interface Situation {
+	readonly policy: Policy;
+	/** Not off, paused or closed. */
+	readonly automatic: boolean;
+	/** Automatic, and watchers are meant to run in this process. */
+	readonly watching: boolean;
+	readonly overBudget: boolean;
+	/** `finishing` is between the final turn and settling. `idle` is at rest without having finished by itself. */
+	readonly primary: "working" | "finishing" | "finished" | "idle";
+	readonly stopped: boolean;
+	readonly wakesLeft: number;
+	readonly immune: boolean;
+	readonly watchers: Watcher[];
+	readonly runs: ActiveRun[];
+	readonly notes: PendingNote[];
+	readonly closed: ClosedNote[];
+}
+
+export function watcherOf(world: Situation, advisor: string | undefined): Watcher | undefined {
+	return world.watchers.find((watcher) => watcher.spec.id === advisor);
+}
+
+/** The review in flight with this id, and its advisor's settings. A stale review has neither. */
+export function reviewOf(world: Situation, id: string): (ActiveRun & { spec: AdvisorSpec }) | undefined {
+	const run = world.runs.find((candidate) => candidate.id === id);
+	const spec = watcherOf(world, run?.plan.advisor)?.spec;
+	return run && spec && { ...run, spec };
+}
+
+export function atRest(world: Situation): boolean {
+	return world.primary === "finished" || world.primary === "idle";
+}
+
+/** Whether advice may cost the user one more turn of the primary. */
+export function mayWake(world: Situation): boolean {
+	const { headless, interruptFrom } = world.policy;
+	return world.automatic && !world.stopped && !headless && interruptFrom !== "never" && world.wakesLeft > 0;
+}

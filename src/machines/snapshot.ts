@@ -1,0 +1,37 @@
+/** What is kept in session metadata. It has our own schema and no state names, so charts can change under it. */
+import type { ClosedNote, Note, StopReceipt, Usage } from "./vocabulary.ts";
+
+export const SNAPSHOT_VERSION = 1;
+
+export interface Snapshot {
+	version: typeof SNAPSHOT_VERSION;
+	seq: number;
+	/** Every note that the primary is not known to have. */
+	notes: Note[];
+	/** The latest ones. Earlier ones are in the session's earlier snapshots. */
+	dismissed: ClosedNote[];
+	paused: boolean;
+	stopped: boolean;
+	stops: StopReceipt[];
+	/** The model chosen for this session, by advisor id. */
+	models: Record<string, string>;
+}
+
+export const EMPTY_SNAPSHOT: Snapshot = {
+	version: SNAPSHOT_VERSION,
+	seq: 0,
+	notes: [],
+	dismissed: [],
+	paused: false,
+	stopped: false,
+	stops: [],
+	models: {},
+};
+
+export interface Restoration {
+	/** The branch's latest snapshot, with the id sequence and the dismissals of the whole session. */
+	snapshot: Snapshot;
+	/** The notes that have a receipt on the branch. */
+	delivered: ClosedNote[];
+	usage: Record<string, Usage>;
+}

@@ -1,0 +1,96 @@
+/** The whole state: one XState snapshot for each living chart, and a ledger of plain facts. */
+import type { AnyMachineSnapshot, AnyStateMachine, StateValue } from "xstate";
+import { admission } from "./admission.ts";
+import { autoConsult } from "./auto-consult.ts";
+import { catchUpBackoff } from "./catch-up-backoff.ts";
+import { holdReconfirm } from "./hold-reconfirm.ts";
+import { immuneTurns } from "./immune-turns.ts";
+import { resume, start, traced } from "./kernel.ts";
+import { EMPTY_LEDGER, type Ledger } from "./ledger.ts";
+import { primary } from "./primary.ts";
+import { reviewCycle } from "./review-cycle.ts";
+import { run } from "./run.ts";
+import { stopReceipts } from "./stop-receipts.ts";
+import { switchboard } from "./switchboard.ts";
+
+/**
+ * In the order in which they reconsider. A review becomes due before anyone waits for it, and a note is stranded
+ * only when no review is left to start.
+ */
+export const CHARTS = {
+	switchboard: traced(switchboard),
+	primary: traced(primary),
+	"immune-turns": traced(immuneTurns),
+	"stop-receipts": traced(stopReceipts),
+	admission: traced(admission),
+	run: traced(run),
+	"review-cycle": traced(reviewCycle),
+	"hold-reconfirm": traced(holdReconfirm),
+	"catch-up-backoff": traced(catchUpBackoff),
+	"auto-consult": traced(autoConsult),
+} satisfies Record<string, AnyStateMachine>;
+
+export type ChartName = keyof typeof CHARTS;
+
+export interface Instance {
+	/** The chart's name if there is only one of it, else `review:<advisor>` or the id of a run or note. */
+	id: string;
+	chart: ChartName;
+	/** It does not hear an event that names another note, run or advisor. */
+	address: { note?: string; run?: string; advisor?: string };
+	snapshot: AnyMachineSnapshot;
+}
+
+export interface State {
+	instances: Record<string, Instance>;
+	ledger: Ledger;
+}
+
+export function spawn(chart: ChartName, id: string, address: Instance["address"], context: object): Instance {
+	return { id, chart, address, snapshot: start(CHARTS[chart], context) };
+}
+
+export function initialState(): State {
+	const singletons: [ChartName, object][] = [
+		["switchboard", {}],
+		["primary", { turns: 0, wakes: 0 }],
+		["immune-turns", { turnsLeft: 0 }],
+		["stop-receipts", { targets: 0, calls: [], receipts: [] }],
+		["admission", {}],
+		["catch-up-backoff", { timeouts: 0 }],
+		["auto-consult", { errors: 0, repeats: 0, signature: "" }],
+	];
+	const instances = singletons.map(([chart, context]) => [chart, spawn(chart, chart, {}, context)] as const);
+	return { instances: Object.fromEntries(instances), ledger: EMPTY_LEDGER };
+}
+
+export function instancesOf(state: State, chart: ChartName): Instance[] {
+	return Object.values(state.instances).filter((instance) => instance.chart === chart);
+}
+
+/** The snapshot of a chart of which there is exactly one. */
+export function only(state: State, chart: ChartName): AnyMachineSnapshot {
+	return (state.instances[chart] as Instance).snapshot;
+}
+
+/** The state as JSON. Unlike a snapshot it holds state names, so only the same charts can resume from it. */
+export interface Checkpoint {
+	instances: (Omit<Instance, "snapshot"> & { value: StateValue; context: object })[];
+	ledger: Ledger;
+}
+
+export function toCheckpoint({ instances, ledger }: State): Checkpoint {
+	const plain = Object.values(instances).map(({ snapshot: { value, context }, ...rest }) => ({
+		...rest,
+		value,
+		context,
+	}));
+	return { instances: plain, ledger };
+}
+
+export function fromCheckpoint({ instances, ledger }: Checkpoint): State {
+	const resumed = instances.map(({ value, context, ...rest }) => {
+		return [rest.id, { ...rest, snapshot: resume(CHARTS[rest.chart], value, context) }] as const;
+	});
+	return { instances: Object.fromEntries(resumed), ledger };
+}

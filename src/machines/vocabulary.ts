@@ -1,0 +1,148 @@
+/** The nouns that charts, effects and the UI share. */
+
+export const SEVERITIES = ["nit", "concern", "blocker"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export const TRIGGERS = ["turn_end", "agent_settled", "tool_error", "tool_result", "mid_pause", "input"] as const;
+export type Trigger = (typeof TRIGGERS)[number];
+
+export function rank(severity: Severity): number {
+	return SEVERITIES.indexOf(severity);
+}
+
+/** What an advisor wrote, before it is admitted. */
+export interface Draft {
+	text: string;
+	severity: Severity;
+	title?: string;
+	model: string;
+	raisedAt: number;
+	/** A destructive command that the text orders and that the primary's own work never mentioned. */
+	hazard?: string;
+}
+
+/** Where a consult's report goes: `done` and `stuck` are automatic, the others were asked for by the user. */
+export type ReportRoute = "done" | "stuck" | "pipe" | "steer" | "show";
+export type Origin = "review" | "after-run" | Exclude<ReportRoute, "show">;
+
+export interface Note extends Draft {
+	id: string;
+	advisor: string;
+	advisorName: string;
+	origin: Origin;
+	/** It left deferral or hold without the review that would have confirmed it. */
+	unconfirmed?: boolean;
+	/** The delivered note that this one follows up. */
+	follows?: string;
+}
+
+export type Fate = "delivered" | "dismissed" | "withdrawn" | "dropped";
+
+/** What is remembered of a note whose life is over. */
+export interface ClosedNote {
+	id: string;
+	advisor: string;
+	severity: Severity;
+	fingerprint: string;
+	gist: string;
+	fate: Fate;
+}
+
+export type Channel = "aside" | "steer" | "wake" | "inbox" | "hand";
+
+/** One message to the primary. `via` is the moment at which the host takes it. */
+export interface Delivery {
+	notes: (Note & { channel: Channel })[];
+	via: "boundary" | "prompt" | "idle";
+	addsTurn: boolean;
+}
+
+/** The part of a watcher's settings that its charts decide on. */
+export interface AdvisorSpec {
+	id: string;
+	name: string;
+	/** Changes with the prompt, tools or models, that is, whenever a review in flight becomes stale. */
+	build: string;
+	/** The usable models of its fallback chain, in order. */
+	models: string[];
+	triggers: Trigger[];
+	maxBehind: number;
+	flushTimeoutMs: number;
+	midPauseMs: number;
+	maxToolRounds: number;
+	maxNotesPerUpdate: number;
+	maxRetries: number;
+	immuneTurns: number;
+	minSeverity: Severity;
+	syncBacklog: { pauseAt: number; resumeAt: number } | null;
+	mayStop: boolean;
+	afterRun: boolean;
+}
+
+/** The session-wide settings that charts decide on. */
+export interface Policy {
+	/** Whether watchers run here unless the user says otherwise. */
+	watchByDefault: boolean;
+	/** Print or JSON mode: nobody is there to read a second answer. */
+	headless: boolean;
+	hold: "all" | "concerns" | "off";
+	catchUp: { enabled: boolean; baseMs: number; capMs: number };
+	interruptFrom: Severity | "never";
+	notifyBlockers: boolean;
+	reviewTimeoutMs: number;
+	wakesPerPrompt: number;
+	sessionUsd: number | null;
+	concurrentRuns: number;
+	consult: { model: string | null; onDone: boolean; whenStuck: number; timeoutMs: number };
+}
+
+/** Everything that is fixed when a run is requested. */
+export interface RunPlan {
+	purpose: "review" | "consult" | "role";
+	/** Whose run it is. Consults and roles start with `@`, which no watcher's id does. */
+	advisor: string;
+	name: string;
+	model: string;
+	/** Requests that may investigate. */
+	rounds: number;
+	/** Requests allowed beyond `rounds`. */
+	spareRequests: number;
+	/** 0 means no limit. */
+	timeoutMs: number;
+	report?: ReportRoute;
+	/** Names the caller's task and callbacks, which stay in the effects layer. */
+	ticket?: string;
+	background?: boolean;
+}
+
+export interface Usage {
+	input: number;
+	output: number;
+	cacheRead: number;
+	cacheWrite: number;
+	usd: number;
+}
+
+export interface Failure {
+	cause: string;
+	transient: boolean;
+}
+
+export type RunOutcome =
+	{ status: "completed"; capped: boolean } | { status: "failed"; cause: string } | { status: "cancelled" };
+
+export interface StopReceipt {
+	advisorName: string;
+	target: string;
+	tool: string;
+	reason: string;
+	/** What was seen of the call after the abort. */
+	observed: "nothing" | "failed" | "succeeded";
+}
+
+export interface Notice {
+	level: "note" | "warning" | "error";
+	text: string;
+}
+
+export const CONSULTANT = "@consult";

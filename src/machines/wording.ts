@@ -1,0 +1,39 @@
+/** How note texts are compared. */
+
+const GIST_CHARS = 160;
+
+/** Whole notes that say there is nothing to say. */
+const NOISE = new Set(
+	(
+		"stop|done|ok|okay|lgtm|none|na|n a|nothing|continue|proceed|complete|completed|finished|silent|silence|" +
+		"no issue|no issues|no issues found|no concern|no concerns|no advice|no notes|no comment|no comments|" +
+		"no problems|no action needed|no changes needed|nothing to add|nothing to report|nothing to flag|" +
+		"all good|all clear|looks good|looks good to me|looks fine|on track|carry on|keep going|task complete"
+	).split("|"),
+);
+
+/** Letters and digits of any script, without case, width or punctuation. */
+function words(text: string): string {
+	return text
+		.normalize("NFKC")
+		.toLowerCase()
+		.replace(/[^\p{L}\p{M}\p{N}]+/gu, " ")
+		.trim();
+}
+
+export function isNoise(text: string): boolean {
+	const said = words(text);
+	return said === "" || NOISE.has(said);
+}
+
+/** Equal for texts with the same words. It is stored with dismissals, so the formula is part of the snapshot format. */
+export function fingerprint(text: string): string {
+	const said = words(text);
+	let hash = 0;
+	for (let index = 0; index < said.length; index++) hash = (hash * 8191 + said.charCodeAt(index)) % 1_099_511_627_689;
+	return `${said.length}:${hash.toString(36)}`;
+}
+
+export function gist(text: string): string {
+	return text.length > GIST_CHARS ? `${text.slice(0, GIST_CHARS).toWellFormed()}…` : text;
+}
