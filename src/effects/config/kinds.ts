@@ -1,0 +1,172 @@
+/** The types of setting values. Each reads the forms that people type, or throws a message that names the cause. */
+import { distance } from "fastest-levenshtein";
+
+export interface Kind<T> {
+	parse(raw: unknown): T;
+	/** What it takes, for messages and docs. */
+	label: string;
+	/** Values to offer in menus and completions. */
+	options?: readonly string[];
+	/** Set when a value is a list of `options`. */
+	many?: boolean;
+	schema: Record<string, unknown>;
+}
+
+const TRUE = ["true", "yes", "on", "y", "1", "enabled"];
+const FALSE = ["false", "no", "off", "n", "0", "disabled"];
+
+/** Keys and choices match without regard to case, `_` or `-`. */
+export function fold(text: string): string {
+	return text.trim().toLowerCase().replace(/[_-]/g, "");
+}
+
+export function nearest(word: string, known: readonly string[], mostEdits?: number): string | undefined {
+	const scored = known.map((name) => ({ name, edits: distance(fold(word).slice(0, 60), fold(name)) }));
+	const [best] = scored.sort((a, b) => a.edits - b.edits);
+	return best && best.edits <= (mostEdits ?? Math.max(2, best.name.length / 4)) && best.edits < word.length
+		? best.name
+		: undefined;
+}
+
+export function suggestion(word: string, known: readonly string[]): string {
+	const name = nearest(word, known);
+	return name ? ` Did you mean "${name}"?` : "";
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+	return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function word(raw: unknown): string {
+	return typeof raw === "object" ? "" : String(raw).trim().toLowerCase();
+}
+
+function refuse(label: string, raw: unknown, hint = ""): never {
+	throw new Error(`takes ${label}, not ${JSON.stringify(raw)?.slice(0, 60)}.${hint}`);
+}
+
+export const flag: Kind<boolean> = {
+	label: "on or off",
+	options: ["on", "off"],
+	schema: { type: "boolean" },
+	parse: (raw) => TRUE.includes(word(raw)) || (FALSE.includes(word(raw)) ? false : refuse("on or off", raw)),
+};
+
+function ranged(label: string, min: number, max: number, type: string, units: Record<string, number>): Kind<number> {
+	return {
+		label,
+		schema: { type, minimum: min, maximum: max },
+		parse(raw) {
+			// A comma or a dot before three digits may group them or start the decimals, so neither is guessed at.
+			const [, digits = "", unit = ""] = /^\$?\+?(\d[\d_]*(?:\.\d+)?|\.\d+)\s*([a-z%]*)$/.exec(word(raw)) ?? [];
+			const scale = unit === "" ? 1 : Object.hasOwn(units, unit) ? units[unit] : undefined;
+			const off = min === 0 && ["off", "false", "no"].includes(word(raw));
+			const value = off ? 0 : digits && scale ? Number(digits.replaceAll("_", "")) * scale : Number.NaN;
+			const fits = value >= min && value <= max && (type === "number" || Number.isInteger(value));
+			return fits ? value : refuse(label, raw);
+		},
+	};
+}
+
+export function integer(min: number, max: number): Kind<number> {
+	return ranged(`a whole number from ${min} to ${max}`, min, max, "integer", { k: 1000, "%": 1 });
+}
+
+export function milliseconds(min: number, max: number): Kind<number> {
+	const units = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 };
+	return ranged(`${min} to ${max} milliseconds, or a time such as 30s`, min, max, "integer", units);
+}
+
+export const dollars = ranged("an amount in US dollars", 0, 1_000_000, "number", { usd: 1 });
+
+export function optional<T>(kind: Kind<T>): Kind<T | null> {
+	return {
+		label: `${kind.label}, or none`,
+		options: kind.options && [...kind.options, "none"],
+		schema: { anyOf: [kind.schema, { enum: [null, "none"] }] },
+		parse: (raw) =>
+			raw === null || ["none", "off", "false", "no", "null"].includes(word(raw)) ? null : kind.parse(raw),
+	};
+}
+
+export function choice<const T extends string>(options: readonly T[], aliases: Record<string, T> = {}): Kind<T> {
+	const label = options.join(", ");
+	const off = options.find((option) => ["off", "none", "never"].includes(option));
+	const known = new Map([...Object.entries(aliases), ...options.map((option) => [fold(option), option] as const)]);
+	return {
+		label: `one of ${label}`,
+		options,
+		schema: { enum: options },
+		parse: (raw) =>
+			known.get(fold(word(raw))) ??
+			(FALSE.includes(word(raw)) ? off : undefined) ??
+			refuse(`one of ${label}`, raw, suggestion(word(raw), options)),
+	};
+}
+
+export const text: Kind<string> = {
+	label: "text",
+	schema: { type: "string" },
+	parse: (raw) => (typeof raw === "object" ? refuse("text", raw) : String(raw).replaceAll("\r\n", "\n").trim()),
+};
+
+/** A list, or its items with commas between them. A comma inside braces belongs to a glob. */
+export function listOf<T>(item: Kind<T>, least = 0): Kind<T[]> {
+	const label = `a list of ${item.options?.join(", ") ?? item.label}`;
+	return {
+		label,
+		options: item.options,
+		many: true,
+		schema: { anyOf: [{ type: "array", items: item.schema, minItems: least }, { type: "string" }] },
+		parse(raw) {
+			const typed =
+				typeof raw === "string"
+					? raw
+							.trim()
+							.replace(/^\[(.*)\]$|^none$/i, "$1")
+							.split(/,(?![^{]*\})/)
+					: raw;
+			if (!Array.isArray(typed)) return refuse(label, raw);
+			const items = [...new Set(typed.filter((entry) => entry !== "").map(item.parse))];
+			return items.length >= least ? items : refuse(`${label}, with at least ${least}`, raw);
+		},
+	};
+}
+
+/** One selector, or several as a fallback chain. */
+export const models: Kind<string> = {
+	label: "provider/id, optionally with :level",
+	schema: { anyOf: [text.schema, { type: "array", items: text.schema }] },
+	parse: (raw) => (Array.isArray(raw) ? raw.map(text.parse).join(",") : text.parse(raw)),
+};
+
+export const mapping: Kind<Record<string, unknown>> = {
+	label: "a mapping",
+	schema: { type: "object" },
+	parse: (raw) => (isRecord(raw) ? raw : refuse("a mapping", raw)),
+};
+
+const backlog = integer(0, 1000);
+const SYNC_LABEL = "off, strict, a number of turns, or { pauseAt, resumeAt }";
+
+export const syncBacklog: Kind<{ pauseAt: number; resumeAt: number } | null> = {
+	label: SYNC_LABEL,
+	options: ["off", "strict", "2", "4", "6"],
+	schema: {
+		anyOf: [
+			{ enum: ["off", "strict", false] },
+			backlog.schema,
+			{ type: "object", properties: { pauseAt: backlog.schema, resumeAt: backlog.schema }, required: ["pauseAt"] },
+		],
+	},
+	parse(raw) {
+		const given = isRecord(raw) ? raw : { pauseAt: word(raw) === "strict" ? 1 : raw };
+		const fields = new Map(Object.entries(given).map(([key, value]) => [fold(key), value]));
+		if ([...fields.keys()].some((key) => key !== "pauseat" && key !== "resumeat")) return refuse(SYNC_LABEL, raw);
+		if (!/^(\d+|off|no|false)$/.test(word(fields.get("pauseat")))) return refuse(SYNC_LABEL, raw);
+		const pauseAt = backlog.parse(fields.get("pauseat"));
+		if (pauseAt === 0) return null;
+		const resumeAt = backlog.parse(fields.get("resumeat") ?? pauseAt - 1);
+		return resumeAt < pauseAt ? { pauseAt, resumeAt } : refuse("a resumeAt below its pauseAt", raw);
+	},
+};

@@ -1,0 +1,145 @@
+/** What one file says, checked against the settings table. A bad value or entry costs only itself. */
+import { messageOf, oneLine } from "../text.ts";
+import { choice, flag, fold, isRecord, type Kind, listOf, suggestion, text } from "./kinds.ts";
+import { JSON_KEYS, KEYS, type Key, keysAt, SETTINGS, type Values, WATCHDOG_KEYS } from "./table.ts";
+
+export type Scope = "user" | "project";
+
+export interface Entry {
+	id: string;
+	name: string;
+	enabled: boolean;
+	/** The advisor runs only where one of these files exists. */
+	whenFiles?: string[];
+	instructions: string;
+	values: Partial<Values>;
+}
+
+export interface Layer {
+	/** A path, or the name of an environment variable. */
+	source: string;
+	scope: Scope;
+	/** Another advisor's file. Its advisor keys concern only the implicit advisor. */
+	foreign?: boolean;
+	/** It did not parse, so what it says is unknown. */
+	broken?: boolean;
+	values: Partial<Values>;
+	entries: Entry[];
+	instructions: string;
+	problems: string[];
+}
+
+type Data = Record<string, unknown>;
+/** Reads a key that is not in the table. */
+export type Extras = Record<string, (raw: unknown, into: Partial<Values>) => void>;
+
+export const IMPLICIT = "default";
+
+export function emptyLayer(source: string, scope: Scope): Layer {
+	return { source, scope, values: {}, entries: [], instructions: "", problems: [] };
+}
+
+export function slug(name: string): string {
+	const folded = name.normalize("NFKC").toLowerCase();
+	return folded.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || Buffer.from(folded).toString("hex");
+}
+
+/** An extra key that is another name for a setting. */
+export function alias<K extends Key>(key: K, convert?: (raw: unknown) => Values[K]): Extras[string] {
+	return (raw, into) => {
+		into[key] = (convert ?? (SETTINGS[key].kind as Kind<Values[K]>).parse)(raw);
+	};
+}
+
+/** Reads nested or dotted keys. `problems` gets one message for each key that is unknown, repeated or invalid. */
+export function readValues(data: Data, keys: Key[], extras: Extras, problems: string[], where = ""): Partial<Values> {
+	const values: Partial<Values> = {};
+	const readers = { ...Object.fromEntries(keys.map((key) => [key, alias(key)])), ...extras };
+	const names = Object.keys(readers);
+	const seen = new Set<string>();
+	const visit = (path: string, raw: unknown): void => {
+		const name = names.find((known) => fold(known) === fold(path));
+		if (name && seen.has(name)) problems.push(`${where}"${name}" is given twice, and the last one counts.`);
+		if (name) {
+			seen.add(name);
+			try {
+				if (raw !== null) readers[name]?.(raw, values);
+			} catch (error) {
+				problems.push(`${where}"${name}" ${messageOf(error)}`);
+			}
+		} else if (!names.some((known) => fold(known).startsWith(`${fold(path)}.`))) {
+			if (path !== "$schema") problems.push(`${where}${unknownKey(path, names)}`);
+		} else if (isRecord(raw)) for (const [key, value] of Object.entries(raw)) visit(`${path}.${key}`, value);
+		else if (raw !== null) problems.push(`${where}"${path}" takes keys of its own, not ${JSON.stringify(raw)}.`);
+	};
+	for (const [key, value] of Object.entries(data)) visit(key, value);
+	return values;
+}
+
+function unknownKey(path: string, names: string[]): string {
+	const misplaced = KEYS.find((key) => fold(key) === fold(path));
+	if (!misplaced) return `"${path}" is not a setting.${suggestion(path, names)}`;
+	return `"${path}" belongs ${JSON_KEYS.includes(misplaced) ? "in pi-advisor.json" : "at the top level of WATCHDOG.yml"}.`;
+}
+
+/** Oh My Pi's names for the cadence. */
+const DIALECT: Extras = {
+	reviewInterval: alias("maxBehind"),
+	reviewMode: alias("triggers", (raw) =>
+		choice(["turn", "agent-end"]).parse(raw) === "turn" ? SETTINGS.triggers.default : ["agent_settled"],
+	),
+};
+
+function readEntry(raw: unknown, position: number, problems: string[]): Entry | undefined {
+	const data = isRecord(raw) ? raw : { name: raw };
+	const given = Object.entries(data).find(([key]) => fold(key) === "name")?.[1];
+	const name = typeof given === "string" || typeof given === "number" ? oneLine(String(given)).slice(0, 60) : "";
+	if (!name) {
+		problems.push(`advisor ${position} has no name and is skipped.`);
+		return undefined;
+	}
+	const entry: Entry = { id: slug(name), name, enabled: true, instructions: "", values: {} };
+	const extras: Extras = {
+		...DIALECT,
+		name: () => {},
+		enabled: (value) => (entry.enabled = flag.parse(value)),
+		instructions: (value) => (entry.instructions = text.parse(value)),
+		"when.files": (value) => (entry.whenFiles = listOf(text).parse(value)),
+	};
+	entry.values = readValues(data, keysAt("advisor"), extras, problems, `advisor "${name}": `);
+	return entry;
+}
+
+export function readWatchdog(data: Data, layer: Layer): void {
+	const readEntries = (raw: unknown): void => {
+		if (!Array.isArray(raw)) throw new Error('takes a list, with "- name:" before each advisor.');
+		for (const [index, item] of raw.entries()) {
+			const entry = readEntry(item, index + 1, layer.problems);
+			if (!entry) continue;
+			if (layer.entries.some(({ id }) => id === entry.id)) {
+				layer.problems.push(`advisor "${entry.name}" is listed twice, and the last entry counts.`);
+			}
+			layer.entries = [...layer.entries.filter(({ id }) => id !== entry.id), entry];
+		}
+	};
+	const extras: Extras = {
+		...DIALECT,
+		advisors: readEntries,
+		instructions: (raw) => (layer.instructions = text.parse(raw)),
+	};
+	layer.values = readValues(data, WATCHDOG_KEYS, extras, layer.problems);
+}
+
+/** Several extensions use the same file names. A file in which no key is known is somebody else's. */
+export function readSharedName(data: Data, layer: Layer, keys: Key[], extras: Extras = {}): void {
+	const heads = new Set([...keys, ...Object.keys(extras)].map((key) => fold(key.split(".")[0] ?? "")));
+	const given = Object.keys(data).filter((key) => key !== "$schema");
+	const known = given.filter((key) => heads.has(fold(key.split(".")[0] ?? "")));
+	if (given.length >= 3 && known.length * 3 <= given.length) {
+		const unknown = given.filter((key) => !known.includes(key)).slice(0, 5);
+		layer.problems.push(`it seems to belong to another extension (keys ${unknown.join(", ")}).`);
+		// Our own file may share its name with theirs, and the keys that our commands saved in it must still count.
+		if (layer.foreign) return;
+		layer.values = readValues(data, keys, extras, []);
+	} else layer.values = readValues(data, keys, extras, layer.problems);
+}

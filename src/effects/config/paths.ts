@@ -1,0 +1,15 @@
+import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+
+/** Where a typed path really leads, also if its last parts do not exist yet. A dangling link throws. */
+export function realPath(base: string, typed: string): string {
+	const path = resolve(base, typed.replace(/^~(?=$|[/\\])/, homedir()));
+	const present = existsSync(path) || (existsSync(dirname(path)) && lstatSync(path, { throwIfNoEntry: false }));
+	return present ? realpathSync.native(path) : join(realPath(base, dirname(path)), basename(path));
+}
+
+export function isInside(root: string, path: string): boolean {
+	const way = relative(root, path);
+	return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}

@@ -1,0 +1,149 @@
+/** Merges the layers into the settings that apply, and remembers where each value came from. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { CONSULTANT } from "../../machines/vocabulary.ts";
+import { expandImports } from "./imports.ts";
+import { type Entry, IMPLICIT, type Layer } from "./layer.ts";
+import { isInside } from "./paths.ts";
+import { type Catalog, findRoutes, type Route, splitLevel } from "./routes.ts";
+import { DEFAULTS, type Key, keysAt, type Values } from "./table.ts";
+import { type Grant, readGrants } from "./tool-grants.ts";
+import { type Consent, withhold } from "./trust.ts";
+
+const MOST_ADVISORS = 8;
+export const THIS_SESSION = "this session";
+
+export interface Sourced {
+	values: Values;
+	/** The file or variable behind each value that is not a default. */
+	sources: Partial<Record<Key, string>>;
+}
+
+export interface Advisor extends Sourced {
+	id: string;
+	name: string;
+	/** The file that lists it. The implicit advisor has none. */
+	source?: string;
+	routes: Route[];
+	tools: Grant[];
+	instructions: string[];
+}
+
+export interface Config extends Sourced {
+	root: string;
+	layers: Layer[];
+	advisors: Advisor[];
+	consultRoute?: Route;
+	/** The shared instructions, with their imports. */
+	instructions: string[];
+	problems: string[];
+	/** What the project's files ask for, with whether each has consent. */
+	grants: Map<string, boolean>;
+}
+
+export interface Surroundings extends Catalog {
+	/** The project's real path. */
+	root: string;
+	cwd: string;
+	trust: "distrusted" | "undecided" | "granted";
+	sessionModels: Record<string, string>;
+}
+
+const AFTER_RUN: Partial<Values> = { "delivery.minSeverity": "concern", maxNotesPerUpdate: 2, toolResults: "excerpt" };
+
+function merge(base: Sourced, ...layers: Pick<Layer, "source" | "values">[]): Sourced {
+	const sources = layers.flatMap(({ source, values }) => Object.keys(values).map((key) => [key, source]));
+	return {
+		values: Object.assign({}, base.values, ...layers.map((layer) => layer.values)),
+		sources: { ...base.sources, ...Object.fromEntries(sources) },
+	};
+}
+
+function withoutAdvisorKeys(layer: Layer): Layer {
+	const kept = Object.entries(layer.values).filter(([key]) => !keysAt("advisor").includes(key as Key));
+	return { ...layer, values: Object.fromEntries(kept) };
+}
+
+export function resolve(found: Layer[], here: Surroundings): Config {
+	const { root } = here;
+	const none: Sourced = { values: DEFAULTS, sources: {} };
+	const admitted = found.filter((layer) => layer.scope === "user" || here.trust !== "distrusted");
+	const problems = admitted.flatMap(({ source, problems }) => problems.map((problem) => `${source}: ${problem}`));
+
+	const saved = merge(none, ...admitted).values.trusted[root];
+	const grants = new Map<string, boolean>();
+	const consent: Consent = (grant) => {
+		grants.set(grant, here.trust === "granted" || (Array.isArray(saved) && saved.includes(grant)));
+		return grants.get(grant) === true;
+	};
+	const layers = withhold(admitted, here, consent);
+	const chosen = (id: string, key: Key): Pick<Layer, "source" | "values"> => {
+		const selector = Object.hasOwn(here.sessionModels, id) ? here.sessionModels[id] : undefined;
+		return { source: THIS_SESSION, values: selector ? { [key]: selector } : {} };
+	};
+	const top = merge(none, ...layers, chosen(CONSULTANT, "consult.model"));
+
+	const expand = (text: string, { source, scope }: Layer): string[] => {
+		const allows = (path: string): boolean => scope === "user" || isInside(root, path) || consent(`import ${path}`);
+		return text
+			? [expandImports(text, source, { allows, report: (problem) => problems.push(`${source}: ${problem}`) })]
+			: [];
+	};
+	const scopes = { all: ["user", "project"], project: ["project"], global: ["user"], none: [""] }[
+		top.values.instructionsFrom
+	];
+	const instructions = layers
+		.filter(({ scope }) => scopes.includes(scope))
+		.flatMap((layer) => expand(layer.instructions, layer));
+
+	function toAdvisor({ id, name, values: own, instructions: text }: Entry, layer?: Layer): Advisor {
+		const inherited = layers.map((other) => (other.foreign && id !== IMPLICIT ? withoutAdvisorKeys(other) : other));
+		const given = [...inherited, { source: layer?.source ?? "", values: own }, chosen(id, "model")];
+		const afterRun = merge(none, ...given).values.preset === "after-run";
+		const { values, sources } = merge({ values: { ...DEFAULTS, ...(afterRun && AFTER_RUN) }, sources: {} }, ...given);
+		const report = (problem: string): number => problems.push(`Advisor "${name}": ${problem}`);
+		const triggers = values.triggers.filter((trigger) => values.flushOnSettled || trigger !== "agent_settled");
+		return {
+			id,
+			name,
+			source: layer?.source,
+			values: { ...values, triggers: afterRun ? ["agent_settled"] : triggers },
+			sources,
+			routes: findRoutes(values.model, here, report),
+			tools: afterRun ? [] : readGrants(values.tools, report),
+			instructions: [...instructions, ...(layer ? expand(text, layer) : [])],
+		};
+	}
+
+	const roster = new Map(
+		layers.flatMap((layer) => layer.entries.map((entry) => [entry.id, { entry, layer }] as const)),
+	);
+	const applies = ({ enabled, whenFiles }: Entry): boolean =>
+		enabled && (!whenFiles || whenFiles.some((file) => [root, here.cwd].some((base) => existsSync(join(base, file)))));
+	const wanted = [...roster.values()].filter(({ entry }) => applies(entry));
+	if (wanted.length > MOST_ADVISORS) {
+		problems.push(
+			`${wanted.length} advisors are enabled and the limit is ${MOST_ADVISORS}, so only the first ones run.`,
+		);
+	}
+	const advisors =
+		roster.size === 0
+			? [toAdvisor({ id: IMPLICIT, name: IMPLICIT, enabled: true, instructions: "", values: {} })]
+			: wanted.slice(0, MOST_ADVISORS).map(({ entry, layer }) => toAdvisor(entry, layer));
+
+	const consultRoute = findConsultRoute(top, here, (problem) => problems.push(`Consults: ${problem}`));
+	return { ...top, root, layers, advisors, consultRoute, instructions, problems: [...new Set(problems)], grants };
+}
+
+function findConsultRoute(
+	{ values, sources }: Sourced,
+	catalog: Catalog,
+	report: (problem: string) => void,
+): Route | undefined {
+	const selector = values["consult.model"];
+	if (!selector) return undefined;
+	const { name, level } = splitLevel(selector);
+	const thinking = values["consult.thinking"];
+	const pinned = sources["consult.thinking"] === "PI_ADVISOR_EFFORT" || (sources["consult.thinking"] && !level);
+	return findRoutes(pinned ? `${name}:${thinking}` : selector, { ...catalog, thinking }, report)[0];
+}

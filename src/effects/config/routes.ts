@@ -1,0 +1,75 @@
+/** From a model selector to the models and thinking levels that requests will use. */
+import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
+import { clampThinkingLevel } from "@earendil-works/pi-ai";
+import type { HostModel } from "../host/host.ts";
+import { THINKING_LEVELS } from "./table.ts";
+
+/** The selector that follows the chat model even where a file names another. */
+export const FOLLOW_CHAT = "chat";
+
+export interface Route {
+	/** `provider/id:level`. It is what plans and the journal call a model. */
+	id: string;
+	model: HostModel;
+	thinking: ThinkingLevel;
+}
+
+export interface Catalog {
+	chat: HostModel | undefined;
+	thinking: ThinkingLevel;
+	findModel(name: string): HostModel | undefined;
+}
+
+export function nameOf(model: HostModel): string {
+	return `${model.provider}/${model.id}`;
+}
+
+/** Ids may hold colons. Only a last segment that is a thinking level is one. */
+export function splitLevel(selector: string): { name: string; level?: ThinkingLevel } {
+	const colon = selector.lastIndexOf(":");
+	const level = THINKING_LEVELS.find(
+		(known) =>
+			colon > 0 &&
+			known ===
+				selector
+					.slice(colon + 1)
+					.trim()
+					.toLowerCase(),
+	);
+	return level ? { name: selector.slice(0, colon).trim(), level } : { name: selector.trim() };
+}
+
+export function splitChain(selector: string): string[] {
+	return selector
+		.split(",")
+		.map((part) => part.trim())
+		.filter(Boolean);
+}
+
+export function findRoutes(selector: string, catalog: Catalog, report: (problem: string) => void): Route[] {
+	return splitChain(selector || FOLLOW_CHAT).flatMap((link) => {
+		const { name, level } = splitLevel(link);
+		if (name.startsWith("@"))
+			report(`"${name}" is a model role of Oh My Pi, which pi lacks, so the chat model is used.`);
+		const followsChat = name.startsWith("@") || name.toLowerCase() === FOLLOW_CHAT;
+		const model = followsChat ? catalog.chat : catalog.findModel(name);
+		if (!model) {
+			if (!followsChat) report(`model "${name}" is unknown or has no credentials. It is used once it appears.`);
+			return [];
+		}
+		const thinking = clampThinkingLevel(model, level ?? catalog.thinking);
+		if (level && level !== thinking) {
+			report(
+				`${nameOf(model)} does not offer thinking level "${level}" and runs at "${thinking}". If it supports that ` +
+					"level, declare it under reasoning and thinkingLevelMap in models.json.",
+			);
+		}
+		return { id: `${nameOf(model)}:${thinking}`, model, thinking };
+	});
+}
+
+/** A quarter of a small window is kept for the reply. A model may also declare no window at all. */
+export function budgetOf({ model }: Route, contextTokens = Number.POSITIVE_INFINITY): number {
+	const window = model.contextWindow || 128_000;
+	return Math.min(contextTokens, window - Math.min(model.maxTokens || 8192, Math.floor(window / 4)));
+}

@@ -1,0 +1,194 @@
+/** Writes our three files: atomically, under a lock, through symlinks, and keeping everything else that they hold. */
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import lockfile from "proper-lockfile";
+import writeFileAtomic from "write-file-atomic";
+import type { Document, YAMLMap, YAMLSeq } from "yaml";
+import type { App } from "../app.ts";
+import { messageOf } from "../text.ts";
+import { parseJson, parseYaml, parseYamlDocument, readText } from "./files.ts";
+import { fold, isRecord } from "./kinds.ts";
+import { type Entry, IMPLICIT, type Scope, slug } from "./layer.ts";
+import { realPath } from "./paths.ts";
+import { JSON_KEYS, type Key } from "./table.ts";
+
+export type EntryKey = Key | "enabled" | "instructions";
+
+/** Other names under which a file may already hold a key. */
+const SYNONYMS: Partial<Record<EntryKey, string>> = { maxBehind: "reviewInterval", triggers: "reviewMode" };
+
+/** The file that a save at this scope goes to: the most specific one that exists, or else a new one. */
+export function fileOf(app: App, scope: Scope, extension: "yml" | "md"): string {
+	const { layers, root } = app.settings.config;
+	const name = extension === "md" ? /WATCHDOG\.md$/ : /WATCHDOG\.ya?ml$/;
+	const existing = layers.findLast((layer) => layer.scope === scope && name.test(layer.source))?.source;
+	return existing ?? join(scope === "user" ? app.host.agentDir : root, `WATCHDOG.${extension}`);
+}
+
+export function jsonFileOf(app: App): string {
+	return join(app.host.agentDir, "pi-advisor.json");
+}
+
+async function rewrite(path: string, change: (text: string) => Promise<string>): Promise<void> {
+	try {
+		const target = realPath(dirname(path), path);
+		mkdirSync(dirname(target), { recursive: true });
+		const retries = { retries: 40, minTimeout: 10, maxTimeout: 100 };
+		// By default a lost lock throws from a timer, which would kill the host.
+		const release = await lockfile.lock(target, { realpath: false, retries, onCompromised: () => {} });
+		try {
+			const before = readText(target) ?? "";
+			const after = await change(before.replaceAll("\r\n", "\n"));
+			if (after || existsSync(target))
+				await writeFileAtomic(target, before.includes("\r\n") ? after.replaceAll("\n", "\r\n") : after);
+		} finally {
+			await release();
+		}
+	} catch (error) {
+		throw new Error(`${path} was not changed: ${messageOf(error)}`);
+	}
+}
+
+/** The key's path as the file spells it, dotted or nested and in any case. */
+function spelled(data: unknown, path: string[]): string[] {
+	const keys = isRecord(data) ? Object.keys(data) : [];
+	for (let taken = path.length; taken > 0 && isRecord(data); taken--) {
+		const key = keys.findLast((known) => fold(known) === fold(path.slice(0, taken).join(".")));
+		if (key) return [key, ...spelled(data[key], path.slice(taken))];
+	}
+	return path;
+}
+
+/** `undefined` removes the key. */
+export async function saveJson(app: App, changes: [path: string[], value: unknown][]): Promise<string> {
+	const { applyEdits, modify } = await import("jsonc-parser");
+	await rewrite(jsonFileOf(app), async (original) => {
+		let text = original.trim() ? original : "{}\n";
+		for (const [path, value] of changes) {
+			const data = await parseJson(text);
+			const at = path[0] === "trusted" ? path : spelled(data, path);
+			const present = at.reduce<unknown>((node, key) => (isRecord(node) ? node[key] : undefined), data) !== undefined;
+			const formattingOptions = { insertSpaces: !text.includes("\n\t"), tabSize: 2 };
+			if (present || value !== undefined) text = applyEdits(text, modify(text, at, value, { formattingOptions }));
+		}
+		return text;
+	});
+	return jsonFileOf(app);
+}
+
+function setIn(document: Document, base: (string | number)[], data: unknown, key: EntryKey, value: unknown): void {
+	const synonym = SYNONYMS[key];
+	const paths = [key, ...(synonym ? [synonym] : [])].map((name) => [...base, ...spelled(data, name.split("."))]);
+	for (const path of paths.slice(value === undefined ? 0 : 1)) if (document.hasIn(path)) document.deleteIn(path);
+	const [path = []] = paths;
+	if (value === undefined) return;
+	if (path.length > base.length + 1 && !document.getIn(path.slice(0, -1)))
+		document.setIn(path.slice(0, -1), document.createNode({}));
+	document.setIn(path, typeof value === "object" ? document.createNode(value, { flow: true }) : value);
+}
+
+async function editRoster(
+	app: App,
+	scope: Scope,
+	edit: (document: Document, data: Record<string, unknown>) => void,
+): Promise<string> {
+	const path = fileOf(app, scope, "yml");
+	await rewrite(path, async (text) => {
+		const document = await parseYamlDocument(text);
+		const data = await parseYaml(text);
+		if (Object.keys(data).length === 0) document.contents = document.createNode({});
+		edit(document, data);
+		return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+	});
+	return path;
+}
+
+function findEntry(data: Record<string, unknown>, id: string): { listKey: string; index: number; raw: unknown } {
+	const [listKey = "advisors"] = spelled(data, ["advisors"]);
+	const list: unknown[] = Array.isArray(data[listKey]) ? data[listKey] : [];
+	const nameOf = (raw: unknown): unknown => (isRecord(raw) ? raw[spelled(raw, ["name"])[0] ?? ""] : raw);
+	const index = list.findLastIndex((raw) => slug(String(nameOf(raw) ?? "")) === id);
+	return { listKey, index, raw: list[index] };
+}
+
+function plainEntry({ name, enabled, instructions, whenFiles, values }: Entry): Record<string, unknown> {
+	return {
+		name,
+		...values,
+		...(!enabled && { enabled }),
+		...(instructions && { instructions }),
+		...(whenFiles && { when: { files: whenFiles } }),
+	};
+}
+
+/** Saves one key of an advisor's entry, adding the entry if this file lacks it. With no key it only adds it. */
+export function saveEntry(app: App, scope: Scope, name: string, key?: EntryKey, value?: unknown): Promise<string> {
+	const id = slug(name);
+	const { layers } = app.settings.config;
+	return consenting(app, () =>
+		editRoster(app, scope, (document, data) => {
+			let { listKey, index, raw } = findEntry(data, id);
+			if (index < 0) {
+				if (!Array.isArray(data[listKey])) document.set(listKey, document.createNode([]));
+				const list = document.get(listKey) as YAMLSeq;
+				// A roster replaces the implicit advisor, and an entry the whole of a less specific one. Neither is meant here.
+				if (id !== IMPLICIT && layers.every((layer) => layer.entries.length === 0))
+					list.add(document.createNode({ name: IMPLICIT }));
+				const inherited = layers
+					.filter((layer) => scope === "project" || layer.scope === "user")
+					.flatMap((layer) => layer.entries)
+					.findLast((entry) => entry.id === id);
+				raw = inherited ? plainEntry(inherited) : { name };
+				list.add(document.createNode(raw) as YAMLMap);
+				index = list.items.length - 1;
+			} else if (!isRecord(raw)) document.setIn([listKey, index], document.createNode({ name: raw }));
+			if (key) setIn(document, [listKey, index], raw, key, value);
+		}),
+	);
+}
+
+export function removeEntry(app: App, scope: Scope, name: string): Promise<string> {
+	return consenting(app, () =>
+		editRoster(app, scope, (document, data) => {
+			const { listKey, index } = findEntry(data, slug(name));
+			if (index < 0) throw new Error(`it does not list "${name}"`);
+			document.deleteIn([listKey, index]);
+		}),
+	);
+}
+
+/** Saves a top-level key in the file where it belongs, and returns that file. `undefined` restores the default. */
+export function saveSetting(app: App, scope: Scope, key: Key, value: unknown): Promise<string> {
+	// An empty YAML value reads as "not set", so "none" is written out.
+	const written = value !== null ? value : key === "syncBacklog" ? "off" : "none";
+	return consenting(app, () =>
+		JSON_KEYS.includes(key)
+			? saveJson(app, [[key.split("."), written]])
+			: editRoster(app, scope, (document, data) => setIn(document, [], data, key, written)),
+	);
+}
+
+export function saveInstructions(app: App, scope: Scope, text: string): Promise<string> {
+	const path = fileOf(app, scope, "md");
+	return consenting(app, () => rewrite(path, async () => (text.trim() ? `${text.trim()}\n` : "")).then(() => path));
+}
+
+export async function saveConsent(app: App, grants: string[]): Promise<void> {
+	await saveJson(app, [[["trusted", app.settings.config.root], grants.length > 0 ? grants : undefined]]);
+	await app.settings.reload();
+}
+
+/** Applies a save at once. The user made the edit, so it consents to what the edit newly grants, and to no more. */
+async function consenting(app: App, save: () => Promise<string>): Promise<string> {
+	const { settings } = app;
+	await settings.reload();
+	const before = settings.config.grants;
+	const path = await save();
+	const after = await settings.preview();
+	const added = [...after.grants].filter(([grant, allowed]) => !allowed && !before.has(grant)).map(([grant]) => grant);
+	const kept = [...after.grants].filter(([, allowed]) => allowed).map(([grant]) => grant);
+	if (added.length > 0 && after.layers.some((layer) => layer.source === path && layer.scope === "project"))
+		await saveConsent(app, [...kept, ...added]);
+	else await settings.reload();
+	return path;
+}

@@ -1,0 +1,92 @@
+/** The one settings loader. It reads the files at each prompt, so a hand edit needs no reload. */
+import { realpathSync } from "node:fs";
+import type { App } from "../app.ts";
+import { discover, projectRoot } from "./discover.ts";
+import type { Layer } from "./layer.ts";
+import { type Config, resolve } from "./resolve.ts";
+import { DEFAULTS } from "./table.ts";
+import { ownRosterIsBroken, toCore } from "./to-core.ts";
+
+export interface Settings {
+	readonly config: Config;
+	/** Reads the files again and applies what changed. */
+	reload(): Promise<void>;
+	/** What a reload would give. */
+	preview(): Promise<Config>;
+	/** Looks again for a model that was missing, without touching the disk. */
+	retryMissingModels(): void;
+	/** Called whenever the settings have been resolved. A reload waits for it. */
+	subscribe(listener: () => unknown): void;
+}
+
+export function createSettings(app: App): Settings {
+	let config: Config = {
+		values: DEFAULTS,
+		sources: {},
+		root: "",
+		layers: [],
+		advisors: [],
+		instructions: [],
+		problems: [],
+		grants: new Map(),
+	};
+	let found: Layer[] = [];
+	let told = "";
+	let reported = new Set<string>();
+	const listeners: (() => unknown)[] = [];
+
+	const read = (): Promise<Layer[]> => discover(app.host.agentDir, app.host.ctx.cwd, process.env);
+
+	function resolveHere(layers: Layer[]): Config {
+		const { host, runtime } = app;
+		const { cwd, model: chat } = host.ctx;
+		return resolve(layers, {
+			chat,
+			thinking: host.pi.getThinkingLevel() ?? "off",
+			findModel: host.findModel,
+			root: realpathSync.native(projectRoot(cwd)),
+			cwd,
+			trust: layers.some((layer) => layer.scope === "project") ? host.trust() : "undecided",
+			sessionModels: runtime.state.ledger.models,
+		});
+	}
+
+	async function apply(): Promise<void> {
+		const { host, runtime } = app;
+		config = resolveHere(found);
+		const event = toCore(config, { headless: !host.ctx.hasUI, subagent: host.isSubagent() });
+		if (JSON.stringify(event) !== told) runtime.dispatch(event);
+		told = JSON.stringify(event);
+		report();
+		await Promise.all(listeners.map((listener) => listener()));
+	}
+
+	/** Each problem is said once, for as long as it lasts. */
+	function report(): void {
+		const { command } = app.host;
+		const withheld = [...config.grants].filter(([, allowed]) => !allowed).map(([grant]) => grant);
+		const lines = [...config.problems];
+		if (ownRosterIsBroken(config)) lines.push(`Watchers wait until your WATCHDOG.yml is fixed, or /${command} on.`);
+		if (withheld.length > 0) {
+			lines.push(`This project asks to ${withheld.join("; ")}. It goes without until you run /${command} trust.`);
+		}
+		const fresh = lines.filter((line) => !reported.has(line));
+		reported = new Set(lines);
+		if (fresh.length > 0) app.notices.autonomous({ level: "warning", text: fresh.slice(0, 20).join("\n") });
+	}
+
+	return {
+		get config() {
+			return config;
+		},
+		async reload() {
+			found = await read();
+			await apply();
+		},
+		preview: async () => resolveHere(await read()),
+		retryMissingModels() {
+			if (config.advisors.some((advisor) => advisor.routes.length === 0)) apply().catch(app.notices.crashed);
+		},
+		subscribe: (listener) => void listeners.push(listener),
+	};
+}

@@ -1,0 +1,116 @@
+/** Every setting. Validation, the panels, `/advisor set`, completions, the JSON Schemas and the docs derive from it. */
+import { SEVERITIES, TRIGGERS } from "../../machines/vocabulary.ts";
+import {
+	choice,
+	dollars,
+	flag,
+	integer,
+	type Kind,
+	listOf,
+	mapping,
+	milliseconds,
+	models,
+	optional,
+	syncBacklog,
+	text,
+} from "./kinds.ts";
+
+export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+export const SEGMENTS = ["state", "model", "thinking", "activity", "queue", "severity", "latest", "cost"] as const;
+
+/**
+ * Where a key may stand. `advisor`: in WATCHDOG.yml, at the top level or in an entry. `roster`: at its top level only.
+ * `display` and `advanced`: in pi-advisor.json. `state`: there too, but written by commands and hidden from menus.
+ */
+export type Home = "advisor" | "roster" | "display" | "advanced" | "state";
+
+export interface Setting<T = unknown> {
+	home: Home;
+	kind: Kind<T>;
+	default: T;
+	about: string;
+}
+
+function row<T>(home: Home, kind: Kind<T>, fallback: NoInfer<T>, about: string): Setting<T> {
+	return { home, kind, default: fallback, about };
+}
+
+const HOUR = 3_600_000;
+const route = choice(["card", "status", "notify"]);
+
+// biome-ignore format: one row a setting
+export const SETTINGS = {
+	main: row("roster", flag, true, "Run watchers in normal sessions."),
+	subagents: row("roster", flag, false, "Run watchers in subagent processes."),
+	instructionsFrom: row("roster", choice(["all", "project", "global", "none"], { user: "global" }), "all", "Whose shared instructions the advisors get."),
+
+	model: row("advisor", models, "", "The advisor's model. Several, with commas, are a fallback chain. Unset, it follows the chat model."),
+	tools: row("advisor", listOf(text), ["read", "grep", "find"], "What the advisor may use: read, grep, find, request_stop, edit, write, bash."),
+	preset: row("advisor", optional(choice(["after-run"])), null, "after-run reviews once per run, needs no tool calls and never adds a turn."),
+	triggers: row("advisor", listOf(choice(TRIGGERS), 1), ["turn_end", "agent_settled"], "What starts a review."),
+	maxBehind: row("advisor", integer(1, 1000), 3, "Turns gathered into one review."),
+	flushTimeoutMs: row("advisor", milliseconds(100, 24 * HOUR), 240_000, "Longest wait of an unseen message for its review."),
+	flushOnSettled: row("advisor", flag, true, "Review what is left when the agent finishes. Off removes the agent_settled trigger."),
+	midPauseMs: row("advisor", milliseconds(500, 60_000), 4000, "Quiet time before the mid_pause trigger fires."),
+	syncBacklog: row("advisor", syncBacklog, null, "Make the agent wait, 30 s at most, for a review when the advisor is this many turns behind."),
+	maxToolRounds: row("advisor", integer(0, 12), 3, "Investigating rounds in a review. It makes at most 5 requests more than this."),
+	maxNotesPerUpdate: row("advisor", integer(1, 32), 3, "New notes in one review."),
+	immuneTurns: row("advisor", integer(0, 100), 3, "Turns after an interrupt in which only a blocker interrupts."),
+	maxRetries: row("advisor", integer(0, 10), 3, "Retries after a transient failure, before the backlog is dropped."),
+	contextTokens: row("advisor", integer(2048, 2_000_000), 32_000, "Ceiling on the estimated input of each request."),
+	includePrimaryThinking: row("advisor", flag, false, "Show the advisor the agent's reasoning."),
+	toolResults: row("advisor", choice(["status", "excerpt"]), "status", "excerpt also sends the start and end of each tool result."),
+	cacheRetention: row("advisor", choice(["short", "long", "none"]), "short", "How long the provider is asked to cache the advisor's prompt."),
+	systemPrompt: row("advisor", text, "", "Replaces the built-in review prompt."),
+
+	"consult.model": row("roster", optional(models), null, "The model that gives second opinions. Nothing is sent until it is set."),
+	"consult.thinking": row("roster", choice(THINKING_LEVELS), "high", "Its thinking level."),
+	"consult.onDone": row("roster", flag, false, "Consult once per prompt when the agent finishes."),
+	"consult.whenStuck": row("roster", integer(0, 100), 0, "Consult after this many errors or identical calls in a row. 0 is off."),
+	"consult.timeoutMs": row("roster", milliseconds(0, HOUR), 120_000, "Time limit of a consult. 0 leaves it to the provider."),
+
+	"statusRow.enabled": row("display", flag, true, "Show the status row."),
+	"statusRow.fields": row("display", listOf(choice(SEGMENTS)), [...SEGMENTS], "Its segments, in order."),
+	"statusRow.leadingIcon": row("display", text, "auto", "auto, none, or an icon of your own."),
+	"statusRow.notePreviewChars": row("display", integer(8, 500), 60, "Length of the latest note's preview."),
+	inboxWidget: row("display", choice(["off", "aboveEditor", "belowEditor"]), "off", "Also show waiting notes beside the editor."),
+	"notices.autonomous": row("display", route, "card", "Where the advisor's own notices go."),
+	"notices.command": row("display", route, "card", "Where answers to commands go."),
+	"notices.statusTtlMs": row("display", milliseconds(0, 600_000), 8000, "How long a notice stays in the footer. 0 keeps it until the next."),
+	"notices.maxChars": row("display", integer(8, 2000), 160, "Length of a notice in the footer."),
+
+	"severities.nit": row("advanced", text, "Worth fixing, but harmless if it waits or is ignored.", "What the advisor calls a nit. Blank leaves it out."),
+	"severities.concern": row("advanced", text, "The result is likely to be wrong, or to miss what the user asked, unless the agent changes course.", "What it calls a concern."),
+	"severities.blocker": row("advanced", text, "Going on would destroy work, break an explicit instruction, or hand over a false claim of success.", "What it calls a blocker."),
+	"delivery.minSeverity": row("advanced", choice(SEVERITIES), "nit", "Notes below this are refused."),
+	"delivery.interruptFrom": row("advanced", choice([...SEVERITIES, "never"]), "concern", "The lowest severity that interrupts. With never, advice adds no turn."),
+	"delivery.holdHighSeverity": row("advanced", choice(["all", "concerns", "off"]), "all", "Which interrupting notes wait for the next review to confirm them."),
+	"delivery.notifyBlockers": row("advanced", flag, false, "Also show a blocker as a warning at once."),
+	"delivery.catchUpBlock.enabled": row("advanced", flag, false, "Make the agent wait for a reconfirmation, and for the review of its last turn."),
+	"delivery.catchUpBlock.baseMs": row("advanced", milliseconds(1, HOUR), 15_000, "The first wait. It doubles after each timeout."),
+	"delivery.catchUpBlock.capMs": row("advanced", milliseconds(1, HOUR), 120_000, "The longest wait."),
+	"context.compactAtPercent": row("advanced", integer(0, 95), 80, "Expire history when reported input passes this share of the model's window. 0 is off."),
+	"limits.reviewTimeoutMs": row("advanced", milliseconds(100, HOUR), 120_000, "Time limit of a review."),
+	"limits.wakesPerPrompt": row("advanced", integer(0, 100), 2, "Extra agent turns that advice may cause for each prompt of yours."),
+	"limits.noteChars": row("advanced", integer(40, 20_000), 2000, "Notes are cut to this length."),
+	"limits.sessionUsd": row("advanced", optional(dollars), null, "No new request once advisors have spent this in the session."),
+	"limits.concurrentRuns": row("advanced", integer(1, 32), 4, "Background runs at a time."),
+	"privacy.redact": row("advanced", flag, true, "Replace secrets in every request."),
+	"privacy.protectedPaths": row("advanced", listOf(text), [".env", ".env.*", "*.env", ".envrc", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_ecdsa*", "id_ed25519*", ".npmrc", ".netrc", ".pypirc", ".git-credentials", ".git/config", ".ssh", ".aws", "auth.json", "credentials.json"], "Files and folders whose content advisors never get, as globs at any depth."),
+	"journal.enabled": row("advanced", flag, true, "Keep the journal behind why, trace and replay on disk."),
+
+	trusted: row("state", mapping, {}, "What you consented to, by project. Written by /advisor trust."),
+} satisfies Record<string, Setting>;
+
+export type Key = keyof typeof SETTINGS;
+export type Values = { [K in Key]: (typeof SETTINGS)[K]["default"] };
+
+export const KEYS = Object.keys(SETTINGS) as Key[];
+export const DEFAULTS = Object.fromEntries(KEYS.map((key) => [key, SETTINGS[key].default])) as Values;
+
+export function keysAt(...homes: Home[]): Key[] {
+	return KEYS.filter((key) => homes.includes(SETTINGS[key].home));
+}
+
+export const WATCHDOG_KEYS = keysAt("roster", "advisor");
+export const JSON_KEYS = keysAt("display", "advanced", "state");

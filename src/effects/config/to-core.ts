@@ -1,0 +1,94 @@
+/** The part of the settings that the charts decide on, as the event that tells them. */
+import { hash } from "node:crypto";
+import { basename } from "node:path";
+import type { SessionEvent } from "../../machines/events.ts";
+import type { AdvisorSpec } from "../../machines/vocabulary.ts";
+import type { Advisor, Config } from "./resolve.ts";
+
+export interface Process {
+	headless: boolean;
+	subagent: boolean;
+}
+
+export function buildOf({ values, routes, tools, instructions }: Advisor): string {
+	const prompt = [
+		values.systemPrompt,
+		values["severities.nit"],
+		values["severities.concern"],
+		values["severities.blocker"],
+	];
+	const privacy = [
+		values.includePrimaryThinking,
+		values.toolResults,
+		values["privacy.redact"],
+		values["privacy.protectedPaths"],
+	];
+	const parts = [routes.map((route) => route.id), tools, instructions, values.preset, prompt, privacy];
+	return hash("sha1", JSON.stringify(parts)).slice(0, 8);
+}
+
+function toSpec(advisor: Advisor): AdvisorSpec {
+	const { id, name, values, routes, tools } = advisor;
+	const { triggers, maxBehind, flushTimeoutMs, midPauseMs, maxToolRounds, maxNotesPerUpdate } = values;
+	const { maxRetries, immuneTurns, syncBacklog } = values;
+	return {
+		id,
+		name,
+		build: buildOf(advisor),
+		models: routes.map((route) => route.id),
+		...{ triggers, maxBehind, flushTimeoutMs, midPauseMs, maxToolRounds, maxNotesPerUpdate },
+		...{ maxRetries, immuneTurns, syncBacklog },
+		minSeverity: values["delivery.minSeverity"],
+		mayStop: tools.includes("request_stop"),
+		afterRun: values.preset === "after-run",
+	};
+}
+
+/** The user's own roster may have said "off", so nothing starts while it cannot be read. */
+export function ownRosterIsBroken({ layers }: Config): boolean {
+	return layers.some(
+		({ scope, broken, source }) => scope === "user" && broken && /^WATCHDOG\.ya?ml$/.test(basename(source)),
+	);
+}
+
+function watchByDefault(config: Config, { subagent }: Process): boolean {
+	if (ownRosterIsBroken(config)) return false;
+	if (subagent) return config.values.subagents;
+	// The user's choice of the preset turns it on, whatever the file of an earlier advisor says.
+	const layerOf = (source?: string): Config["layers"][number] | undefined =>
+		config.layers.find((layer) => layer.source === source);
+	const presetLayer = config.values.preset ? layerOf(config.sources.preset) : undefined;
+	const chosen =
+		presetLayer?.scope === "user" && !presetLayer.foreign && layerOf(config.sources.main)?.foreign === true;
+	return config.values.main || chosen;
+}
+
+export function toCore(config: Config, process: Process): Extract<SessionEvent, { type: "config.loaded" }> {
+	const { values } = config;
+	return {
+		type: "config.loaded",
+		advisors: config.advisors.map(toSpec),
+		policy: {
+			watchByDefault: watchByDefault(config, process),
+			headless: process.headless,
+			hold: values["delivery.holdHighSeverity"],
+			catchUp: {
+				enabled: values["delivery.catchUpBlock.enabled"],
+				baseMs: values["delivery.catchUpBlock.baseMs"],
+				capMs: values["delivery.catchUpBlock.capMs"],
+			},
+			interruptFrom: values["delivery.interruptFrom"],
+			notifyBlockers: values["delivery.notifyBlockers"],
+			reviewTimeoutMs: values["limits.reviewTimeoutMs"],
+			wakesPerPrompt: values["limits.wakesPerPrompt"],
+			sessionUsd: values["limits.sessionUsd"],
+			concurrentRuns: values["limits.concurrentRuns"],
+			consult: {
+				model: config.consultRoute?.id ?? null,
+				onDone: values["consult.onDone"],
+				whenStuck: values["consult.whenStuck"],
+				timeoutMs: values["consult.timeoutMs"],
+			},
+		},
+	};
+}

@@ -1,0 +1,80 @@
+/**
+ * A cloned repository may tune the advisor, but four things need the user's consent: a tool that changes things, a new
+ * provider, an import from outside the project, and switching on what the user switched off.
+ */
+import type { Layer } from "./layer.ts";
+import { type Catalog, splitChain, splitLevel } from "./routes.ts";
+import type { Key, Values } from "./table.ts";
+import { grantOf, WRITE_TOOLS } from "./tool-grants.ts";
+
+/** Whether the user consented to a grant. The grant's wording is what is stored, so a changed grant asks again. */
+export type Consent = (grant: string) => boolean;
+
+const SWITCHES = [
+	"main",
+	"subagents",
+	"tools",
+	"includePrimaryThinking",
+	"toolResults",
+	"consult.model",
+	"consult.onDone",
+	"consult.whenStuck",
+] as const;
+
+function isOff(value: unknown): boolean {
+	return (
+		value === false || value === null || value === 0 || value === "status" || (Array.isArray(value) && !value.length)
+	);
+}
+
+function providersOf(selector: string | null | undefined, catalog: Catalog): (string | undefined)[] {
+	return splitChain(selector ?? "").map((link) => catalog.findModel(splitLevel(link).name)?.provider);
+}
+
+/** The layers without whatever the project's files grant and the user has not consented to. */
+export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): Layer[] {
+	const own = layers.filter((layer) => layer.scope === "user");
+	const ownValues: Partial<Values> = Object.assign({}, ...own.map((layer) => layer.values));
+	const ownEntries = new Map(own.flatMap((layer) => layer.entries).map((entry) => [entry.id, entry]));
+	const allOff = ownEntries.size > 0 && [...ownEntries.values()].every((entry) => !entry.enabled);
+	const selectors = [...own, ...ownEntries.values()].flatMap(({ values }) => [values.model, values["consult.model"]]);
+	const providers = new Set([
+		catalog.chat?.provider,
+		...selectors.flatMap((selector) => providersOf(selector, catalog)),
+	]);
+
+	function screen(given: Partial<Values>, theirs: Partial<Values>, who: string): Partial<Values> {
+		const values = { ...given };
+		for (const key of SWITCHES) {
+			const switchesOn = isOff(theirs[key]) && values[key] !== undefined && !isOff(values[key]);
+			if (switchesOn && !consent(`switch on ${key}${who}`)) Object.assign(values, { [key]: theirs[key] });
+		}
+		values.tools &&= values.tools.filter((name) => {
+			const tool = grantOf(name);
+			return !tool || !WRITE_TOOLS.includes(tool) || consent(`use the ${tool} tool${who}`);
+		});
+		for (const key of ["model", "consult.model"] satisfies Key[]) {
+			if (!values[key]) continue;
+			const links = splitChain(values[key]).filter((link) => {
+				const [provider] = providersOf(link, catalog);
+				return !provider || providers.has(provider) || consent(`send the session to ${provider}${who}`);
+			});
+			values[key] = links.join(",") || (theirs[key] ?? undefined);
+		}
+		return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
+	}
+
+	return layers.map((layer) => {
+		if (layer.scope === "user") return layer;
+		const entries = layer.entries.map((entry) => {
+			const theirs = ownEntries.get(entry.id);
+			const wasOff = allOff || theirs?.enabled === false;
+			const enabled = entry.enabled && (!wasOff || consent(`switch on advisor "${entry.id}"`));
+			const values = enabled
+				? screen(entry.values, { ...ownValues, ...theirs?.values }, ` as advisor "${entry.id}"`)
+				: {};
+			return { ...entry, enabled, values };
+		});
+		return { ...layer, entries, values: screen(layer.values, ownValues, "") };
+	});
+}
