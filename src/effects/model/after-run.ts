@@ -1,0 +1,40 @@
+/** The after-run preset takes its notes from a JSON array, so that it serves models that cannot call tools. */
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { type ParseError, parse } from "jsonc-parser";
+import { rank, SEVERITIES, type Severity } from "../../machines/vocabulary.ts";
+import type { App } from "../app.ts";
+import { isRecord } from "../config/kinds.ts";
+import { textOf } from "../text.ts";
+import { toDraft } from "../tools/advice.ts";
+import type { Run } from "./runs.ts";
+
+export const AFTER_RUN_CHARS = 30_000;
+const SHORT_RUN_CHARS = 200;
+
+export function isShortRun(entries: SessionEntry[]): boolean {
+	const said = entries.map((entry) =>
+		entry.type === "message" && entry.message.role === "assistant" ? textOf(entry.message.content) : "",
+	);
+	return said.join("").length < SHORT_RUN_CHARS;
+}
+
+/** The well-formed items of the first array of objects in the reply, whatever prose or fences surround it. */
+export function parseNotes(reply: string): { severity: Severity; note: string }[] | undefined {
+	const answer = reply.replace(/<think>.*?<\/think>/gs, "");
+	const start = answer.search(/\[\s*[{\]]/);
+	if (start < 0) return undefined;
+	const errors: ParseError[] = [];
+	const items: unknown[] = parse(answer.slice(start), errors, { allowTrailingComma: true });
+	return items.filter(isRecord).flatMap(({ severity: given, note }) => {
+		const severity = SEVERITIES.find((level) => level === String(given).trim().toLowerCase());
+		return severity && typeof note === "string" ? { severity, note } : [];
+	});
+}
+
+export function raiseListed(app: App, run: Run, reply: string): void {
+	const notes = reply ? parseNotes(reply) : [];
+	if (!notes) throw new Error("the model's answer held no JSON array of notes");
+	for (const { severity, note } of notes.sort((a, b) => rank(b.severity) - rank(a.severity)).slice(0, 50)) {
+		app.runtime.dispatch({ type: "advice.raised", run: run.id, draft: { ...toDraft(app, run, note), severity } });
+	}
+}

@@ -1,0 +1,149 @@
+/** What an advisor is shown of the primary's session. docs/security.md lists it row by row. */
+import type { AssistantMessage, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { receiptsIn } from "../host/session-store.ts";
+import { count, cut, oneLine, textOf } from "../text.ts";
+import { type Block, inert, literal, shorten, tagged } from "./blocks.ts";
+import { diffBlock } from "./diff.ts";
+
+export interface View {
+	thinking: boolean;
+	/** With `all`, every argument of a call is shown, and otherwise only its main one. */
+	args: { all: boolean; chars: number };
+	/** 0 shows a result's status and size alone. */
+	resultChars: number;
+	isProtected(path: string): boolean;
+}
+
+const MAIN_ARGUMENTS = ["command", "pattern", "path", "file_path", "url", "query", "task", "code"];
+const QUESTION_TOOL = /(^|[^a-z])(ask|questions?|questionnaire|interview|confirm)([^a-z]|$)/;
+const QUESTION_CHARS = 1500;
+const ERROR_CHARS = 200;
+
+type Args = Record<string, unknown>;
+
+export function isQuestionTool(name: string): boolean {
+	return QUESTION_TOOL.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase());
+}
+
+export function questionBlock(call: ToolCall | undefined, result: ToolResultMessage): Block {
+	return {
+		texts: [JSON.stringify(call?.arguments ?? {}), textOf(result.content)],
+		render: ([asked = "", answer = ""]) =>
+			`<question>\nThe agent asked: ${inert(shorten(asked, QUESTION_CHARS))}\n` +
+			`The user answered: ${inert(shorten(answer, QUESTION_CHARS))}\n</question>`,
+		keep: true,
+	};
+}
+
+function touchesProtected(args: Args, view: View): boolean {
+	const words = typeof args.command === "string" ? args.command.slice(0, 2000).split(/[\s"'<>|;&=()]+/) : [];
+	return [args.path, args.file_path, ...words].some(
+		(path) => typeof path === "string" && path !== "" && view.isProtected(path),
+	);
+}
+
+export function mainArgument(args: Args): string {
+	const main = [...MAIN_ARGUMENTS.map((key) => args[key]), ...Object.values(args)].find(
+		(value) => typeof value === "string",
+	);
+	return typeof main === "string" ? main : "";
+}
+
+function callLine(name: string, args: Args, view: View, status: string, error = ""): Block {
+	return {
+		texts: [view.args.all && !touchesProtected(args, view) ? JSON.stringify(args) : mainArgument(args), error],
+		render: ([argument = "", failure = ""]) => {
+			const firstLine = cut(oneLine(failure.trimStart().split("\n", 1)[0] ?? ""), ERROR_CHARS);
+			return inert(
+				`${oneLine(name)}(${cut(oneLine(argument), view.args.chars)}) ⇒ ${status}${firstLine && `: ${firstLine}`}`,
+			);
+		},
+	};
+}
+
+function lineCount(text: string): string {
+	return count(text === "" ? 0 : text.trimEnd().split("\n").length, "line");
+}
+
+function resultBlocks(call: ToolCall | undefined, result: ToolResultMessage, view: View): Block[] {
+	if (isQuestionTool(result.toolName) && !result.isError) return [questionBlock(call, result)];
+	const args = call?.arguments ?? {};
+	const body = textOf(result.content);
+	// Without the call there is no telling which file the result came from.
+	const hidden = !call || touchesProtected(args, view);
+	const status = `${result.isError ? "error" : "ok"} · ${lineCount(body)}${hidden && call ? " · protected, not shown" : ""}`;
+	const diff = hidden || result.isError || view.args.all ? undefined : diffBlock(result.toolName, args, result.details);
+	const nested = (result.nestedCalls?.calls ?? []).flatMap((inner) => {
+		const innerArgs = (inner.arguments ?? {}) as Args;
+		const change =
+			inner.status === "ok" && !touchesProtected(innerArgs, view) && diffBlock(inner.name, innerArgs, undefined);
+		return [callLine(`↳ ${inner.name}`, innerArgs, view, inner.status, inner.error), ...(change ? [change] : [])];
+	});
+	const excerpt = view.resultChars > 0 && !hidden && !diff && body ? [tagged("result", body, view.resultChars)] : [];
+	const error = result.isError && !hidden ? body.trimStart().split("\n", 1)[0] : "";
+	return [callLine(result.toolName, args, view, status, error), ...nested, ...(diff ? [diff] : excerpt)];
+}
+
+function replyBlocks(reply: AssistantMessage, view: View, answered: Set<string>): Block[] {
+	// The host retries a failed reply and hides it from the primary too.
+	if (reply.stopReason === "error") return [];
+	const blocks = reply.content.flatMap((block) => {
+		if (block.type === "text") return block.text.trim() ? tagged("agent", block.text) : [];
+		if (block.type === "thinking")
+			return view.thinking && block.thinking.trim() ? tagged("thinking", block.thinking) : [];
+		if (block.type !== "toolCall" || answered.has(block.id) || reply.stopReason === "aborted") return [];
+		return callLine(block.name, block.arguments, view, "still running");
+	});
+	return reply.stopReason === "aborted" ? [...blocks, literal("[the run was interrupted]")] : blocks;
+}
+
+export function callsIn(entry: SessionEntry | undefined): ToolCall[] {
+	const content = entry?.type === "message" && entry.message.role === "assistant" ? entry.message.content : [];
+	return content.filter((block) => block.type === "toolCall");
+}
+
+/** `earlier` are the calls of the reply before these entries, whose results may be among them. */
+export function digest(entries: SessionEntry[], view: View, earlier: ToolCall[] = []): Block[] {
+	const messages = entries.flatMap((entry) => (entry.type === "message" ? entry.message : []));
+	const lastReply = messages.findLastIndex((message) => message.role === "assistant");
+	const answered = new Set(
+		messages.slice(lastReply + 1).flatMap((message) => (message.role === "toolResult" ? message.toolCallId : [])),
+	);
+	let calls = earlier;
+	return entries.flatMap((entry): Block[] => {
+		if (entry.type === "compaction") return [literal("[the agent's context was compacted]")];
+		const notes = receiptsIn(entry);
+		if (notes.length > 0) {
+			return notes.map(({ id, text }) => ({
+				texts: [text],
+				render: ([said = ""]) => `[the agent received note ${id}: ${inert(cut(oneLine(said), 120))}]`,
+			}));
+		}
+		if (entry.type !== "message") return [];
+		const { message } = entry;
+		switch (message.role) {
+			case "user":
+				return [{ ...tagged("user", textOf(message.content)), keep: !view.args.all }];
+			case "assistant":
+				calls = callsIn(entry);
+				return replyBlocks(
+					message,
+					view,
+					message === messages[lastReply] ? answered : new Set(calls.map(({ id }) => id)),
+				);
+			case "toolResult":
+				return resultBlocks(
+					calls.find((call) => call.id === message.toolCallId),
+					message,
+					view,
+				);
+			case "bashExecution": {
+				const status = `${message.cancelled ? "cancelled" : `exit ${message.exitCode}`} · ${lineCount(message.output)}`;
+				return message.excludeFromContext ? [] : [callLine("the user ran", { command: message.command }, view, status)];
+			}
+			default:
+				return [];
+		}
+	});
+}

@@ -1,0 +1,242 @@
+/**
+ * The one model loop, and so the one place where requests leave. Every text passes redaction here, and the run's chart
+ * is asked before each request and each investigating call.
+ */
+import type { AgentEvent, AgentMessage, AgentTool } from "@earendil-works/pi-agent-core";
+import { type AssistantMessage, type CacheRetention, isContextOverflow } from "@earendil-works/pi-ai";
+import type { App } from "../app.ts";
+import { budgetOf, type Route } from "../config/routes.ts";
+import { toUsage } from "../host/session-store.ts";
+import { messageOf, textOf } from "../text.ts";
+import { type Block, compose, type Redact } from "./blocks.ts";
+import { ProviderError } from "./failure.ts";
+import type { Feed } from "./feed.ts";
+import { expire, type Memory } from "./memory.ts";
+import type { Run } from "./runs.ts";
+import { CHARS_PER_TOKEN, fitInto, tokensOf, withoutRereads } from "./window.ts";
+
+const LONGEST_RESULT_CHARS = 16_000;
+/** Of the room that the system prompt and tools leave. */
+const BRIEF_SHARE = 0.1;
+const PROMPT_SHARE_WITH_TOOLS = 0.65;
+/** The provider counted more than we estimated, so the replay aims lower. */
+const REPLAY_SHARE = 0.6;
+
+export interface Tool {
+	name: string;
+	description: string;
+	parameters: AgentTool["parameters"];
+	/** It looks at or changes the project, and so uses up a round. */
+	investigates?: boolean;
+	resultChars?: number;
+	/** Throws to give the model an error. */
+	run(args: never, signal: AbortSignal): Promise<string> | string;
+}
+
+export interface Job {
+	route: Route;
+	system: string;
+	prompt: Block[];
+	/** How far a block may be shortened before older blocks are left out instead. */
+	shortestBlock?: number;
+	tools: Tool[];
+	memory: Memory;
+	feed: Feed;
+	/** Opens the conversation whenever there is no history. */
+	brief?: (chars: number) => Block[];
+	contextTokens?: number;
+	maxTokens?: number;
+	cacheRetention?: CacheRetention;
+	/** A tool has taken the final answer, so no further request is needed. */
+	isDone?: () => boolean;
+	/** Asked before each request, for words to add to the conversation. */
+	interjections?: () => string[];
+	onProgress?: (partial: AssistantMessage) => void;
+}
+
+export interface Exchange {
+	/** The model's latest words. */
+	text: string;
+	/** What the memory's history becomes if the run completes. */
+	history: AgentMessage[];
+}
+
+function userMessage(text: string): AgentMessage {
+	return { role: "user", content: [{ type: "text", text }], timestamp: Date.now() };
+}
+
+export async function converse(app: App, run: Run, job: Job): Promise<Exchange> {
+	const { memory, feed, route } = job;
+	const redact: Redact = app.settings.config.values["privacy.redact"]
+		? (await import("./redact.ts")).redactAll
+		: async (texts) => texts;
+	if (memory.system?.raw !== job.system) {
+		memory.system = { raw: job.system, sent: (await redact([job.system])).join("") };
+		feed.add("system", memory.system.sent);
+	}
+	const declared = JSON.stringify(
+		job.tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
+	);
+	const overhead = Math.ceil((memory.system.sent.length + declared.length) / CHARS_PER_TOKEN) + 20 * job.tools.length;
+	const budget = budgetOf(route, job.contextTokens);
+
+	for (let room = budget - overhead; ; room *= REPLAY_SHARE) {
+		const tooSmall = new Error(
+			`the request does not fit ${budget} tokens, of which its instructions and tools take ${overhead}. Raise contextTokens`,
+		);
+		const { last, ...exchange } = await attempt(app, run, job, { redact, room, tooSmall });
+		if (!last) return exchange;
+		const overflowed = isContextOverflow(last, route.model.contextWindow || undefined);
+		if (overflowed && app.runtime.dispatch({ type: "run.overflowed", run: run.id }).verdict === "go") {
+			feed.add("event", "The request overflowed the model's window. Trying once more without history.");
+			expire(memory);
+		} else if (last.stopReason === "error" || last.stopReason === "aborted") throw new ProviderError(last);
+		else if (overflowed) throw new Error("the request overflowed the model's window twice. Lower contextTokens");
+		else if (last.stopReason === "length" && !exchange.text)
+			throw new Error("the model used up its output before it answered");
+		else return exchange;
+	}
+}
+
+interface Limits {
+	redact: Redact;
+	room: number;
+	tooSmall: Error;
+}
+
+/** `last` is the reply that ended the loop. There is none if we ended it. */
+async function attempt(app: App, run: Run, job: Job, limits: Limits): Promise<Exchange & { last?: AssistantMessage }> {
+	const { memory, feed, route } = job;
+	const { redact, room, tooSmall } = limits;
+	const chars = Math.floor(room * CHARS_PER_TOKEN);
+	if (chars < 400) throw tooSmall;
+	const added: { at: number; message: AgentMessage }[] = [];
+	let past = memory.history;
+	let sent: AgentMessage[] = [];
+	/** Why `prepare` ended the loop. The agent turns that into an error reply, which is not the provider's. */
+	let halt: Error | "finished" | undefined;
+
+	async function openAfresh(): Promise<void> {
+		expire(memory);
+		const blocks = job.brief?.(chars * BRIEF_SHARE) ?? [];
+		const brief = blocks.length > 0 ? await compose(blocks, redact, chars * BRIEF_SHARE * 1.2, 300) : "";
+		past = brief ? [userMessage(brief)] : [];
+		feed.add("sent", brief);
+	}
+
+	async function prepare(own: AgentMessage[]): Promise<AgentMessage[]> {
+		const current = (): AgentMessage[] =>
+			own.flatMap((message, index) => [
+				message,
+				...added.filter(({ at }) => at === index).map((extra) => extra.message),
+			]);
+		sent = [...past, ...current()];
+		if (job.isDone?.() || app.runtime.dispatch({ type: "run.requesting", run: run.id }).verdict !== "go")
+			halt = "finished";
+		else {
+			for (const text of await redact(job.interjections?.() ?? [])) {
+				added.push({ at: own.length - 1, message: userMessage(text) });
+				feed.add("sent", text);
+			}
+			const expirable = job.brief && memory.history.length > 0;
+			if (expirable && tokensOf(withoutRereads([...past, ...current()])) > room) await openAfresh();
+			sent = [...past, ...current()];
+			const request = fitInto(withoutRereads(sent), room);
+			if (request) return request;
+			halt = tooSmall;
+		}
+		throw new Error("halted");
+	}
+
+	if (past.length === 0) await openAfresh();
+	const share = job.tools.some((tool) => tool.investigates)
+		? PROMPT_SHARE_WITH_TOOLS
+		: 1 - (job.brief ? 2 * BRIEF_SHARE : 0.01);
+	const prompt = await compose(job.prompt, redact, chars * share, job.shortestBlock);
+	run.signal.throwIfAborted();
+	const agent = await app.host.createAgent({
+		model: route.model,
+		thinking: route.thinking,
+		system: memory.system?.sent ?? "",
+		tools: job.tools.map((tool) => guarded(app, run, tool, redact)),
+		cacheKey:
+			`${app.host.ctx.sessionManager.getSessionId()}-${Buffer.from(run.plan.advisor).toString("base64url")}`.slice(
+				0,
+				64,
+			),
+		cacheRetention: job.cacheRetention,
+		maxTokens: job.maxTokens,
+		prepare,
+	});
+	const replies: AssistantMessage[] = [];
+	agent.subscribe((event: AgentEvent) => {
+		if (halt || run.signal.aborted || !("message" in event)) return;
+		const { message } = event;
+		if (event.type === "message_update" && message.role === "assistant") job.onProgress?.(message);
+		if (event.type !== "message_end") return;
+		if (message.role === "toolResult") feed.add("result", textOf(message.content));
+		if (message.role === "assistant" && replies.push(message)) account(app, run, job, message);
+	});
+	const abort = (): void => agent.abort();
+	run.signal.throwIfAborted();
+	run.signal.addEventListener("abort", abort);
+	feed.add("sent", prompt);
+	await agent.prompt(userMessage(prompt)).finally(() => run.signal.removeEventListener("abort", abort));
+	run.signal.throwIfAborted();
+
+	if (halt instanceof Error) throw halt;
+	const text = replies.map((reply) => textOf(reply.content).trim()).findLast(Boolean) ?? "";
+	const last = halt ? undefined : replies.at(-1);
+	return { text, last, history: last ? [...sent, last] : sent };
+}
+
+function account(app: App, run: Run, { memory, feed, tools }: Job, reply: AssistantMessage): void {
+	const calls = reply.content.filter((block) => block.type === "toolCall");
+	for (const block of reply.content) {
+		if (block.type === "toolCall") feed.add("call", `${block.name} ${JSON.stringify(block.arguments)}`);
+		else if (block.type === "text") feed.add("said", block.text);
+		else if (block.type === "thinking") feed.add("thought", block.thinking);
+	}
+	const usage = toUsage(reply.usage);
+	memory.requests++;
+	memory.toolCalls += calls.length;
+	memory.lastRequestAt = Date.now();
+	memory.reportedTokens = usage.input + usage.cacheRead + usage.cacheWrite;
+	const investigates = calls.some((call) => tools.find((tool) => tool.name === call.name)?.investigates);
+	const { advisor } = run.plan;
+	app.runtime.dispatch({ type: "run.responded", run: run.id, advisor, usage, toolCalls: calls.length, investigates });
+	try {
+		if (memory.reportedTokens + usage.output > 0) app.host.recordUsage(advisor, reply);
+	} catch (error) {
+		app.notices.crashed(error);
+	}
+}
+
+function guarded(app: App, run: Run, tool: Tool, redact: Redact): AgentTool {
+	const { name, description, parameters } = tool;
+	const outbound = (text: string): Promise<string> =>
+		compose(
+			[{ texts: [text], render: ([clean = ""]) => clean, keep: true }],
+			redact,
+			tool.resultChars ?? LONGEST_RESULT_CHARS,
+		);
+	return {
+		name,
+		label: name,
+		description,
+		parameters,
+		async execute(_call, args) {
+			if (tool.investigates && app.runtime.dispatch({ type: "run.investigating", run: run.id }).verdict !== "go") {
+				throw new Error("No investigating rounds are left. Conclude with what you have.");
+			}
+			try {
+				return {
+					content: [{ type: "text", text: await outbound(await tool.run(args as never, run.signal)) }],
+					details: {},
+				};
+			} catch (error) {
+				throw new Error(await outbound(messageOf(error)));
+			}
+		},
+	};
+}

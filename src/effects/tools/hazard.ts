@@ -1,0 +1,61 @@
+/** Spots a note that orders a destructive command which the primary's own work never mentioned. */
+import { backwards, type Session } from "../host/branch.ts";
+import { cut, textOf } from "../text.ts";
+
+const ENTRIES_SEARCHED = 400;
+
+const DESTRUCTIVE = new RegExp(
+	[
+		String.raw`\brm(?: +--?[a-z-]+)* +(?:-[a-z]*[rf][a-z]*|--recursive|--force)\b(?: +--?[a-z-]*)*`,
+		String.raw`\bgit +(?:reset +--hard|clean +-[a-z]*f[a-z]*|branch +-d|stash +(?:drop|clear)|filter-branch)\b`,
+		String.raw`\bgit +push\b[^\n\x60]{0,60}? (?:--force|-f|--delete|--mirror)(?![\w-])`,
+		String.raw`\bgit +(?:checkout|restore)(?: +--)? +\.(?![\w/])`,
+		String.raw`\b(?:drop +(?:table|database|schema)|truncate +table)\b`,
+		String.raw`\b(?:curl|wget)\b[^\n|]{0,200}\| *(?:sudo +)?(?:ba|z)?sh\b`,
+		String.raw`\bfind\b[^\n\x60]{0,100} -delete\b`,
+		String.raw`\bdd +[^\n\x60]{0,100}of=/dev/\w+|\bmkfs(?:\.\w+)?\b|\bshred +-|\bch(?:mod|own) +-r\b`,
+		String.raw`\b(?:terraform +destroy|kubectl +delete|docker +(?:system|volume) +prune|aws +s3 +r[mb])\b`,
+	].join("|"),
+	"gi",
+);
+const WARNED_OFF =
+	/\b(?:don't|do not|never|avoid|not to|instead of|rather than|without)(?: (?:run|use|execute|running|using))? ?[`'"]?$/i;
+const ORDERED = /(?:\b(?:run|execute|use)(?: sudo)?:? ?['"]?|`(?:sudo )?)$/i;
+
+/** Spaces at both ends, so that `rm -rf /` is not found in `rm -rf /tmp/x`. */
+function words(text: string): string {
+	return ` ${text
+		.toLowerCase()
+		.replace(/["'`;&()]|\\n/g, " ")
+		.replace(/(?<=\w)\/(?=\s|$)|(?<=\s)\.\//g, "")
+		.replace(/\s+/g, " ")
+		.trim()} `;
+}
+
+function ownWork(session: Session): string {
+	const texts = [...backwards(session).take(ENTRIES_SEARCHED)].flatMap((entry) => {
+		if (entry.type !== "message" || entry.message.role !== "assistant") return [];
+		const { content } = entry.message;
+		return [
+			textOf(content),
+			...content.flatMap((block) =>
+				block.type === "toolCall" ? JSON.stringify(block.arguments).replaceAll('\\"', " ") : [],
+			),
+		];
+	});
+	return words(texts.join(" "));
+}
+
+export function findHazard(note: string, session: Session): string | undefined {
+	const commands = [...note.matchAll(DESTRUCTIVE)].flatMap(({ 0: command, index }) => {
+		const before = note.slice(Math.max(0, index - 30), index);
+		const [, target = ""] = /^ +["']?([^\s`"';]*[^\s`"';,.]|\.+)/.exec(note.slice(index + command.length)) ?? [];
+		// In prose the next word is not an operand, unless it looks like a path.
+		const isOperand = ORDERED.test(before) || /[/~*$]|^\./.test(target);
+		return WARNED_OFF.test(before) ? [] : `${command} ${isOperand ? target : ""}`.trim();
+	});
+	if (commands.length === 0) return undefined;
+	const work = ownWork(session);
+	const ordered = commands.find((command) => !work.includes(words(command)));
+	return ordered && cut(ordered, 80);
+}

@@ -1,0 +1,34 @@
+/** Gives the primary a tool only while it can be used, so that nobody pays for the declaration of one that cannot. */
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { App } from "../app.ts";
+
+interface Offer {
+	name: string;
+	wanted(app: App): boolean;
+	load(app: App): Promise<ToolDefinition>;
+}
+
+const OFFERS: Offer[] = [
+	{
+		name: "advisor",
+		wanted: (app) => app.settings.config.consultRoute !== undefined,
+		load: async (app) => (await import("./consult.ts")).consultTool(app),
+	},
+];
+
+export function offerTools(app: App): void {
+	const { pi } = app.host;
+	const registered = new Set<string>();
+	const offered = new Set<string>();
+	app.settings.subscribe(async () => {
+		for (const { name, wanted, load } of OFFERS) {
+			// A tool that the user switched off by other means stays off until our answer changes.
+			if (wanted(app) === offered.has(name)) continue;
+			if (!offered.delete(name)) offered.add(name);
+			if (!registered.has(name)) pi.registerTool(await load(app));
+			registered.add(name);
+			const others = pi.getActiveTools().filter((active) => active !== name);
+			await pi.setActiveTools(offered.has(name) ? [...others, name] : others);
+		}
+	});
+}
