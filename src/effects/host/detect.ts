@@ -1,0 +1,19 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import * as sdk from "@earendil-works/pi-coding-agent";
+import type { App } from "../app.ts";
+import type { Host } from "./host.ts";
+import { createPiHost } from "./pi.ts";
+
+const OLDEST_PI = "1.9";
+
+/** The adapter for this process. On a pi that is too old there is none, and the user is told so once. */
+export async function detectHost(pi: ExtensionAPI, app: App): Promise<Host | undefined> {
+	if (sdk.VERSION.localeCompare(OLDEST_PI, "en", { numeric: true }) >= 0) return createPiHost(pi, app);
+	const text = `pi-advisor needs pi ${OLDEST_PI} or newer and stays off on ${sdk.VERSION}. Run "pi update" to use it.`;
+	pi.on("session_start", ({ reason }, ctx) => {
+		if (reason !== "startup") return;
+		if (ctx.hasUI) ctx.ui.notify(text, "warning");
+		else process.stderr.write(`${text}\n`);
+	});
+	return undefined;
+}

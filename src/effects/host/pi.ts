@@ -1,0 +1,149 @@
+/** The adapter for pi. Exports that other hosts lack are reached through the namespace, so that loading never fails. */
+import type { AgentTool } from "@earendil-works/pi-agent-core";
+import type { ExtensionAPI, ModelRuntime } from "@earendil-works/pi-coding-agent";
+import * as sdk from "@earendil-works/pi-coding-agent";
+import type { App } from "../app.ts";
+import { PRIMARY_SECTION } from "./advisory.ts";
+import { type Bridge, createBridge, turnEnded } from "./bridge.ts";
+import { watchEmptyEnter } from "./editor.ts";
+import type { Card, Host, Lifecycle } from "./host.ts";
+import { USAGE_KIND } from "./session-store.ts";
+
+export const CARD_ENTRY = "pi-advisor:card";
+
+export function createPiHost(pi: ExtensionAPI, app: App): Host {
+	/** Only the `input` event says who wrote a prompt, and it comes before the events that act on it. */
+	const input = { source: "interactive" };
+	const bridge = createBridge(pi, app, () => input.source === "extension");
+	const agentDir = sdk.getAgentDir();
+
+	return {
+		pi,
+		agentDir,
+		command: "advisor",
+		gate: bridge.gate,
+		showStopReceipt: bridge.showStopReceipt,
+		get ctx() {
+			return bridge.ctx;
+		},
+
+		connect(lifecycle) {
+			bridge.connect(lifecycle);
+			bridge.on("input", ({ source }) => {
+				input.source = source;
+			});
+			listen(bridge, app, lifecycle, input);
+		},
+
+		deliver(delivery) {
+			const message = bridge.post(delivery);
+			// While pi is busy, a message that starts a turn would enter the steer queue, which Escape empties.
+			const refused = delivery.addsTurn && !bridge.ctx.isIdle();
+			if (!refused) pi.sendMessage(message, { triggerTurn: delivery.addsTurn });
+			else app.runtime.dispatch({ type: "delivery.refused" });
+			bridge.checkReceipts(refused);
+		},
+
+		showCard: (card) => pi.appendEntry(CARD_ENTRY, card),
+		renderCards: (render) =>
+			pi.registerEntryRenderer<Card>(CARD_ENTRY, ({ data }, _, theme) => data && render(data, theme)),
+		recordUsage: (note, { provider, model, usage }) =>
+			pi.appendUsage({ kind: USAGE_KIND, provider, model, usage, note }),
+
+		findModel(name) {
+			const models = bridge.ctx.modelRegistry.getAvailable();
+			const catalog: Pick<ModelRuntime, "getModels" | "hasConfiguredAuth"> = {
+				getModels: () => models,
+				hasConfiguredAuth: () => true,
+			};
+			const { model } = sdk.resolveCliModel({ cliModel: name, modelRuntime: catalog as ModelRuntime });
+			// pi makes up a model for an id that it does not know, and may find `a/b` as an id on some other provider.
+			const provider = name.split("/")[0]?.toLowerCase();
+			const elsewhere = name.includes("/") && model?.provider.toLowerCase() !== provider;
+			const known = bridge.ctx.modelRegistry.getAll().some((other) => other.provider.toLowerCase() === provider);
+			return model && models.includes(model) && !(elsewhere && known) ? model : undefined;
+		},
+
+		async createAgent({ model, thinking, system, tools, cacheKey, cacheRetention, maxTokens, prepare }) {
+			const { Agent } = await import("@earendil-works/pi-agent-core");
+			const registry = bridge.ctx.modelRegistry;
+			const limits = { maxRetries: 0, ...(cacheRetention && { cacheRetention }), ...(maxTokens && { maxTokens }) };
+			return new Agent({
+				initialState: { systemPrompt: system, model, thinkingLevel: thinking, tools },
+				sessionId: cacheKey,
+				toolExecution: "sequential",
+				streamFn: (target, context, options) => registry.streamSimple(target, context, { ...options, ...limits }),
+				// The system prompt and the tool declarations travel in a leading message.
+				transformContext: async (messages) => [
+					...messages.filter((message) => message.role === "system"),
+					...(await prepare(messages.filter((message) => message.role !== "system"))),
+				],
+			});
+		},
+
+		createTool(name, cwd) {
+			const { createReadTool: read, createGrepTool: grep, createFindTool: find } = sdk;
+			const { createEditTool: edit, createWriteTool: write, createBashTool: bash } = sdk;
+			return { read, grep, find, edit, write, bash }[name](cwd) as AgentTool;
+		},
+
+		contextFiles() {
+			const { noContextFiles } = sdk.parseArgs(process.argv.slice(2));
+			return noContextFiles ? [] : sdk.loadProjectContextFiles({ cwd: bridge.ctx.cwd, agentDir });
+		},
+
+		trust() {
+			const { ctx } = bridge;
+			const decision =
+				sdk.parseArgs(process.argv.slice(2)).projectTrustOverride ?? new sdk.ProjectTrustStore(agentDir).get(ctx.cwd);
+			if (!ctx.isProjectTrusted() || decision === false) return "distrusted";
+			return decision ? "granted" : "undecided";
+		},
+
+		isSubagent: () => process.env.PI_SUBAGENT_CHILD === "1",
+	};
+}
+
+function listen(bridge: Bridge, app: App, lifecycle: Lifecycle, input: { source: string }): void {
+	const { on } = bridge;
+	const { dispatch } = app.runtime;
+	const aborted = (): void => void dispatch({ type: "primary.aborted" });
+
+	/** Boundary entries add no turn unless asked to, and survive Escape. */
+	function boundary(event: Pick<sdk.TurnEndEvent, "entries">, final: boolean): sdk.TurnEndEventResult | undefined {
+		const { delivery } = dispatch({ type: "boundary.reached", final });
+		if (!delivery) return undefined;
+		const entries = [...event.entries, { type: "custom_message" as const, ...bridge.post(delivery) }];
+		return { entries, ...(delivery.addsTurn && { continue: true }) };
+	}
+
+	on("before_agent_start", async (event) => {
+		event.systemPromptOptions.sections.advisor = PRIMARY_SECTION;
+		if (event.messageType !== "user" || input.source === "extension") return;
+		await lifecycle.refresh();
+		bridge.checkReceipts(true);
+		dispatch({ type: "user.prompted" });
+	});
+	on("session_start", (_event, ctx) => watchEmptyEnter(ctx, lifecycle.emptyEnter));
+	on("agent_start", () => void dispatch({ type: "turn.started" }));
+	on("turn_end", async (event, ctx) => {
+		const { signal } = ctx;
+		bridge.checkReceipts(false);
+		app.settings.retryMissingModels();
+		const moreQueued = event.continue || event.context.pendingMessages.length > 0;
+		const ended = turnEnded(event, signal?.aborted === true, moreQueued);
+		dispatch(ended);
+		await bridge.gate.passed(signal, aborted);
+		return ended.outcome === "completed" && !signal?.aborted ? boundary(event, ended.final) : undefined;
+	});
+	on("agent_before_settle", (event) => (event.outcome === "completed" ? boundary(event, !event.continue) : undefined));
+	on("agent_settled", (event) => {
+		if (event.aborted) aborted();
+		bridge.checkReceipts(true);
+		dispatch({ type: "primary.settled" });
+	});
+	on("session_before_compact", () => void dispatch({ type: "compaction.started" }));
+	on("session_compact_failed", (event) => (event.aborted ? aborted() : undefined));
+	on("model_select", lifecycle.refresh);
+	on("thinking_level_select", lifecycle.refresh);
+}

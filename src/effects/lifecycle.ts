@@ -1,0 +1,36 @@
+/** What happens around a session, apart from the events that the reducer hears. */
+import { viewOf } from "../machines/views.ts";
+import type { App } from "./app.ts";
+import type { Lifecycle } from "./host/host.ts";
+import { deliverOnEnter } from "./ui/register.ts";
+import { welcome } from "./ui/welcome.ts";
+
+export function createLifecycle(app: App): Lifecycle {
+	const { host, runtime, settings, notices, journal } = app;
+
+	/** Nobody will open the inbox of a headless run, so it waits for the last review and prints what is left. */
+	async function drain(): Promise<void> {
+		runtime.dispatch({ type: "session.draining" });
+		await host.gate.passed();
+		for (const { severity, advisorName, text } of viewOf(runtime.state).world.notes) {
+			notices.autonomous({ level: "note", text: `${severity} from ${advisorName}: ${text}` });
+		}
+	}
+
+	return {
+		async opened() {
+			await settings.reload();
+			welcome(app);
+		},
+		refresh: () => settings.reload(),
+		emptyEnter: () => deliverOnEnter(app),
+		async closing() {
+			try {
+				if (!host.ctx.hasUI) await drain();
+			} finally {
+				runtime.close();
+				await journal.flush().finally(notices.close);
+			}
+		},
+	};
+}

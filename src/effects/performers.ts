@@ -1,0 +1,23 @@
+/** Who does each effect. */
+import type { App } from "./app.ts";
+import { SNAPSHOT_ENTRY } from "./host/session-store.ts";
+import { logFailure } from "./journal/error-log.ts";
+import type { Performers } from "./runtime.ts";
+
+export function createPerformers(app: App): Performers {
+	const { host, runs, notices } = app;
+	return {
+		saveSnapshot: ({ snapshot }) => host.pi.appendEntry(SNAPSHOT_ENTRY, snapshot),
+		startRun: runs.start,
+		finishRun: runs.finish,
+		moveCursor: runs.moveCursor,
+		deliver: ({ delivery }) => host.deliver(delivery),
+		holdPrimary: host.gate.close,
+		releasePrimary: host.gate.open,
+		abortPrimary: () => host.ctx.abort(),
+		showStopReceipt: ({ receipt }) => host.showStopReceipt(receipt),
+		showReport: ({ text, model }) => notices.card({ level: "report", text, model }),
+		notify: ({ notice }) => notices.autonomous(notice),
+		logFailure: (failure) => void logFailure(host.agentDir, failure).catch(notices.crashed),
+	};
+}

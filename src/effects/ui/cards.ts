@@ -1,0 +1,123 @@
+/** The bordered cards in the transcript: advice, stop receipts and notices. */
+import { getMarkdownTheme, type Theme, type ThemeColor } from "@earendil-works/pi-coding-agent";
+import { type Component, Markdown, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import type { Note, Severity, StopReceipt } from "../../machines/vocabulary.ts";
+import type { App } from "../app.ts";
+import { splitLevel } from "../config/routes.ts";
+import { ADVICE_MESSAGE, type AdviceDetails, describeStop, STOP_MESSAGE } from "../host/advisory.ts";
+import type { Card } from "../host/host.ts";
+import { notesIn } from "../host/session-store.ts";
+import { oneLine, printable } from "../text.ts";
+
+export const SEVERITY_COLORS: Record<Severity, ThemeColor> = { nit: "accent", concern: "warning", blocker: "error" };
+
+const CARD_STYLES: Record<Card["level"], [label: string, color: ThemeColor]> = {
+	note: ["NOTE", "muted"],
+	plain: ["", "muted"],
+	warning: ["WARNING", "warning"],
+	error: ["ERROR", "error"],
+	report: ["SECOND OPINION · not sent to the model", "accent"],
+};
+
+export function age(ms: number): string {
+	const seconds = Math.max(0, Math.round(ms / 1000));
+	if (seconds < 90) return `${seconds}s`;
+	return seconds < 5400 ? `${Math.round(seconds / 60)}m` : `${Math.round(seconds / 3600)}h`;
+}
+
+export function wrap(text: string, width: number): string[] {
+	return printable(text)
+		.replaceAll("\t", "  ")
+		.split("\n")
+		.flatMap((line) => wrapTextWithAnsi(line, Math.max(1, width)));
+}
+
+export function markdown(text: string): Component {
+	return new Markdown(printable(text), 0, 0, getMarkdownTheme());
+}
+
+export function fitted(line: string, width: number): string {
+	const short = visibleWidth(line) > width ? truncateToWidth(line, width, "…") : line;
+	return short + " ".repeat(Math.max(0, width - visibleWidth(short)));
+}
+
+/** Draws a border, with the title in its top line. `body` gets the width inside it. */
+export function frame(
+	theme: Theme,
+	color: ThemeColor,
+	title: string,
+	width: number,
+	body: (width: number) => readonly string[],
+): string[] {
+	const inner = Math.max(1, width - 4);
+	const paint = (text: string): string => theme.fg(color, text);
+	const heading = fitted(oneLine(title), Math.max(1, inner - 2)).trimEnd();
+	return [
+		`${paint("╭─ ")}${theme.bold(paint(heading))}${paint(` ${"─".repeat(Math.max(0, inner - 1 - visibleWidth(heading)))}╮`)}`,
+		...body(inner).map((line) => `${paint("│")} ${fitted(line, inner)} ${paint("│")}`),
+		paint(`╰${"─".repeat(inner + 2)}╯`),
+	];
+}
+
+/** The host draws the whole transcript for each frame, so a card is laid out once for each width. */
+function cached(draw: (width: number) => string[]): Component {
+	let last: { width: number; lines: string[] } | undefined;
+	return {
+		render(width) {
+			if (last?.width !== width) last = { width, lines: draw(width) };
+			return last.lines;
+		},
+		invalidate() {
+			last = undefined;
+		},
+	};
+}
+
+export function headingOf(note: Note): string {
+	const label =
+		note.origin === "review" || note.origin === "after-run" ? note.severity.toUpperCase() : "SECOND OPINION";
+	return ["Advisor", label, note.title].filter(Boolean).join(" · ");
+}
+
+export function bylineOf(note: Note, now: number): string {
+	const marks = [
+		note.follows && `follows ${note.follows}`,
+		note.unconfirmed && "unconfirmed",
+		note.hazard && `orders "${note.hazard}"`,
+	];
+	const parts = [note.id, note.advisorName, splitLevel(note.model).name, `${age(now - note.raisedAt)} old`, ...marks];
+	return oneLine(parts.filter(Boolean).join(" · "));
+}
+
+function noteLines(note: Note, sentAt: number, theme: Theme, width: number): string[] {
+	return frame(theme, SEVERITY_COLORS[note.severity], headingOf(note), width, (inner) => [
+		...markdown(note.text).render(inner),
+		...wrap(bylineOf(note, sentAt), inner).map((line) => theme.fg("dim", line)),
+	]);
+}
+
+function noticeCard(card: Card, theme: Theme): Component {
+	const [label, color] = CARD_STYLES[card.level] ?? CARD_STYLES.note;
+	return cached((width) =>
+		frame(theme, color, ["Advisor", label].filter(Boolean).join(" · "), width, (inner) =>
+			card.level === "report"
+				? [...markdown(card.text).render(inner), theme.fg("dim", oneLine(card.model ?? ""))]
+				: wrap(card.text, inner),
+		),
+	);
+}
+
+export function registerCards({ host }: App): void {
+	host.renderCards(noticeCard);
+	host.pi.registerMessageRenderer<AdviceDetails>(ADVICE_MESSAGE, ({ details, timestamp }, _options, theme) => {
+		const notes = notesIn(details);
+		if (notes.length === 0) return undefined;
+		return cached((width) => notes.flatMap((note) => noteLines(note, details?.sentAt ?? timestamp, theme, width)));
+	});
+	host.pi.registerMessageRenderer<StopReceipt>(STOP_MESSAGE, ({ details: receipt }, _options, theme) => {
+		if (!receipt) return undefined;
+		return cached((width) =>
+			frame(theme, "error", "Advisor · STOP RECEIPT", width, (inner) => wrap(describeStop(receipt), inner)),
+		);
+	});
+}

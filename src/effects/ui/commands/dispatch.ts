@@ -1,0 +1,86 @@
+/** The command table, and the three things that derive from it. */
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import type { App } from "../../app.ts";
+import { nearest } from "../../config/kinds.ts";
+import type { Screen } from "../panels/menu.ts";
+import { SHORTCUTS } from "../register.ts";
+import { type Command, firstWord, type Option } from "./command.ts";
+import { ask, CONSULT_COMMANDS } from "./consult.ts";
+import { JOURNAL_COMMANDS } from "./journal.ts";
+import { SESSION_COMMANDS } from "./session.ts";
+import { SETTER_COMMANDS } from "./setters.ts";
+import { SETTINGS_COMMANDS } from "./settings.ts";
+
+const HELP: Command = {
+	name: "help",
+	about: "List commands and keys",
+	run: ({ app }) => app.notices.card({ level: "plain", text: helpText(app.host.command) }),
+};
+
+export const COMMANDS: Command[] = [
+	...SESSION_COMMANDS,
+	...SETTINGS_COMMANDS,
+	...CONSULT_COMMANDS,
+	...JOURNAL_COMMANDS,
+	...SETTER_COMMANDS,
+	HELP,
+];
+
+function helpText(command: string): string {
+	const listed = COMMANDS.filter((row) => !SETTER_COMMANDS.includes(row));
+	return [
+		`/${command} alone opens the settings. After it:`,
+		...listed.map(({ name, usage, about }) => `  ${`${name} ${usage ?? ""}`.trim().padEnd(24)} ${about}`),
+		`Short for set: ${SETTER_COMMANDS.map(({ name }) => name).join(", ")}.`,
+		"",
+		...SHORTCUTS.map(({ keys, about }) => `  ${keys.join(" or ").padEnd(24)} ${about}`),
+		`  ${"enter, editor empty".padEnd(24)} Deliver the inbox now`,
+		"",
+		"Notes in the inbox go out with your next prompt, unless the advisor is paused or off.",
+	].join("\n");
+}
+
+function find(word: string): Command | undefined {
+	return COMMANDS.find(({ name, aliases }) => name === word || aliases?.includes(word));
+}
+
+export async function runCommand(screen: Screen, line: string): Promise<void> {
+	const { app } = screen;
+	const [word, args] = firstWord(line.trim() || (screen.ctx.hasUI ? "settings" : "status"));
+	const command = find(word);
+	const slash = `/${app.host.command}`;
+	const asQuestion = `To ask a question, use ${slash} ask <question>.`;
+	if (command && args && command.usage === undefined)
+		throw new Error(`${slash} ${word} takes no arguments. ${asQuestion}`);
+	if (!command) {
+		// "is", "do" and "why's" are all within two edits of some command, so a sentence needs a closer match.
+		const close = nearest(
+			word,
+			COMMANDS.map(({ name }) => name),
+			args ? Math.floor(word.length / 4) : undefined,
+		);
+		if (close || !args)
+			throw new Error(
+				`There is no ${slash} ${word}. ${close ? `Did you mean ${slash} ${close}?` : `See ${slash} help.`} ${asQuestion}`,
+			);
+	}
+	const answer = await (command ? command.run(screen, args) : ask(screen, line.trim()));
+	if (typeof answer === "string") app.notices.answer(answer);
+}
+
+/** `under` completes the arguments of one subcommand that is also a command of its own. */
+export function complete(app: App, typed: string, under?: string): AutocompleteItem[] | null {
+	const words = typed.trimStart().split(/\s+/);
+	const partial = words.pop()?.toLowerCase() ?? "";
+	const [name, ...rest] = under ? [under, ...words] : words;
+	const options =
+		name === undefined
+			? COMMANDS.map(({ name: word, about }) => ({ word, about }))
+			: (find(name.toLowerCase())?.options?.(app, rest) ?? []);
+	const matches = options
+		.map((option): Option => (typeof option === "string" ? { word: option } : option))
+		.filter(({ word }) => word.toLowerCase().startsWith(partial));
+	// An open menu takes the Enter, so there is none once what is typed is complete.
+	if (matches.length === 0 || matches.some(({ word }) => word.toLowerCase() === partial)) return null;
+	return matches.map(({ word, about }) => ({ value: [...words, word].join(" "), label: word, description: about }));
+}

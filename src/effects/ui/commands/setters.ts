@@ -1,0 +1,104 @@
+/** `/advisor set`, and the other advisors' commands that are short for it. */
+import type { App } from "../../app.ts";
+import { charsToTokens } from "../../config/foreign.ts";
+import { flag, fold, suggestion } from "../../config/kinds.ts";
+import type { Scope } from "../../config/layer.ts";
+import { saveSetting } from "../../config/save.ts";
+import { JSON_KEYS, KEYS, type Key, SETTINGS } from "../../config/table.ts";
+import { shortPath, showValue } from "../describe.ts";
+import { parseSetting } from "../panels/edit-setting.ts";
+import { type Command, firstWord } from "./command.ts";
+
+const SETTABLE = KEYS.filter((key) => SETTINGS[key].home !== "state");
+const RESET = /^(default|reset|recommended)$/i;
+
+function current(app: App, key: Key): string {
+	const { values, sources } = app.settings.config;
+	return `${key} is ${showValue(values[key])} (${shortPath(app, sources[key] ?? "default")})`;
+}
+
+/** `undefined` removes the key. Returns what to tell the user, which includes whatever overrides it. */
+export async function save(app: App, scope: Scope, key: Key, value: unknown): Promise<string> {
+	if (scope === "project" && JSON_KEYS.includes(key))
+		throw new Error(`"${key}" is a user setting and has no project scope.`);
+	const path = await saveSetting(app, scope, key, value);
+	const { sources, advisors } = app.settings.config;
+	if (value === undefined) return `Removed from ${shortPath(app, path)}. Now ${current(app, key)}.`;
+	const own = advisors.filter(
+		(advisor) =>
+			advisor.source && showValue(advisor.values[key]) !== showValue(value) && advisor.sources[key] === advisor.source,
+	);
+	return [
+		`Saved ${key}: ${showValue(value)} in ${shortPath(app, path)}.`,
+		...(sources[key] === path ? [] : [`Here ${current(app, key)}.`]),
+		...own.map(({ name, values }) => `Advisor "${name}" keeps its own value, ${showValue(values[key])}.`),
+	].join("\n");
+}
+
+/** Takes `[project|user] [value]`. Without a value it shows the setting. */
+export function setFrom(
+	app: App,
+	key: Key,
+	args: string,
+	convert = (typed: string): unknown => typed,
+): Promise<string> | string {
+	const [word, rest] = firstWord(args);
+	const scoped = (word === "project" || word === "user") && rest !== "";
+	const typed = scoped ? rest : args;
+	if (!typed) return `${current(app, key)}. It takes ${SETTINGS[key].kind.label}.`;
+	const unquoted = typed.replace(/^(["'])(.*)\1$/s, "$2");
+	return save(app, scoped ? word : "user", key, RESET.test(typed) ? undefined : parseSetting(key, convert(unquoted)));
+}
+
+export const SET: Command = {
+	name: "set",
+	usage: "<key> [project] <value>",
+	about: "Save one setting",
+	options(_app, [name, ...rest]) {
+		if (name === undefined) return SETTABLE.map((word) => ({ word, about: SETTINGS[word].about }));
+		const key = SETTABLE.find((known) => fold(known) === fold(name));
+		return key && rest.length === 0 ? [...(SETTINGS[key].kind.options ?? []), "default"] : [];
+	},
+	run({ app }, args) {
+		const [name, rest] = firstWord(args);
+		const keys = SETTABLE.filter((known) => fold(known) === fold(name));
+		const [key] =
+			keys.length > 0 ? keys : SETTABLE.filter((known) => fold(known).endsWith(`.${fold(name)}`) && name !== "enabled");
+		if (!key)
+			throw new Error(
+				name ? `"${name}" is not a setting.${suggestion(name, SETTABLE)}` : "Name a setting. Tab lists them.",
+			);
+		return setFrom(app, key, rest);
+	},
+};
+
+function setter(
+	name: string,
+	key: Key,
+	convert?: (typed: string) => unknown,
+	options = SETTINGS[key].kind.options,
+): Command {
+	return {
+		name,
+		usage: "[value]",
+		about: `Set ${key}`,
+		options: (_app, typed) => (typed.length === 0 ? (options ?? []) : []),
+		run: ({ app }, args) => setFrom(app, key, args, convert),
+	};
+}
+
+export const SETTER_COMMANDS: Command[] = [
+	setter("main", "main"),
+	setter("severity", "delivery.minSeverity"),
+	setter("maxnotes", "maxNotesPerUpdate"),
+	setter("interrupt", "delivery.notifyBlockers"),
+	setter("interrupting", "delivery.interruptFrom", (typed) => (flag.parse(typed) ? "nit" : "concern"), flag.options),
+	setter("sync", "syncBacklog"),
+	// Its argument is in characters, as it is in the advisor that it comes from.
+	setter("context", "contextTokens", charsToTokens),
+	setter("rounds", "maxToolRounds"),
+	setter("turns", "maxBehind", (typed) => (typed.toLowerCase() === "every" ? 1 : typed)),
+	setter("cache", "cacheRetention"),
+	setter("on-done", "consult.onDone"),
+	setter("when-stuck", "consult.whenStuck"),
+];

@@ -1,0 +1,78 @@
+/** The notes that wait for the user: read, deliver, dismiss, or ask why. */
+import type { PendingNote } from "../../../machines/effects.ts";
+import { viewOf } from "../../../machines/views.ts";
+import { explain } from "../../journal/why.ts";
+import { count, oneLine } from "../../text.ts";
+import { bylineOf, headingOf, markdown, wrap } from "../cards.ts";
+import { choose, close, leave, onePage, type Row, type Screen, showMenu, stay } from "./menu.ts";
+import { showPage } from "./pager.ts";
+
+export async function showInbox(screen: Screen): Promise<void> {
+	const { app, ctx } = screen;
+	const inbox = (): PendingNote[] => viewOf(app.runtime.state).inbox;
+	const deliver = (note?: string): unknown => app.runtime.dispatch({ type: "user.delivered", note });
+	const dismiss = (note?: string): unknown => app.runtime.dispatch({ type: "user.dismissed", note });
+	const summary = (note: PendingNote): string => `${headingOf(note)}\n${note.text}\n${bylineOf(note, Date.now())}`;
+	if (inbox().length === 0) return app.notices.answer("The inbox is empty.");
+	if (!ctx.hasUI) return app.notices.card({ level: "plain", text: inbox().map(summary).join("\n\n") });
+
+	async function why({ id }: PendingNote): Promise<void> {
+		const text = await explain(app, id);
+		await showPage(screen, { title: () => `Why ${id}`, lines: (width) => wrap(text, width), text: () => text });
+	}
+
+	async function read(note: PendingNote): Promise<void> {
+		const body = markdown(note.text);
+		const key =
+			ctx.mode === "tui"
+				? await showPage(screen, {
+						title: () => headingOf(note),
+						lines: (width, theme) => [
+							...body.render(width),
+							"",
+							...wrap(bylineOf(note, Date.now()), width).map((line) => theme.fg("dim", line)),
+						],
+						text: () => summary(note),
+						keys: ["d", "x", "w"],
+						hint: "d delivers · x dismisses · w why",
+					})
+				: await choose(screen, summary(note), [
+						{ label: "Deliver", is: "d" },
+						{ label: "Dismiss", is: "x" },
+						{ label: "Why", is: "w" },
+					]);
+		if (key === "d") deliver(note.id);
+		if (key === "x") dismiss(note.id);
+		if (key === "w") await why(note);
+	}
+
+	const all = { "shift+d": close(deliver), "shift+x": close(dismiss) };
+	const rows = (): Row[] => [
+		...inbox().map((note) => ({
+			label: `${note.id} ${note.severity}${note.hazard ? " ⚠ destructive" : ""}`,
+			value: note.title ?? note.text,
+			about: `${bylineOf(note, Date.now())}\n${oneLine(note.text)}`,
+			enter: leave(() => read(note)),
+			keys: {
+				...all,
+				d: close(() => deliver(note.id)),
+				x: (inbox().length === 1 ? close : stay)(() => dismiss(note.id)),
+				w: leave(() => why(note)),
+			},
+		})),
+		{
+			label: "Deliver all",
+			value: count(inbox().length, "note"),
+			about: "The agent gets them now.",
+			enter: all["shift+d"],
+			keys: all,
+		},
+		{ label: "Dismiss all", about: "They are never raised again in this session.", enter: all["shift+x"], keys: all },
+	];
+	await showMenu(screen, {
+		title: "Advisor inbox",
+		pages: onePage(rows),
+		isOver: () => inbox().length === 0,
+		hint: "enter reads · d delivers · x dismisses · w why · D, X for all · esc closes",
+	});
+}

@@ -1,0 +1,136 @@
+/** Picks a model and a thinking level, and saves the choice for the session, the project or the user. */
+import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
+import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
+import { CONSULTANT } from "../../../machines/vocabulary.ts";
+import type { App } from "../../app.ts";
+import type { Scope } from "../../config/layer.ts";
+import { THIS_SESSION } from "../../config/resolve.ts";
+import { FOLLOW_CHAT, nameOf, splitChain, splitLevel } from "../../config/routes.ts";
+import { saveEntry, saveSetting } from "../../config/save.ts";
+import type { HostModel } from "../../host/host.ts";
+import { shortPath } from "../describe.ts";
+import { choose, close, onePage, type Row, type Screen, showMenu, stay } from "./menu.ts";
+
+export type ModelScope = Scope | "session";
+
+export const SCOPE_NAMES: Record<ModelScope, string> = {
+	session: "this session",
+	project: "this project",
+	user: "user default",
+};
+
+/** The selector that stands at one scope, if any does. */
+export function selectorAt(app: App, id: string, scope: ModelScope): string | undefined {
+	if (scope === "session") return new Map(Object.entries(app.runtime.state.ledger.models)).get(id);
+	const layers = app.settings.config.layers.filter((layer) => layer.scope === scope);
+	if (id === CONSULTANT)
+		return layers.map(({ values }) => values["consult.model"]).findLast((model) => model !== undefined) ?? undefined;
+	const entry = layers.flatMap(({ entries }) => entries).findLast((candidate) => candidate.id === id);
+	return entry?.values.model ?? layers.findLast(({ values }) => values.model !== undefined)?.values.model;
+}
+
+/** `undefined` removes the choice at that scope. Returns what to tell the user. */
+export async function saveModel(
+	app: App,
+	id: string | undefined,
+	scope: ModelScope,
+	selector: string | undefined,
+): Promise<string> {
+	const before = app.settings.config;
+	const advisor = before.advisors.find((candidate) => candidate.id === id);
+	const listed = before.layers.some((layer) => layer.scope === scope && layer.entries.some((entry) => entry.id === id));
+	let source = THIS_SESSION;
+	if (scope === "session") {
+		app.runtime.dispatch({ type: "user.choseModel", advisorId: id ?? "", selector: selector ?? null });
+		await app.settings.reload();
+	} else if (id === CONSULTANT) source = await saveSetting(app, scope, "consult.model", selector);
+	else if (advisor?.source && (listed || scope === "project"))
+		source = await saveEntry(app, scope, advisor.name, "model", selector);
+	else source = await saveSetting(app, scope, "model", selector);
+
+	const { advisors, consultRoute, sources } = app.settings.config;
+	const affected = advisors.filter((other) => id === undefined || other.id === id);
+	const users =
+		id === CONSULTANT
+			? [{ name: "Consults", route: consultRoute, from: sources["consult.model"] }]
+			: affected.map(({ name, routes, sources }) => ({
+					name: `Advisor "${name}"`,
+					route: routes[0],
+					from: sources.model,
+				}));
+	const lines = users.map(
+		({ name, route, from }) =>
+			`${name}: ${route?.id ?? "no model"}${from && from !== source ? `, as set in ${shortPath(app, from)}` : ""}.`,
+	);
+	return [...lines, scope === "session" ? "This lasts for this session." : `Saved in ${shortPath(app, source)}.`].join(
+		"\n",
+	);
+}
+
+function priceOf({ cost }: HostModel): string {
+	return cost.input + cost.output === 0
+		? "no price listed"
+		: `$${+cost.input.toFixed(3)} / $${+cost.output.toFixed(3)}`;
+}
+
+export async function pickModel(screen: Screen, id: string, scope: ModelScope): Promise<void> {
+	const { app, ctx } = screen;
+	const saved = selectorAt(app, id, scope);
+	const pinned = splitLevel(splitChain(saved ?? "")[0] ?? "");
+	const levels = new Map<string, ThinkingLevel | undefined>([[pinned.name, pinned.level]]);
+
+	async function apply(selector: string | undefined): Promise<void> {
+		app.notices.answer(await saveModel(app, id, scope, selector));
+	}
+
+	function modelRow(name: string, model: HostModel | undefined, label: string): Row {
+		const offered = model?.reasoning ? getSupportedThinkingLevels(model) : [];
+		const cycle = [...new Set([undefined, ...offered, name === pinned.name ? pinned.level : undefined])];
+		const turn = (step: number): Row["enter"] =>
+			stay(() => levels.set(name, cycle.at((cycle.indexOf(levels.get(name)) + step) % cycle.length)));
+		const badge = levels.get(name) ? `reasoning · ${levels.get(name)}` : model?.reasoning ? "reasoning" : "";
+		const askLevel = (): Promise<{ level?: ThinkingLevel } | undefined> =>
+			choose(
+				screen,
+				"Thinking level",
+				cycle.map((level) => ({ label: level ?? "inherit", is: { level } })),
+			);
+		return {
+			label,
+			value: [badge, model && priceOf(model)].filter(Boolean).join(" · "),
+			about:
+				model &&
+				`${model.name} · ${Math.round(model.contextWindow / 1000)}k context · prices are per million tokens in and out`,
+			current: name === pinned.name,
+			keys: { t: turn(1), "shift+t": turn(-1) },
+			enter: close(async () => {
+				const answer = ctx.mode === "tui" || cycle.length === 1 ? { level: levels.get(name) } : await askLevel();
+				if (answer) await apply(answer.level ? `${name}:${answer.level}` : name);
+			}),
+		};
+	}
+
+	const inherit =
+		scope === "session" ? "Use saved advisor default" : scope === "project" ? "Use my user default" : "No saved model";
+	const available = ctx.modelRegistry.getAvailable();
+	const rows = (): Row[] => [
+		{
+			label: inherit,
+			about: "Removes the choice at this scope.",
+			current: saved === undefined,
+			enter: close(() => apply(undefined)),
+		},
+		modelRow(FOLLOW_CHAT, ctx.model, "Follow Pi chat model"),
+		...available.map((model) => modelRow(nameOf(model), model, nameOf(model))),
+	];
+	const who =
+		id === CONSULTANT
+			? "consults"
+			: `advisor "${app.settings.config.advisors.find((advisor) => advisor.id === id)?.name}"`;
+	await showMenu(screen, {
+		title: `Model for ${who} · ${SCOPE_NAMES[scope]}`,
+		pages: onePage(rows),
+		search: "modal",
+		hint: "enter applies · t/T thinking level · / search · esc backs out",
+	});
+}

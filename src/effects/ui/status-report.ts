@@ -1,0 +1,104 @@
+/** The text of `/advisor status`. */
+import { usageOf } from "../../machines/ledger.ts";
+import { type Phase, viewOf, type WatcherView } from "../../machines/views.ts";
+import { CONSULTANT, type Usage } from "../../machines/vocabulary.ts";
+import type { App } from "../app.ts";
+import type { Advisor, Config } from "../config/resolve.ts";
+import { budgetOf } from "../config/routes.ts";
+import { KEYS, SETTINGS } from "../config/table.ts";
+import { errorLogPath } from "../journal/error-log.ts";
+import { count, cut, oneLine } from "../text.ts";
+import { shortPath, showValue } from "./describe.ts";
+import { dollars } from "./status-row.ts";
+
+export const PHASES: Record<Phase, string> = {
+	off: "off",
+	paused: "paused",
+	no_model: "waiting for a model",
+	out_of_budget: "stopped by limits.sessionUsd",
+	reviewing: "reviewing",
+	retrying: "about to retry",
+	blocked: "failed, and waiting for your next prompt",
+	idle: "watching",
+};
+
+function tokens(amount: number): string {
+	return amount < 1000 ? String(amount) : `${+(amount / 1000).toFixed(1)}k`;
+}
+
+export function describeUsage({ input, output, cacheRead, cacheWrite, usd }: Usage): string {
+	const read = input + cacheRead + cacheWrite;
+	return `${dollars(usd)} · ${tokens(read)} in, ${tokens(output)} out · ${read > 0 ? Math.round((100 * cacheRead) / read) : 0}% cache hits`;
+}
+
+function watcherLines(
+	app: App,
+	{ spec, phase, model, unseen, reviews, usage, failure }: WatcherView,
+	advisor?: Advisor,
+): string[] {
+	const memory = app.runs.memoryOf(spec.id);
+	const route = advisor?.routes.find(({ id }) => id === model);
+	const budget = route && advisor ? ` of ${tokens(budgetOf(route, advisor.values.contextTokens))} tokens` : "";
+	const time = memory.lastFailure && new Date(memory.lastFailure.at).toLocaleTimeString();
+	return [
+		`${spec.name}: ${PHASES[phase]} · ${model ?? advisor?.values.model} · tools: ${showValue(advisor?.tools)}`,
+		`  ${describeUsage(usage)} · ${count(reviews, "review")}, ${count(memory.requests, "request")}, ${count(memory.toolCalls, "tool call")}`,
+		`  ${count(unseen, "turn")} pending · memory: ${count(memory.history.length, "message")}, ${tokens(memory.reportedTokens)}${budget}, ${count(memory.resets, "reset")}`,
+		...(memory.lastFailure
+			? [`  ${failure ? "failing" : "last failure"}, ${time}, ${memory.lastFailure.model}: ${memory.lastFailure.cause}`]
+			: []),
+	];
+}
+
+/** Every value that is not a default, under the file that set it. */
+function sourceLines(app: App, config: Config): string[] {
+	const bySource = new Map<string, string[]>();
+	for (const owner of [config, ...config.advisors]) {
+		for (const key of KEYS) {
+			const source = owner.sources[key];
+			const inherited =
+				owner !== config &&
+				source === config.sources[key] &&
+				showValue(owner.values[key]) === showValue(config.values[key]);
+			if (!source || inherited || SETTINGS[key].home === "state") continue;
+			const setting = `${"name" in owner ? `${owner.name}.` : ""}${key}=${cut(oneLine(showValue(owner.values[key])), 40)}`;
+			bySource.set(source, [...(bySource.get(source) ?? []), setting]);
+		}
+	}
+	for (const { source, instructions } of config.layers)
+		if (instructions) bySource.set(source, [...(bySource.get(source) ?? []), "instructions"]);
+	return [...bySource].map(([source, settings]) => `${shortPath(app, source)}: ${settings.join("; ")}`);
+}
+
+export function statusReport(app: App): string {
+	const { config } = app.settings;
+	const { values, consultRoute } = config;
+	const { state } = app.runtime;
+	const view = viewOf(state);
+	const limit = values["limits.sessionUsd"];
+	const mode = { on: "on", off: "off for this process", paused: "paused", unwatched: "off by its settings" }[view.mode];
+	const stuck = values["consult.whenStuck"] || "off";
+	const withheld = [...config.grants].filter(([, allowed]) => !allowed).map(([grant]) => grant);
+	const failed = view.watchers.some(({ spec }) => app.runs.memoryOf(spec.id).lastFailure);
+	return [
+		`The advisor is ${mode} · spent ${dollars(view.spentUsd)}${limit === null ? "" : ` of ${dollars(limit)}`} · ${view.inbox.length} in the inbox, ${view.underway.length} underway`,
+		...(view.world.stopped ? ["The agent was stopped, so notes wait for your next prompt."] : []),
+		...view.watchers.flatMap((watcher) =>
+			watcherLines(
+				app,
+				watcher,
+				config.advisors.find(({ id }) => id === watcher.spec.id),
+			),
+		),
+		...(consultRoute
+			? [
+					`consults: ${consultRoute.id} · on done: ${showValue(values["consult.onDone"])} · when stuck: ${stuck} · timeout ${values["consult.timeoutMs"] / 1000} s`,
+					`  ${describeUsage(usageOf(state.ledger, CONSULTANT))}`,
+				]
+			: ["consults: no model chosen"]),
+		...sourceLines(app, config),
+		...(withheld.length > 0 ? [`Needs /${app.host.command} trust: ${withheld.join("; ")}`] : []),
+		...config.problems.slice(0, 5),
+		...(failed ? [`Failures are logged in ${shortPath(app, errorLogPath(app.host.agentDir))}`] : []),
+	].join("\n");
+}
