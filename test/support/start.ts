@@ -1,0 +1,30 @@
+/** Starts pi for one test, and checks after every test what must never happen. */
+import { expect, onTestFinished } from "vitest";
+import { Rpc } from "./rpc.ts";
+import { createSandbox, type Sandbox, type Setup } from "./sandbox.ts";
+
+export async function sandbox(setup: Setup = {}) {
+	const box = await createSandbox(setup);
+	onTestFinished(() => box.remove());
+	return box;
+}
+
+export async function startIn(box: Sandbox, args: string[] = [], { faults = false } = {}) {
+	const pi = new Rpc(box, args);
+	onTestFinished(async () => {
+		await pi.kill();
+		expect(pi.all("extension_error")).toEqual([]);
+		if (!faults) expect(pi.notices().filter((notice) => notice.includes("hit a problem"))).toEqual([]);
+	});
+	await pi.send("get_state");
+	return pi;
+}
+
+export async function start(setup: Setup = {}) {
+	const box = await sandbox(setup);
+	return { ...box, box, pi: await startIn(box) };
+}
+
+/** Reviews after every turn, which keeps scenarios short. */
+export const EVERY_TURN = "maxBehind: 1\n";
+export const NO_HOLD = { delivery: { holdHighSeverity: "off" } };
