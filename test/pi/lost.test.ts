@@ -1,0 +1,147 @@
+import { describe, expect, test } from "vitest";
+import { advise, call, inOrder, say, silence, step } from "../support/models.ts";
+import { runPrint } from "../support/rpc.ts";
+import { EVERY_TURN, NO_HOLD, sandbox, start, startIn } from "../support/start.ts";
+import { until } from "../support/until.ts";
+
+const blocker = () => inOrder(advise("blocker", "stop that"), silence);
+
+test("a note that is ready when the user presses Escape lands in the inbox", async () => {
+	const { pi, P, A } = await start({ watchdog: EVERY_TURN, json: NO_HOLD });
+	A.answers(blocker());
+	await pi.prompt("go");
+	await P.replies(step(), call("bash", { command: "sleep 100" }));
+	await pi.shows(/1 review/);
+	await pi.sees("tool_execution_start", 2);
+	await pi.escape();
+	await pi.settled();
+	await pi.shows(/1 queued · blocker×1/);
+	expect(await pi.delivered()).toEqual([]);
+	expect(P.requests).toHaveLength(2);
+});
+
+describe("a blocker does not restart a primary that was stopped", () => {
+	async function expectNoRestart({ pi, P, A }: Awaited<ReturnType<typeof start>>) {
+		await pi.settled();
+		const requests = P.requests.length;
+		A.answers(blocker());
+		await pi.shows(/1 queued · blocker×1/);
+		expect((await pi.send("get_state")).isStreaming).toBe(false);
+		expect(P.requests).toHaveLength(requests);
+	}
+
+	test("during a tool", async () => {
+		const session = await start();
+		await session.pi.prompt("go");
+		await session.P.replies(call("bash", { command: "sleep 100" }));
+		await session.pi.sees("tool_execution_start");
+		await session.pi.escape();
+		await expectNoRestart(session);
+	});
+
+	test("during a stream", async () => {
+		const session = await start();
+		await session.pi.prompt("go");
+		await session.P.replies({ text: "half an ans", stall: true });
+		await session.pi.escape();
+		await expectNoRestart(session);
+	});
+
+	// abort_retry is what Escape does in the terminal, where pi then reports the run as not aborted.
+	test.for(["abort", "abort_retry"])("during a retry backoff, by %s", async (gesture) => {
+		const session = await start({
+			settings: { retry: { enabled: true, baseDelayMs: 60_000, provider: { maxRetries: 0 } } },
+		});
+		await session.pi.prompt("go");
+		await session.P.replies(step(), { status: 503, error: "overloaded" });
+		await session.pi.sees("auto_retry_start");
+		await session.pi.send(gesture);
+		await expectNoRestart(session);
+	});
+
+	test("during a compaction", async () => {
+		const session = await start({ settings: { compaction: { keepRecentTokens: 1 } } });
+		await session.pi.prompt("go");
+		await session.P.replies(step(), { text: "done", usage: { input: 199_000 } });
+		await session.P.next();
+		await session.pi.escape();
+		await expectNoRestart(session);
+	});
+});
+
+test("a blocker starts no run in the middle of the user's own compaction", async () => {
+	const { pi, P, A } = await start({ settings: { compaction: { keepRecentTokens: 1 } } });
+	await pi.prompt("go");
+	await P.replies(step(), say("done"));
+	await pi.settled();
+	const compacted = pi.send("compact");
+	const summary = await P.next();
+	A.answers(blocker());
+	await pi.shows(/1 queued/);
+	P.answers(say("a summary"));
+	summary.reply(say("a summary"));
+	await compacted;
+	expect(pi.all("agent_start")).toHaveLength(1);
+});
+
+test("three nits, a blocker and then a 429: the blocker arrives, and every reply was true", async () => {
+	const { pi, P, A } = await start({ watchdog: EVERY_TURN });
+	await pi.prompt("go");
+	await P.replies(step());
+	await A.replies(advise("nit", "one"), advise("nit", "two"), advise("nit", "three"), advise("nit", "four"));
+	expect((await A.replies(advise("blocker", "the big one"))).last).toMatch(
+		/Not accepted: this review's allowance.*3 of 3 used/s,
+	);
+	const told = (await A.replies({ status: 429, error: "rate limit" })).last;
+	expect(told).toMatch(/Accepted \(n5, held.*It displaced n2.*n3 nit, deferred.*n4 nit, deferred.*n5 blocker, held/s);
+	await A.replies(advise("blocker", "the big one"), silence);
+	await pi.shows(/1 review/);
+	A.answers(silence);
+	await P.replies(step(), say("done"));
+	await pi.settled();
+	expect(await pi.delivered()).toEqual(["aside nit: two", "aside nit: three", "steer blocker: the big one"]);
+});
+
+test("after kill -9 with a held note, the resumed session has it once", async () => {
+	const { pi, P, A, box } = await start({ watchdog: EVERY_TURN });
+	await pi.prompt("go");
+	await P.replies(step());
+	await A.replies(advise("concern", "held at the crash"), silence);
+	await pi.shows(/1 held/);
+	await P.next();
+	await pi.kill();
+
+	const resumed = await startIn(box, ["--continue"]);
+	await resumed.shows(/1 queued · concern×1/);
+	expect(A.requests).toHaveLength(2);
+	P.answers(say("done"));
+	A.answers(silence);
+	await resumed.run("again");
+	expect(P.requests.at(-1)?.last).toMatch(/not rechecked.*held at the crash/s);
+	await resumed.kill();
+
+	const again = await startIn(box, ["--continue"]);
+	await again.shows(/advisor: ON/);
+	expect(again.status()).not.toContain("queued");
+	expect(await again.delivered()).toEqual(["inbox concern: held at the crash"]);
+});
+
+test("print mode waits for a review that outlasts the answer, and saves its note", async () => {
+	const box = await sandbox();
+	box.P.answers(say("the answer"));
+	const printed = runPrint(box, "-p", "go");
+	await box.A.replies(advise("concern", "late but kept"), silence);
+	expect(await printed).toMatchObject({
+		stdout: "the answer\n",
+		stderr: expect.stringContaining("late but kept"),
+		code: 0,
+	});
+	await (await startIn(box, ["--continue"])).shows(/1 queued/);
+});
+
+test("print mode gives up on a review that never ends", async () => {
+	const box = await sandbox();
+	box.P.answers(say("the answer"));
+	expect(await runPrint(box, "-p", "go")).toMatchObject({ stdout: "the answer\n", code: 0 });
+	expect(await until(() => box.A.requests[0]?.dropped)).toBe(true);
+});
