@@ -1,6 +1,8 @@
 /** Keeps text from users, files and models as text. */
 import { stripVTControlCharacters } from "node:util";
 
+export { count } from "../machines/wording.ts";
+
 /** Control characters other than tab and newline, and the marks that reorder what a terminal shows. */
 const CONTROLS = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
@@ -22,10 +24,6 @@ export function escapeXml(text: string): string {
 
 export function escapeAttribute(text: string): string {
 	return escapeXml(text).replaceAll('"', "&quot;");
-}
-
-export function count(amount: number, noun: string): string {
-	return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function messageOf(error: unknown): string {

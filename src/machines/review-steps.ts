@@ -4,6 +4,7 @@ import type { CursorMove, Effect } from "./effects.ts";
 import type { Event, Message } from "./events.ts";
 import { pairReplacements } from "./replacement.ts";
 import type { AdvisorSpec, Failure } from "./vocabulary.ts";
+import { count } from "./wording.ts";
 
 const SPARE_REQUESTS = 5;
 
@@ -78,7 +79,7 @@ export const logFailure = perform(({ context: { spec }, event }: Failed) => ({
 export const sayDropped = notify(
 	"warning",
 	({ context: { spec, retries, unseen, inReview } }: Cycle) =>
-		`${spec.name} failed ${retries + 1} time(s) in a row, so ${unseen + inReview} turn(s) go unreviewed.`,
+		`${spec.name} failed ${count(retries + 1, "time")} in a row, so its backlog of ${count(unseen + inReview, "turn")} goes unreviewed.`,
 );
 export const sayCapped = notify(
 	"warning",

@@ -1,4 +1,4 @@
-/** How note texts are compared. */
+/** How texts are compared, shortened and counted. */
 
 const GIST_CHARS = 160;
 
@@ -32,6 +32,10 @@ export function fingerprint(text: string): string {
 	let hash = 0;
 	for (let index = 0; index < said.length; index++) hash = (hash * 8191 + said.charCodeAt(index)) % 1_099_511_627_689;
 	return `${said.length}:${hash.toString(36)}`;
+}
+
+export function count(amount: number, noun: string): string {
+	return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function gist(text: string): string {

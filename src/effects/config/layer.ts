@@ -77,7 +77,7 @@ export function readValues(data: Data, keys: Key[], extras: Extras, problems: st
 }
 
 function unknownKey(path: string, names: string[]): string {
-	const misplaced = KEYS.find((key) => fold(key) === fold(path));
+	const misplaced = KEYS.find((key) => `${fold(key)}.`.startsWith(`${fold(path)}.`));
 	if (!misplaced) return `"${path}" is not a setting.${suggestion(path, names)}`;
 	return `"${path}" belongs ${JSON_KEYS.includes(misplaced) ? "in pi-advisor.json" : "at the top level of WATCHDOG.yml"}.`;
 }

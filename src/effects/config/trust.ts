@@ -70,9 +70,17 @@ export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): L
 			const theirs = ownEntries.get(entry.id);
 			const wasOff = allOff || theirs?.enabled === false;
 			const enabled = entry.enabled && (!wasOff || consent(`switch on advisor "${entry.id}"`));
-			const values = enabled
+			const values: Partial<Values> = enabled
 				? screen(entry.values, { ...ownValues, ...theirs?.values }, ` as advisor "${entry.id}"`)
 				: {};
+			// Replacing an entry would otherwise bring the default tools back.
+			if (
+				enabled &&
+				isOff(theirs?.values.tools) &&
+				!entry.values.tools &&
+				!consent(`switch on tools as advisor "${entry.id}"`)
+			)
+				values.tools = [];
 			return { ...entry, enabled, values };
 		});
 		return { ...layer, entries, values: screen(layer.values, ownValues, "") };

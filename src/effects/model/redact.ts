@@ -13,42 +13,46 @@ const CONFIG = {
 	rules: rules.filter(({ meta }) => !meta.id.endsWith("filter-comments")).map((rule) => ({ id: rule.meta.id, rule })),
 };
 
-const PASSWORD = "pass(?:word|wd|phrase)";
-const KEY = "secret|token|credentials?|(?:api|access|private|secret|auth|signing|encryption)[_-]?key";
-const NOT_A_REFERENCE = String.raw`(?![$%<{[(*]|process\.env|os\.environ|(?:true|false|null|none|undefined|string)\b)`;
-const BARE = String.raw`[^\s"'\x60\\]`;
+type Range = readonly [from: number, to: number];
 
-/** What secretlint's rules miss. The first group that took part is the secret, or else the whole match. */
+/** What secretlint's rules miss. The first group, if there is one, is the secret. */
 const PATTERNS = [
 	/\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b/dg,
-	/\b(?:Bearer|Authorization\\?["']?:\s*\\?["']?(?:Basic|Token))\s+((?=[\w.~+/-]*[\d_.-]|[\w+/]{20})[\w.~+/-]{8,}=*)/dgi,
+	/\b(?:Bearer|Authorization\\?["']?:\s*\\?["']?(?:Basic|Token))\s+((?=[\w.~+/-]*(?:\d|[_.-]\w)|[\w+/]{20})[\w.~+/-]{8,}=*)/dgi,
 	/\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/dg,
 	/\bsk-(?=[\w-]*\d)[\w-]{20,}/dg,
+	/:\/\/[^\s:@/]{0,100}:(?![$<{])([^\s@/]{3,200})@/dg,
 	// A key that was cut short has no END line.
 	/-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?:(?:\s|\\n)[\s+\d:-]{0,12}[\w+/=]{16,})+)/dg,
-	// NAME_PASSWORD=value and NAME_TOKEN: "value", as in env files, shells and YAML.
-	new RegExp(
-		String.raw`(?:${`${PASSWORD}|${KEY}`.replace(/[a-z]/g, (letter) => letter.toUpperCase())}|_PASS|_PWD)(?:\\?["']?\s*[=:]\s*\\?["']${NOT_A_REFERENCE}([^"'\n\\]{4,})|(?:=|: )${NOT_A_REFERENCE}(?![\w.]+[([,;])(${BARE}{4,}))`,
-		"dg",
-	),
-	// The same names in any case. Code uses them too, so the value must mix letters and digits.
-	new RegExp(
-		String.raw`(?:${PASSWORD}|${KEY})(?:\\?["']?\s*[=:]\s*\\?["']|=|: )${NOT_A_REFERENCE}(?![\w.]+[([,;)])((?=${BARE}{0,200}\d)(?=${BARE}{0,200}[a-z])${BARE}{7,})`,
-		"dgi",
-	),
 ];
 
-async function findSecrets(content: string): Promise<(readonly [number, number])[]> {
+/** A name that ends like a credential's, and what it is given. Quotes may be escaped, as they are inside JSON. */
+const ASSIGNMENT =
+	/(?<name>pass(?:word|wd|phrase)|_pass|_pwd|secret|token|credentials?|(?:api|access|private|secret|auth|signing|encryption)[_-]?key)(?:\\?["'])?(?<sign> ?[=:] ?)(?:\\?["'](?<quoted>[^"'\n\\]{4,})|(?<bare>[^\s"'`\\;,=][^\s"'`\\;,]{3,}))/dgi;
+const REFERENCE =
+	/^[$%<{[(*]|^(?:true|false|null|none|undefined|string)\b|^[\w.]+[([<]|^[a-z_]\w*(?:\.[a-z_]\w*)+\W?$/i;
+
+/** Code uses these names too, so the less a line looks like an env file, the more its value must look like a secret. */
+function isSecret({ name = "", sign, quoted, bare = "" }: Record<string, string | undefined>): boolean {
+	const value = quoted ?? bare;
+	const shouted = name === name.toUpperCase();
+	if (shouted && sign === "=") return !/^[$%<{]|^[\w.]+[([]|^process\.env/.test(value);
+	if (REFERENCE.test(value)) return false;
+	if (quoted ? shouted || (/^_?p/i.test(name) && !/\s|^password$/i.test(value)) : shouted && sign === ": ") return true;
+	return value.length >= 7 && /\d/.test(value) && /[a-z]/i.test(value) && !/[\s)]/.test(value);
+}
+
+async function findSecrets(content: string): Promise<Range[]> {
 	const source = { content, filePath: "request.txt", ext: ".txt", contentType: "text" } as const;
 	const { messages } = await lintSource({ source, options: { config: CONFIG, noPhysicFilePath: true } });
-	const own = PATTERNS.flatMap((pattern) =>
-		[...content.matchAll(pattern)].flatMap(({ indices }) =>
-			indices ? [indices.slice(1).find(Boolean) ?? indices[0]] : [],
-		),
-	);
-	return [...messages.map(({ range }) => range), ...own]
-		.filter((range) => range !== undefined)
-		.sort((a, b) => a[0] - b[0]);
+	const ranges = [
+		...messages.map(({ range }) => range),
+		...PATTERNS.flatMap((pattern) => [...content.matchAll(pattern)].map(({ indices }) => indices?.at(-1))),
+		...[...content.matchAll(ASSIGNMENT)]
+			.filter(({ groups = {} }) => isSecret(groups))
+			.map(({ indices }) => indices?.groups?.quoted ?? indices?.groups?.bare),
+	];
+	return ranges.filter((range) => range !== undefined).sort((a, b) => a[0] - b[0]);
 }
 
 /** Takes many texts at once, because each scan has a fixed cost. */

@@ -45,7 +45,7 @@ export function createNotices(app: App): Notices {
 		card: (card) => show(card, "card"),
 		crashed(error) {
 			// The same full disk fails many different writes.
-			const key = (error as NodeJS.ErrnoException | undefined)?.code ?? messageOf(error);
+			const key = error instanceof Error && "syscall" in error ? "disk" : messageOf(error);
 			if (faults.has(key) || faults.size >= 20) return;
 			faults.add(key);
 			try {

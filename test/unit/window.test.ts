@@ -1,0 +1,60 @@
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { compose, tagged } from "../../src/effects/model/blocks.ts";
+import { fitInto, tokensOf, withoutRereads } from "../../src/effects/model/window.ts";
+
+const text = fc
+	.tuple(fc.constantFrom("a ", "字", "😀", "x\n"), fc.nat(6000))
+	.map(([unit, length]) => unit.repeat(length));
+const content = (words) => [{ type: "text", text: words }];
+const exchange = fc
+	.array(text, { minLength: 1, maxLength: 3 })
+	.map((results) => [
+		{
+			role: "assistant",
+			content: results.map((_, id) => ({ type: "toolCall", id: `c${id}`, name: "read", arguments: { path: "a" } })),
+		},
+		...results.map((result, id) => ({
+			role: "toolResult",
+			toolCallId: `c${id}`,
+			toolName: "read",
+			content: content(result),
+		})),
+	]);
+const prompt = text.map((words) => [{ role: "user", content: content(words) }]);
+const conversation = fc.array(fc.oneof(prompt, exchange), { minLength: 1, maxLength: 8 }).map((parts) => parts.flat());
+
+test("no request exceeds its budget or splits a tool exchange", async () => {
+	const reached = { whole: 0, shortened: 0, refused: 0 };
+	const shape = (message) => (message.role === "assistant" ? message : [message.role, message.toolCallId]);
+	await fc.assert(
+		fc.property(conversation, fc.integer({ min: 20, max: 12_000 }), (messages, room) => {
+			const whole = withoutRereads(messages);
+			const request = fitInto(whole, room);
+			reached[!request ? "refused" : request === whole ? "whole" : "shortened"]++;
+			if (!request) return;
+			expect(tokensOf(request)).toBeLessThanOrEqual(room);
+			expect(request.map(shape)).toEqual(messages.map(shape));
+			for (const [index, { content }] of request.entries()) {
+				if (content !== whole[index].content) expect(content[0].text).toContain("the agent saw all of it");
+			}
+		}),
+		{ seed: 1, numRuns: 400 },
+	);
+	expect(Math.min(...Object.values(reached))).toBeGreaterThan(0);
+});
+
+test("a prompt is never longer than asked, and is well-formed text", async () => {
+	await fc.assert(
+		fc.asyncProperty(fc.array(text, { maxLength: 30 }), fc.integer({ min: 300, max: 50_000 }), async (texts, chars) => {
+			const composed = await compose(
+				texts.map((words) => tagged("agent", words)),
+				async (same) => same,
+				chars,
+			);
+			expect(composed.length).toBeLessThanOrEqual(chars);
+			expect(composed.isWellFormed()).toBe(true);
+		}),
+		{ seed: 1, numRuns: 200 },
+	);
+});
