@@ -6,7 +6,7 @@ import { type Sandbox, writeFiles } from "./sandbox.ts";
 import { until } from "./until.ts";
 
 const run = promisify(execFile);
-const CONFIG = "set -g extended-keys on\nset -g extended-keys-format csi-u\nset -g escape-time 0\nset -g status off\n";
+const CONFIG = "set -g extended-keys on\nset -gq extended-keys-format csi-u\nset -g escape-time 0\nset -g status off\n";
 
 export async function openTerminal(box: Sandbox, { columns = 100, rows = 40, args = [] as string[] } = {}) {
 	writeFiles(box.home, { "tmux.conf": CONFIG });
