@@ -1,11 +1,15 @@
-/** The journal's lines, and how a file of them is read. */
+/** The journal's lines: how they are made, and how a text of them is read. */
 import type { Effect, Reply } from "../../machines/effects.ts";
 import type { Event } from "../../machines/events.ts";
+import { activeStates } from "../../machines/kernel.ts";
 import type { Result, Step } from "../../machines/reducer.ts";
-import type { Checkpoint } from "../../machines/state.ts";
-import type { Facts } from "../../machines/views.ts";
+import { type Checkpoint, type State, toCheckpoint } from "../../machines/state.ts";
+import { type Facts, factsOf } from "../../machines/views.ts";
+import type { Commit } from "../runtime.ts";
 
 export const JOURNAL_VERSION = 1;
+/** A segment is closed by the first write that finds this many events in it. */
+export const SEGMENT_EVENTS = 500;
 
 /** Opens a segment. Replay starts from its state, so a damaged segment costs no other. */
 export interface CheckpointLine {
@@ -51,20 +55,52 @@ function slim<T>(value: T): T {
 	return JSON.parse(JSON.stringify(value, replacer));
 }
 
-export function recorded({ trace, effects, reply }: Result): Pick<EventLine, "trace" | "effects" | "reply"> {
+export type Recorded = Pick<EventLine, "trace" | "effects" | "reply">;
+
+export function recorded({ trace, effects, reply }: Result): Recorded {
 	const short = effects.map((effect) =>
 		effect.type === "saveSnapshot" || effect.type === "showReport" ? { type: effect.type } : effect,
 	);
 	return { trace, effects: slim<RecordedEffect[]>(short), reply: slim({ ...reply }) };
 }
 
+export function checkpointLine(state: State, at: number, charts: string): CheckpointLine {
+	const states = Object.values(state.instances).map(({ id, snapshot }) => [id, activeStates(snapshot)]);
+	return { journal: JOURNAL_VERSION, at, charts, checkpoint: toCheckpoint(state), states: Object.fromEntries(states) };
+}
+
+export function eventLine(commit: Commit, at: number): EventLine {
+	return { at, event: commit.event, facts: factsOf(commit.before), ...recorded(commit) };
+}
+
+export function toText(lines: (CheckpointLine | EventLine)[]): string {
+	return lines.map((line) => `${JSON.stringify(line)}\n`).join("");
+}
+
+function areStrings(...values: unknown[]): boolean {
+	return values.every((value) => typeof value === "string");
+}
+
+/** These two throw where a list is missing, which counts as damage too. */
+function isWholeCheckpoint({ at, checkpoint, states }: CheckpointLine): boolean {
+	const named = checkpoint.instances.every(
+		({ id, chart, context }) => areStrings(id, chart, ...(states[id] as string[])) && context,
+	);
+	return Number.isFinite(at) && Boolean(checkpoint.ledger) && named;
+}
+
+function isWholeEvent({ at, event, facts, trace, effects, reply }: EventLine): boolean {
+	const isStep = ({ id, chart, heard, states, edges }: Step): boolean =>
+		areStrings(id, chart, heard, ...states) && edges.every((edge) => areStrings(edge.from, edge.on, ...edge.to));
+	const typed = areStrings(event.type, ...effects.map(({ type }) => type));
+	return Number.isFinite(at) && Number.isFinite(facts.turns) && Boolean(reply) && typed && trace.every(isStep);
+}
+
 function parseLine(text: string): CheckpointLine | EventLine | undefined {
 	try {
-		const line = JSON.parse(text);
-		const whole =
-			line.checkpoint?.instances ||
-			(line.event?.type && line.facts && line.reply && Array.isArray(line.trace) && Array.isArray(line.effects));
-		return whole || line.journal > JOURNAL_VERSION ? line : undefined;
+		const line: CheckpointLine | EventLine = JSON.parse(text);
+		const whole = "journal" in line ? line.journal > JOURNAL_VERSION || isWholeCheckpoint(line) : isWholeEvent(line);
+		return whole ? line : undefined;
 	} catch {
 		return undefined;
 	}
@@ -72,22 +108,24 @@ function parseLine(text: string): CheckpointLine | EventLine | undefined {
 
 export function readJournal(text: string): Reading {
 	const reading: Reading = { segments: [], damage: [] };
-	let open: Segment | undefined;
+	/** `skipped`: what is wrong with this segment has been said. */
+	let open: Segment | "skipped" | undefined;
+	const skip = (why: string): "skipped" => {
+		reading.damage.push(why);
+		return "skipped";
+	};
 	for (const [index, raw] of text.split("\n").entries()) {
 		if (!raw.trim()) continue;
 		const line = parseLine(raw);
 		if (line && "journal" in line) {
-			open = line.journal === JOURNAL_VERSION ? { start: line, lines: [] } : undefined;
-			if (open) reading.segments.push(open);
+			if (line.journal === JOURNAL_VERSION) reading.segments.push((open = { start: line, lines: [] }));
 			else
-				reading.damage.push(
-					`The segment at line ${index + 1} has format ${line.journal}, which this version does not read.`,
+				open = skip(
+					`The segment at line ${index + 1} has format ${Number(line.journal)}, which this version does not read.`,
 				);
-		} else if (line) open?.lines.push(line);
-		else if (open || reading.damage.length === 0) {
-			reading.damage.push(`Line ${index + 1} is damaged, so the rest of its segment is skipped.`);
-			open = undefined;
-		}
+		} else if (open === "skipped") continue;
+		else if (line && open) open.lines.push(line);
+		else open = skip(`Line ${index + 1} is damaged, so the rest of its segment is skipped.`);
 	}
 	return reading;
 }

@@ -1,20 +1,12 @@
 /** Records each event with what it caused. Lines wait in memory and are written off the primary's path. */
-import { appendFile, mkdir, readdir, readFile, rename, rm, stat } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { activeStates } from "../../machines/kernel.ts";
-import { type State, toCheckpoint } from "../../machines/state.ts";
-import { factsOf } from "../../machines/views.ts";
+import { join } from "node:path";
 import type { App } from "../app.ts";
 import type { Commit } from "../runtime.ts";
 import { chartsHash } from "./charts-hash.ts";
-import { type CheckpointLine, type EventLine, JOURNAL_VERSION, recorded } from "./format.ts";
+import { checkpointLine, eventLine, SEGMENT_EVENTS, toText } from "./format.ts";
+import { type Batch, createAppender, journalFolder, readJournalFile } from "./store.ts";
 
-const SEGMENT_EVENTS = 500;
-/** A file that passes this becomes `<name>.1`, in place of the one before. */
-const FILE_BYTES = 8 * 1024 * 1024;
-const FOLDER_BYTES = 200 * 1024 * 1024;
-const OLDEST_MS = 14 * 24 * 3_600_000;
-const SEGMENTS_IN_MEMORY = 4;
+const SEGMENTS_IN_MEMORY = 8;
 const FLUSH_MS = 1000;
 
 export interface Journal {
@@ -26,111 +18,81 @@ export interface Journal {
 	flush(): Promise<void>;
 }
 
-export function checkpointLine(state: State, at: number): CheckpointLine {
-	const states = Object.values(state.instances).map(({ id, snapshot }) => [id, activeStates(snapshot)]);
-	return {
-		journal: JOURNAL_VERSION,
-		at,
-		charts: chartsHash(),
-		checkpoint: toCheckpoint(state),
-		states: Object.fromEntries(states),
-	};
-}
-
-export function eventLine(commit: Commit, at: number): EventLine {
-	return { at, event: commit.event, facts: factsOf(commit.before), ...recorded(commit) };
-}
-
-/** A journal file, after the part of it that was rotated out. */
-export async function readJournalFile(path: string): Promise<string> {
-	const older = await readFile(`${path}.1`, "utf8").catch(() => "");
-	return older + new TextDecoder().decode(await readFile(path));
-}
-
-async function prune(folder: string): Promise<void> {
-	const names = (await readdir(folder)).filter((name) => /\.jsonl(\.1)?$/.test(name));
-	const files = await Promise.all(
-		names.map((name) =>
-			stat(join(folder, name)).then(
-				(stats) => ({ name, stats }),
-				() => undefined,
-			),
-		),
-	);
-	let bytes = 0;
-	for (const { name, stats } of files
-		.filter((file) => file !== undefined)
-		.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)) {
-		bytes += stats.size;
-		if (bytes > FOLDER_BYTES || Date.now() - stats.mtimeMs > OLDEST_MS) await rm(join(folder, name), { force: true });
-	}
+interface Session {
+	id: string;
+	/** A session that the host does not store has none. */
+	file?: string;
+	/** Missing while the journal is off, so that switching it on opens a segment. */
+	append?: (batch: Batch) => Promise<void>;
+	/** The latest segments, which are all there is when the file is not being written. */
+	recent: { text: string; events: number }[];
+	lastWriteFailed: boolean;
 }
 
 export function createJournal(app: App): Journal {
 	let waiting: { commit: Commit; at: number }[] = [];
-	/** The latest segments. They are the whole journal of a session that has no file. */
-	let recent: string[][] = [];
-	/** The file that the open segment is in. */
-	let target: string | undefined;
-	let session: string | undefined;
+	let session: Session | undefined;
+	let configured = false;
+	let charts: string | undefined;
 	let timer: NodeJS.Timeout | undefined;
 	let writing = Promise.resolve();
-	const opened = new Set<string>();
 
+	/** Until the settings are read, nobody knows whether they switch the journal off. */
 	function path(): string | undefined {
-		const { sessionManager } = app.host.ctx;
-		if (!app.settings.config.values["journal.enabled"] || !sessionManager.getSessionFile()) return undefined;
-		return join(
-			app.host.agentDir,
-			"pi-advisor",
-			"journal",
-			`${encodeURIComponent(sessionManager.getSessionId())}.jsonl`,
-		);
+		return configured && app.settings.config.values["journal.enabled"] ? session?.file : undefined;
 	}
 
-	async function write(file: string, text: string, opensSegment: boolean): Promise<void> {
-		if (!opened.has(file))
-			await mkdir(dirname(file), { recursive: true, mode: 0o700 }).then(() => prune(dirname(file)));
-		opened.add(file);
-		if (
-			opensSegment &&
-			(await stat(file).then(
-				({ size }) => size > FILE_BYTES,
-				() => false,
-			))
-		)
-			await rename(file, `${file}.1`);
-		// A crash may have left half a line.
-		await appendFile(file, opensSegment ? `\n${text}` : text, { mode: 0o600 });
+	function follow(): void {
+		const { sessionManager } = app.host.ctx;
+		const id = sessionManager.getSessionId();
+		if (id === session?.id) return;
+		void flush();
+		const file = join(journalFolder(app.host.agentDir), `${encodeURIComponent(id)}.jsonl`);
+		session = { id, file: sessionManager.getSessionFile() ? file : undefined, recent: [], lastWriteFailed: false };
+	}
+
+	function remember({ recent }: Session, batch: Batch): void {
+		const open = recent.at(-1);
+		if (open && open.events < SEGMENT_EVENTS) {
+			open.text += batch.text;
+			open.events += batch.events;
+		} else recent.push({ text: batch.checkpoint() + batch.text, events: batch.events });
+		if (recent.length > SEGMENTS_IN_MEMORY) recent.shift();
+	}
+
+	function store(owner: Session, batch: Batch): void {
+		const file = path();
+		const append = (owner.append = file ? (owner.append ?? createAppender(file)) : undefined);
+		if (!append) return;
+		writing = writing.then(async () => {
+			try {
+				await append(batch);
+				owner.lastWriteFailed = false;
+			} catch (error) {
+				owner.lastWriteFailed = true;
+				app.notices.crashed(error);
+			}
+		});
 	}
 
 	function flush(): Promise<void> {
 		clearTimeout(timer);
 		timer = undefined;
-		const batch = waiting;
-		const [first] = batch;
-		if (!first) return writing;
+		const taken = waiting;
 		waiting = [];
-		const file = path();
-		const id = app.host.ctx.sessionManager.getSessionId();
-		if (id !== session) recent = [];
-		const opensSegment = file !== target || (recent.at(-1)?.length ?? SEGMENT_EVENTS) >= SEGMENT_EVENTS;
-		[target, session] = [file, id];
-		if (opensSegment) recent = [...recent, []].slice(-SEGMENTS_IN_MEMORY);
-		const lines = [
-			...(opensSegment ? [checkpointLine(first.commit.before, first.at)] : []),
-			...batch.map(({ commit, at }) => eventLine(commit, at)),
-		];
-		const texts = lines.map((line) => `${JSON.stringify(line)}\n`);
-		for (const text of texts) recent.at(-1)?.push(text);
-		if (file) {
-			writing = writing
-				.then(() => write(file, texts.join(""), opensSegment))
-				.catch((error) => {
-					// What follows a lost write cannot be replayed without a new checkpoint.
-					target = undefined;
-					app.notices.crashed(error);
-				});
+		const [first] = taken;
+		if (!first || !session) return writing;
+		try {
+			const batch: Batch = {
+				text: toText(taken.map(({ commit, at }) => eventLine(commit, at))),
+				events: taken.length,
+				// Hashed once, since an update may replace the source under a running pi.
+				checkpoint: () => toText([checkpointLine(first.commit.before, first.at, (charts ??= chartsHash()))]),
+			};
+			remember(session, batch);
+			store(session, batch);
+		} catch (error) {
+			app.notices.crashed(error);
 		}
 		return writing;
 	}
@@ -139,15 +101,18 @@ export function createJournal(app: App): Journal {
 		path,
 		flush,
 		record(commit) {
+			const { type } = commit.event;
+			if (!session || type === "session.restored") follow();
+			configured ||= type === "config.loaded";
 			waiting.push({ commit, at: Date.now() });
-			if (commit.event.type === "session.closed" || waiting.length >= SEGMENT_EVENTS) void flush();
-			else timer ??= setTimeout(() => void Promise.resolve().then(flush).catch(app.notices.crashed), FLUSH_MS).unref();
+			if (type === "session.closed" || waiting.length >= SEGMENT_EVENTS) void flush();
+			else if (configured) timer ??= setTimeout(flush, FLUSH_MS).unref();
 		},
 		async read() {
 			await flush();
 			const file = path();
-			const inMemory = (): string => recent.flat().join("");
-			return file ? readJournalFile(file).catch(inMemory) : inMemory();
+			const inMemory = (): string => session?.recent.map(({ text }) => text).join("") ?? "";
+			return file && !session?.lastWriteFailed ? readJournalFile(file).catch(inMemory) : inMemory();
 		},
 	};
 }

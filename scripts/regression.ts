@@ -1,0 +1,62 @@
+/** Journals as regression cases, which outlive the charts that recorded them. */
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { chartsHash } from "../src/effects/journal/charts-hash.ts";
+import { checkpointLine, eventLine, type Reading, type Segment, toText } from "../src/effects/journal/format.ts";
+import type { Standard } from "../src/effects/journal/replay.ts";
+import { reduce } from "../src/machines/reducer.ts";
+import { fromCheckpoint, initialState, type State } from "../src/machines/state.ts";
+
+export const FIXTURES = fileURLToPath(new URL("../test/fixtures/journals", import.meta.url));
+
+export function fixturePaths(): string[] {
+	return readdirSync(FIXTURES)
+		.filter((name) => /\.jsonl(\.1)?$/.test(name))
+		.map((name) => join(FIXTURES, name));
+}
+
+function open({ start: { checkpoint } }: Segment, last: State | undefined): State {
+	const fresh = initialState();
+	// Nothing has been saved before a process's first event.
+	if (checkpoint.ledger.saved === "") return fresh;
+	try {
+		const { instances, ledger } = fromCheckpoint(checkpoint);
+		return { instances: { ...fresh.instances, ...instances }, ledger: { ...fresh.ledger, ...ledger } };
+	} catch (error) {
+		// A state was renamed, so the only way here is through the events before.
+		if (last) return last;
+		throw error;
+	}
+}
+
+/** What the host, the models and the user would notice. Charts, states, fields and wording are free to change. */
+export const BEHAVIOUR: Standard = {
+	open,
+	essence: ({ effects, reply }) => ({
+		effects: effects
+			.filter(({ type }) => type !== "saveSnapshot")
+			.map((effect) => (effect.type === "notify" ? { type: effect.type } : effect)),
+		// Named, so that their absence counts although new fields do not.
+		reply: { ...reply, verdict: reply.verdict ?? null, delivery: reply.delivery ?? null },
+	}),
+	allowsNewFields: true,
+};
+
+/** The same events, with what today's charts make of them. */
+export function rerecord({ segments }: Reading): string {
+	const charts = chartsHash();
+	let last: State | undefined;
+	const lines = segments.flatMap((segment) => {
+		let state = open(segment, last);
+		const start = checkpointLine(state, segment.start.at, charts);
+		const events = segment.lines.map(({ event, at }) => {
+			const commit = { ...reduce(state, event), event, before: state };
+			state = commit.state;
+			return eventLine(commit, at);
+		});
+		last = state;
+		return [start, ...events];
+	});
+	return toText(lines);
+}
