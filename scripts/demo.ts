@@ -1,7 +1,13 @@
 /** Real pi with this extension, in a scratch project. Both models are scripts, so it needs no key. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtemp, readdir } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { readJournal } from "../src/effects/journal/format.ts";
+import { journalFolder, readJournalFile } from "../src/effects/journal/store.ts";
+import { writeTrace } from "../src/effects/journal/trace.ts";
 import { call, type Reply, type Request, say, silence } from "../test/support/models.ts";
 import { Rpc } from "../test/support/rpc.ts";
 import { createSandbox } from "../test/support/sandbox.ts";
@@ -105,8 +111,20 @@ async function asTranscript(): Promise<void> {
 	await pi.quit();
 }
 
+/** The sandbox is about to be removed, so the page goes to a folder of its own. */
+async function keepTrace(): Promise<void> {
+	const folder = journalFolder(box.agentDir);
+	// Session ids sort by age, and the first session is the scripted one.
+	const [name] = (await readdir(folder).catch(() => [])).filter((file) => file.endsWith(".jsonl")).sort();
+	if (!name) return;
+	const reading = readJournal(await readJournalFile(join(folder, name)));
+	const page = await writeTrace(reading, await mkdtemp(join(tmpdir(), "pi-advisor-demo-")));
+	console.log(`\nOpen this in a browser to see why each note arrived when it did:\n${page}`);
+}
+
 try {
 	await (onTerminal ? inTerminal() : asTranscript());
+	await keepTrace();
 } finally {
 	box.remove();
 }

@@ -1,0 +1,34 @@
+/** The only way in which the page makes elements. Strings become text nodes, so nothing recorded is ever markup. */
+
+/**
+ * @param {string} tag
+ * @param {string} className
+ * @param {...(Node | string | false | undefined)} children
+ */
+export function element(tag, className, ...children) {
+	const made = document.createElement(tag);
+	if (className) made.className = className;
+	made.append(...children.filter((child) => child !== false && child !== undefined));
+	return made;
+}
+
+/**
+ * @param {string} className
+ * @param {() => void} onClick
+ * @param {...(Node | string)} children
+ */
+export function button(className, onClick, ...children) {
+	const made = element("button", className, ...children);
+	made.addEventListener("click", onClick);
+	return made;
+}
+
+/** @param {string} id */
+export function byId(id) {
+	return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {number} at */
+export function clock(at) {
+	return new Date(at).toTimeString().slice(0, 8);
+}

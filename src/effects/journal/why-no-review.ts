@@ -1,0 +1,55 @@
+/** Why each watcher is reviewing right now, or is not. */
+import { instancesOf, type State } from "../../machines/state.ts";
+import { type View, viewOf, type WatcherView } from "../../machines/views.ts";
+import type { AdvisorSpec, Trigger } from "../../machines/vocabulary.ts";
+import { count } from "../text.ts";
+
+function occasions({ triggers, maxBehind, flushTimeoutMs, midPauseMs }: AdvisorSpec): string {
+	const words: Record<Trigger, string> = {
+		turn_end: `at ${count(maxBehind, "unseen turn")} (maxBehind) or after ${flushTimeoutMs / 1000} s`,
+		agent_settled: "when the agent settles",
+		tool_error: "when a tool fails",
+		tool_result: "when a tool returns",
+		mid_pause: `after ${midPauseMs / 1000} s of quiet`,
+		input: "when you send a message",
+	};
+	return triggers.map((trigger) => words[trigger] ?? trigger).join(", or ") || "only when you ask";
+}
+
+function reasonOf({ spec, phase, unseen, failure }: WatcherView, view: View, gathering: boolean): string {
+	switch (phase) {
+		case "no_model":
+			return "none of its models is available";
+		case "out_of_budget":
+			return "advisors have spent limits.sessionUsd";
+		case "retrying":
+			return `its last review failed (${failure?.cause}), and it is about to retry`;
+		case "blocked":
+			return `its last review failed (${failure?.cause}). It tries again at your next prompt`;
+		case "idle":
+			return gathering
+				? `none is due, with ${count(unseen, "turn")} unseen. One starts ${occasions(spec)}`
+				: "there is nothing that it has not seen";
+		default:
+			return `it is ${phase === "off" ? view.mode : phase}`;
+	}
+}
+
+export function whyNoReview(state: State, command: string): string {
+	const view = viewOf(state);
+	const none = "No review is running, because";
+	if (view.mode === "off") return `${none} the advisor is off. /${command} on starts it.`;
+	if (view.mode === "paused") return `${none} the advisor is paused. /${command} resume continues.`;
+	if (view.mode === "unwatched") return `${none} the settings keep watchers off here. /${command} on overrides them.`;
+	if (view.watchers.length === 0) return `${none} no advisor is enabled.`;
+	const gathering = instancesOf(state, "review-cycle")
+		.filter(({ snapshot }) => snapshot.matches("active.backlog.gathering"))
+		.map(({ address }) => address.advisor);
+	const lines = view.watchers.map((watcher) => {
+		const { id, name } = watcher.spec;
+		const run = view.runs.find(({ plan }) => plan.advisor === id);
+		if (run) return `${name} is reviewing now, in ${run.id}.`;
+		return `${name} is not reviewing, because ${reasonOf(watcher, view, gathering.includes(id))}.`;
+	});
+	return lines.join("\n");
+}

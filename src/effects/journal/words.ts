@@ -1,0 +1,181 @@
+/** Plain words for the transitions of notes and runs. A transition with none is named as the chart names it. */
+import type { Verdict } from "../../machines/effects.ts";
+import type { Edge } from "../../machines/kernel.ts";
+import { count } from "../text.ts";
+import type { EventLine } from "./format.ts";
+
+/** What a sentence may mention. */
+export interface Scene {
+	line: EventLine;
+	severity: string;
+	/** The run that the event came from, or that it started. */
+	run: string;
+	newRun: string;
+	cause: string;
+}
+
+/** Keyed by `from event [guard]`. The most specific key wins, and an empty sentence says nothing. */
+type Phrases = Record<string, string | ((scene: Scene) => string)>;
+
+function immuneTurnsLeft({ event, facts }: EventLine): string {
+	// The facts are from before the event, and the end of a turn uses one up.
+	const left = facts.immuneTurns - (event.type === "turn.ended" ? 1 : 0);
+	return `${count(left, "immune turn")} ${left === 1 ? "was" : "were"} left after the last interrupt`;
+}
+
+function whyNoWake({ facts }: EventLine): string {
+	return facts.wakesLeft > 0 ? "advice may not add a turn here (print mode, or interruptFrom: never)" : WAKES_SPENT;
+}
+
+function revised({ line, run, severity }: Scene): string {
+	return line.reply.verdict === "reconfirmed"
+		? `Reconfirmed by review ${run}.`
+		: `Revised by review ${run}, as a ${severity}.`;
+}
+
+const WAKES_SPENT = "advice had used up limits.wakesPerPrompt";
+const INBOX = "Put in the inbox, because";
+
+const NOTE: Phrases = {
+	"note.accepted [askedForByUser]": ({ run }) => `Written by consult ${run}. You asked for it, so no limit applies.`,
+	"note.accepted [report]": ({ run }) => `Written by consult ${run}. A report is neither deferred nor held.`,
+	"note.accepted [blocker]": ({ run }) => `Raised by review ${run}. A blocker does not wait for its review to end.`,
+	"note.accepted [blockerToAnnounce]": ({ run }) => `Raised by review ${run}, and shown to you at once as a blocker.`,
+	"note.accepted": ({ run }) => `Raised by review ${run}, and deferred until that review completes.`,
+	"note.restored": "Restored to the inbox, because this branch has no receipt for it.",
+	"note.revised": revised,
+	"note.withdrawn": ({ run }) => `Withdrawn by its advisor, in review ${run}.`,
+	"note.displaced": ({ line }) => `Dropped, because the review's allowance was full and ${line.reply.id} outranks it.`,
+	"session.left": "Left behind on its branch, when the session moved to another.",
+	"review.completed": ({ run }) => `Review ${run} completed.`,
+	"[rewordsHeldNote]": ({ run }) => `Review ${run} completed. It rewords a held note, so it is not held again.`,
+	"[mustHold]": "Held until the next review confirms it, because it would interrupt the working agent.",
+	"pending.assessed": "",
+	"pending.raisedAgain": "Its severity rose, so it is judged again.",
+	"run.created": ({ newRun }) => `Offered to review ${newRun} to reconfirm.`,
+	"run.failed": "The review failed, so it stays held for the next.",
+	"run.abandoned": "The review was cancelled, so it stays held for the next.",
+	"[reviewCapped]": ({ run }) => `Still held, because review ${run} reached its request limit before reconfirming it.`,
+	"[replaced]": ({ run }) => `Dropped, because review ${run} raised a new note in its place.`,
+	"pending.held.offered review.completed": ({ run }) => `Dropped, because review ${run} did not reconfirm it.`,
+	"pending.held.reconfirmed [blocker]": "A blocker does not wait for the review to end.",
+	"hold.lastChance": "Released unconfirmed, because the agent's last turn could not wait longer for a review.",
+	"[stranded]": "Put in the inbox unconfirmed, because the agent was at rest and no review was running or due.",
+	"[hazardous]": "Kept back for you, because it orders a destructive command that the agent never mentioned.",
+	"[afterRunPreset]": `${INBOX} the after-run preset never interrupts.`,
+	"[pausedOrOff]": `${INBOX} the advisor was paused or off.`,
+	"[primaryStopped]": `${INBOX} the agent had been stopped, had failed, or was not running.`,
+	"[wakesFinishedPrimary]": "Set to wake the agent, which had finished by itself.",
+	"[primaryFinished]": ({ line, severity }) =>
+		`${INBOX} the agent had finished, and ${severity === "blocker" || severity === "report" ? whyNoWake(line) : `a ${severity} does not wake it`}.`,
+	"[reportPastWakeLimit]": `${INBOX} ${WAKES_SPENT}.`,
+	"[doesNotInterrupt]": ({ severity }) =>
+		`Queued as an aside, because delivery.interruptFrom lets no ${severity} interrupt.`,
+	"[immune]": ({ line }) => `Queued as an aside, because ${immuneTurnsLeft(line)}.`,
+	"pending.released": "Queued to steer, because the agent was working and nothing forbade an interrupt.",
+	"pending.outbound [atRest]": `${INBOX} the agent came to rest before it could be sent.`,
+	"pending.outbound.aside [midRun]": "Sent as an aside, between two turns.",
+	"pending.outbound.aside boundary.reached": `${INBOX} that turn was the last, and an aside adds none.`,
+	"pending.outbound.steer [midRun]": "Sent as a steer, between two turns.",
+	"[mayWake]": "Sent after the agent's last turn, which gives it one more.",
+	"pending.outbound.steer boundary.reached": ({ line }) => `${INBOX} that turn was the last, and ${whyNoWake(line)}.`,
+	"[mayWakeNow]": "Sent, which woke the agent.",
+	"[releasable]": "Sent with your next prompt.",
+	"user.delivered": "You delivered it.",
+	"user.dismissed": "You dismissed it, which is final.",
+	"[itsTurn]": "Sent at the end of a turn.",
+	"hand [atRest]": "Sent at once, because the agent was at rest.",
+	"primary.aborted": `${INBOX} you stopped the agent before it was sent.`,
+	"[onBranch]": "Delivered: its message is on the session's branch.",
+	"[neverArrived]": "Back in the inbox, because its message never reached the session.",
+};
+
+const RUN: Phrases = {
+	"[mustQueue]": "Queued, because limits.concurrentRuns were already running.",
+	"[slotFree]": "Started, once another run had ended.",
+	"run.created": "Started.",
+	"run.responded": ({ line: { event } }) =>
+		event.type === "run.responded" && event.toolCalls > 0
+			? `Made a request, and the model called ${count(event.toolCalls, "tool")}.`
+			: "Made a request.",
+	"[overBudget]": "Refused a request, because limits.sessionUsd was reached.",
+	"[requestCapReached]": "Refused a request, because it had reached its request limit.",
+	"[roundsSpent]": "It has no investigating rounds left, so it must answer.",
+	"run.overflowed": "Its context overflowed, so it tried once more with less history.",
+	"[reportsToUser]": "Completed. Its report was shown to you, and not sent to the agent.",
+	"[reportsToPrimary]": ({ line }) => `Completed. Its report is note ${line.reply.id}.`,
+	"run.ended": "Completed.",
+	failing: ({ cause }) => `Failed: ${cause}`,
+	"[automaticAndUnwanted]": "Cancelled, because the agent was stopped, or the advisor paused or off.",
+	"run.cancelled": ({ line: { event } }) =>
+		event.type === "run.cancelled" ? "Cancelled by whoever started it." : `Cancelled, as a result of ${event.type}.`,
+	"session.closed": "Cancelled, because the session closed.",
+	"session.left": "Cancelled, because the session moved to another branch.",
+	"run.requesting": "",
+	"run.investigating": "",
+	"run.errored": "",
+	"after timeout": "",
+	"note.accepted": "",
+	"running.clock.starting": "",
+	outOfBudget: "",
+};
+
+/** Why a review became due. */
+const DUE: Phrases = {
+	"[cadenceReached]": "maxBehind turns were unseen",
+	"[holdsNote]": "a held note awaited reconfirmation",
+	"[onTurnEnd]": "unseen turns had waited for flushTimeoutMs",
+	"[onSettled]": "the agent settled",
+	"[onToolError]": "a tool failed",
+	"[onToolResult]": "a tool returned",
+	"[onInput]": "you sent a message",
+	"[heedsDemand]": "the agent was waiting for it, or had gone quiet",
+	"[hadBatch]": "the review before it was cancelled",
+	"user.askedForReview": "you asked for it",
+	"run.failed": "the review before it failed",
+};
+
+const REFUSALS: Partial<Record<Verdict, string>> = {
+	stale: "its review had already ended or been cancelled",
+	noise: "it only says that there is nothing to say",
+	dismissed: "you dismissed a note with the same words",
+	duplicate: "a note with the same words, and at least its severity, was pending or delivered",
+	belowMinimum: "it is below delivery.minSeverity",
+	allowanceSpent: "its review had used up maxNotesPerUpdate, and it outranked none of those notes",
+	queueFull: "too many notes were undelivered",
+	notPending: "the note that it revises was no longer pending",
+};
+
+function lookUp(phrases: Phrases, { from, on, guard }: Edge, scene: Scene): string | undefined {
+	const guarded = guard ? [`${from} [${guard}]`, `${on} [${guard}]`, `[${guard}]`] : [];
+	// An event's own words would misstate a guard that has none, unless they hold whichever guard it was.
+	const general = !guard || GUARDS_WITHOUT_WORDS.has(guard) ? [`${from} ${on}`, on || from] : [];
+	const key = [...guarded, ...general].find((candidate) => Object.hasOwn(phrases, candidate));
+	const phrase = key === undefined ? undefined : phrases[key];
+	return typeof phrase === "function" ? phrase(scene) : phrase;
+}
+
+const GUARDS_WITHOUT_WORDS: ReadonlySet<string> = new Set([
+	"becomesBlocker",
+	"severityRises",
+	"blocker",
+	"charged",
+	"hasTimeLimit",
+	"nobodyElseReports",
+	"tiedToBranch",
+]);
+
+export function sentenceFor(kind: "note" | "run", edge: Edge, scene: Scene): string {
+	const { from, to, on, guard } = edge;
+	const move = to.length > 0 ? `Moved to ${to.join(" and ")}` : `Stayed in ${from}`;
+	const literal = `${move}${on && ` on ${on}`}${guard ? `, because ${guard} held` : ""}.`;
+	return lookUp(kind === "note" ? NOTE : RUN, edge, scene) ?? literal;
+}
+
+export function whyDue(edge: Edge, scene: Scene): string {
+	return lookUp(DUE, edge, scene) ?? (edge.guard ? `${edge.guard} held` : `of ${edge.on}`);
+}
+
+export function whyRefused(verdict: Verdict): string {
+	return REFUSALS[verdict] ?? `the verdict was ${verdict}`;
+}

@@ -1,0 +1,148 @@
+import { describe, expect, test } from "vitest";
+import { consultPlan } from "../../src/machines/auto-consult.ts";
+import { Recorder, steerThenAside } from "./recorder.ts";
+
+const untimed = (text: string) => text.replace(/ {2}Mar 04 \d\d:\d\d:\d\d/g, "");
+
+describe("a note's life", () => {
+	test("is told from raising to receipt, with times and turns", () => {
+		const life = steerThenAside().why("n2");
+		expect(life).toMatch(/^ {2}Mar 04 09:00:\d\d {2}after turn 1 {2}Raised/m);
+		expect(untimed(life).split("\n")).toEqual([
+			"n2, a concern from default: no migration",
+			"  after turn 1  Raised by review r1, and deferred until that review completes.",
+			"  after turn 1  Review r1 completed. Held until the next review confirms it, because it would interrupt the working agent.",
+			"  after turn 2  Offered to review r3 to reconfirm.",
+			"  after turn 2  Reconfirmed by review r3.",
+			"  after turn 2  Review r3 completed. Queued to steer, because the agent was working and nothing forbade an interrupt.",
+			"  after turn 3  Sent as a steer, between two turns.",
+			"  after turn 3  Delivered: its message is on the session's branch.",
+		]);
+	});
+
+	test("is the latest note's by default, and names the immunity that made it an aside", () => {
+		const life = steerThenAside().why();
+		expect(life).toMatch(/^n6, a concern from default: no rollback/);
+		expect(life).toContain("Queued as an aside, because 2 immune turns were left");
+		expect(life).toContain("See also /advisor why n2.");
+	});
+
+	test("says why it was dropped", () => {
+		const session = new Recorder({}, { maxNotesPerUpdate: 1 });
+		session.turn();
+		session.review(["nit: small", "concern: large"]);
+		session.turn();
+		session.review();
+		expect(session.why("n2")).toContain("Dropped, because the review's allowance was full and n3 outranks it.");
+		expect(session.why("3")).toContain("Dropped, because review r4 did not reconfirm it.");
+	});
+
+	test("says why a blocker did not wake the agent", () => {
+		const session = new Recorder({ wakesPerPrompt: 0 });
+		session.turn(true);
+		session.review(["blocker: tests fail"]);
+		expect(session.why()).toContain("the agent had finished, and advice had used up limits.wakesPerPrompt");
+	});
+
+	test("goes on through a reload, and so does the count of turns", () => {
+		const session = new Recorder();
+		session.turn(true);
+		session.review(["nit: small"]);
+		session.restart();
+		session.send({ type: "user.prompted" });
+		session.send({ type: "receipts.checked", found: [], conclusive: true });
+		session.turn(true);
+		session.send({ type: "user.dismissed" });
+		expect(untimed(session.why("n2"))).toMatch(/Raised.*Restored.*never reached.*after turn 2 {2}You dismissed it/s);
+	});
+
+	test("admits that its beginning was rotated away", () => {
+		const session = new Recorder();
+		session.turn();
+		session.review(["concern: no migration"]);
+		session.text = "";
+		session.newSegment();
+		session.turn();
+		expect(session.why("n2")).toMatch(/no migration\n {2}Its beginning is not in this journal.\n.*Offered/);
+	});
+
+	test("names a guard and a state that it has no words for as the journal does", () => {
+		const session = steerThenAside();
+		session.text = session.text.replaceAll("mustHold", "moonIsFull").replaceAll("pending.held", "pending.parked");
+		expect(session.why("n2")).toContain("Moved to pending.parked, because moonIsFull held.");
+	});
+
+	test("holds no control characters, whatever the note did", () => {
+		const life = steerThenAside("\u0007red \u001b[31malert\nsecond line").why("n2");
+		expect(life.split("\n")[0]).toBe("n2, a concern from default: red alert second line");
+	});
+});
+
+test("refused notes are explained, by default if one is the latest", () => {
+	const session = new Recorder({}, { maxNotesPerUpdate: 1 });
+	session.turn();
+	session.review(["nit: LGTM", "nit: one", "nit: one", "nit: two"]);
+	expect(session.why()).toMatch(/^A refused nit from default: two\n.*used up maxNotesPerUpdate/);
+	expect(session.why("refused")).toMatch(/LGTM.*nothing to say.*: one.*same words.*: two/s);
+});
+
+test("an id that the journal lacks gets the ones that it has", () => {
+	expect(steerThenAside().why("n99")).toBe("The journal has no note or run n99. Its latest notes are n2, n6.");
+});
+
+test("a note that ended before the journal begins still has its fate", () => {
+	const session = steerThenAside();
+	session.text = "";
+	expect(session.why("n2")).toBe("n2 was delivered, but how is not in this journal: no migration");
+});
+
+describe("a run", () => {
+	test("says what made it due, and what it raised", () => {
+		expect(steerThenAside().why("r1")).toMatch(/Started, because maxBehind turns were unseen.*Raised n2.*Completed/s);
+	});
+
+	test("that failed gives the cause", () => {
+		const session = new Recorder();
+		const plan = { ...consultPlan(session.state.ledger.policy, "pipe"), model: "scripted/expert" };
+		const { id: run = "" } = session.send({ type: "run.requested", plan });
+		session.send({ type: "run.errored", run, failure: { cause: "401 bad key", transient: false } });
+		expect(session.why(run)).toMatch(/^r1, a consult by consultant on scripted\/expert.*Failed: 401 bad key$/s);
+	});
+
+	test("that reports leads to its report", () => {
+		const session = new Recorder();
+		const plan = consultPlan(session.state.ledger.policy, "steer");
+		const { id: run = "" } = session.send({ type: "run.requested", plan });
+		const report = { text: "use a lock", severity: "concern", model: "m", raisedAt: 0 } as const;
+		session.send({ type: "run.ended", run, proseChars: 10, report });
+		session.turn();
+		expect(session.why(run)).toContain("Its report is note n2.");
+		expect(session.why("n2")).toMatch(/^n2, a report from consultant: use a lock.*You asked for it.*Delivered/s);
+	});
+});
+
+describe("no review is running", () => {
+	test("because none is due yet", () => {
+		const session = new Recorder({}, { maxBehind: 3 });
+		expect(session.why("review")).toContain("there is nothing that it has not seen");
+		session.turn();
+		expect(session.why("review")).toContain("with 1 turn unseen. One starts at 3 unseen turns (maxBehind)");
+	});
+
+	test("because the last one failed", () => {
+		const session = new Recorder();
+		session.turn();
+		expect(session.why("review")).toBe("default is reviewing now, in r1.");
+		session.send({ type: "run.errored", run: "r1", failure: { cause: "401", transient: false } });
+		expect(session.why()).toMatch(/^No note has been raised.*last review failed \(401\). It tries again at your next/s);
+	});
+
+	test("because of a switch, a missing model or the budget", () => {
+		const session = new Recorder();
+		session.send({ type: "user.paused" });
+		expect(session.why("review")).toContain("paused. /advisor resume");
+		expect(new Recorder({ watchByDefault: false }).why("review")).toContain("the settings keep watchers off");
+		expect(new Recorder({}, { models: [] }).why("review")).toContain("none of its models is available");
+		expect(new Recorder({ sessionUsd: 0 }).why("review")).toContain("limits.sessionUsd");
+	});
+});
