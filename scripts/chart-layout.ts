@@ -65,7 +65,7 @@ function captionOf(edge: Edge, all: Edge[]): Caption {
 	const guard = rivals.length > 1 ? `${rivals.indexOf(edge) + 1} ${condition}` : condition;
 	const targets = edge.to.map((target) => target.split(".").at(-1)).join(", ");
 	const target = staysInside(edge) && targets ? `→ ${targets}` : "";
-	return { edge: edge.id, event: edge.on || (guard ? "" : "always"), guard, target };
+	return { edge: edge.id, event: edge.on || (rivals.length > 1 ? "" : "always"), guard, target };
 }
 
 const SPACING = {

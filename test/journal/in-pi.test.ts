@@ -94,6 +94,7 @@ test("a folder that cannot be written costs one notice, and why still knows the 
 		await pi.command(`/advisor ${writes % 2 ? "resume" : "pause"}`);
 		expect(await pi.command("/advisor why")).toMatch(NIT_IN_INBOX);
 	}
+	expect(await pi.command("/advisor replay")).toMatch(/only in memory.\nReplayed/);
 	expect(pi.notices().filter((notice) => notice.includes("hit a problem"))).toHaveLength(1);
 });
 

@@ -159,10 +159,13 @@ test("a journal from other charts is shown as recorded, and lights no transition
 	expect(await page.locator(".arrow.taken").count()).toBe(2);
 });
 
-test("a long journal puts no more in the document than a window of it", async () => {
+test("a long journal puts no more in the document than a window of it, scrolled to the note that moves", async () => {
 	const session = longSession(3000);
 	const page = await open(session.text, "#1");
 	await page.keyboard.press("End");
 	expect(await position(page)).toBe(session.events);
 	expect(await page.locator(".span").count()).toBeLessThan(100);
+	await page.keyboard.press("-");
+	await page.keyboard.press("Shift+ArrowLeft");
+	expect(await page.evaluate("document.getElementById('lanes').scrollTop")).toBeGreaterThan(0);
 });

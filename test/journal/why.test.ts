@@ -2,21 +2,26 @@ import { describe, expect, test } from "vitest";
 import { consultPlan } from "../../src/machines/auto-consult.ts";
 import { Recorder, steerThenAside } from "./recorder.ts";
 
-const untimed = (text: string) => text.replace(/ {2}Mar 04 \d\d:\d\d:\d\d/g, "");
+const untimed = (text: string) => text.replace(/^Mar 04 09:\d\d:\d\d, /gm, "");
 
 describe("a note's life", () => {
 	test("is told from raising to receipt, with times and turns", () => {
 		const life = steerThenAside().why("n2");
-		expect(life).toMatch(/^ {2}Mar 04 09:00:\d\d {2}after turn 1 {2}Raised/m);
-		expect(untimed(life).split("\n")).toEqual([
+		expect(life).toMatch(/^Mar 04 09:00:\d\d, after turn 1\n {2}Raised/m);
+		expect([...new Set(untimed(life).split("\n"))]).toEqual([
 			"n2, a concern from default: no migration",
-			"  after turn 1  Raised by review r1, and deferred until that review completes.",
-			"  after turn 1  Review r1 completed. Held until the next review confirms it, because it would interrupt the working agent.",
-			"  after turn 2  Offered to review r3 to reconfirm.",
-			"  after turn 2  Reconfirmed by review r3.",
-			"  after turn 2  Review r3 completed. Queued to steer, because the agent was working and nothing forbade an interrupt.",
-			"  after turn 3  Sent as a steer, between two turns.",
-			"  after turn 3  Delivered: its message is on the session's branch.",
+			"after turn 1",
+			"  Raised by review r1, and deferred until that review completes.",
+			"  Review r1 completed.",
+			"  Held until the next review confirms it, because it would interrupt the working agent.",
+			"after turn 2",
+			"  Offered to review r3 to reconfirm.",
+			"  Reconfirmed by review r3.",
+			"  Review r3 completed.",
+			"  Queued to steer, because the agent was working and nothing forbade an interrupt.",
+			"after turn 3",
+			"  Sent as a steer, between two turns.",
+			"  Delivered: its message is on the session's branch.",
 		]);
 	});
 
@@ -53,7 +58,7 @@ describe("a note's life", () => {
 		session.send({ type: "receipts.checked", found: [], conclusive: true });
 		session.turn(true);
 		session.send({ type: "user.dismissed" });
-		expect(untimed(session.why("n2"))).toMatch(/Raised.*Restored.*never reached.*after turn 2 {2}You dismissed it/s);
+		expect(untimed(session.why("n2"))).toMatch(/Raised.*Restored.*never reached.*after turn 2\n {2}You dismissed it/s);
 	});
 
 	test("admits that its beginning was rotated away", () => {
@@ -63,7 +68,7 @@ describe("a note's life", () => {
 		session.text = "";
 		session.newSegment();
 		session.turn();
-		expect(session.why("n2")).toMatch(/no migration\n {2}Its beginning is not in this journal.\n.*Offered/);
+		expect(session.why("n2")).toMatch(/no migration\nIts beginning is not in this journal.\n.*\n.*Offered/);
 	});
 
 	test("names a guard and a state that it has no words for as the journal does", () => {
@@ -82,7 +87,7 @@ test("refused notes are explained, by default if one is the latest", () => {
 	const session = new Recorder({}, { maxNotesPerUpdate: 1 });
 	session.turn();
 	session.review(["nit: LGTM", "nit: one", "nit: one", "nit: two"]);
-	expect(session.why()).toMatch(/^A refused nit from default: two\n.*used up maxNotesPerUpdate/);
+	expect(session.why()).toMatch(/^A refused nit from default: two\n.*\n.*used up maxNotesPerUpdate/);
 	expect(session.why("refused")).toMatch(/LGTM.*nothing to say.*: one.*same words.*: two/s);
 });
 

@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 export function chartsHash(): string {
 	const folder = fileURLToPath(new URL("../../machines", import.meta.url));
 	const sources = readdirSync(folder)
+		.filter((name) => name.endsWith(".ts"))
 		.sort()
 		.map((name) => readFileSync(join(folder, name), "utf8").replaceAll("\r", ""));
 	return hash("sha1", sources.join("")).slice(0, 12);

@@ -38,8 +38,12 @@ export function createJournal(app: App): Journal {
 	let writing = Promise.resolve();
 
 	/** Until the settings are read, nobody knows whether they switch the journal off. */
-	function path(): string | undefined {
+	function wantedFile(): string | undefined {
 		return configured && app.settings.config.values["journal.enabled"] ? session?.file : undefined;
+	}
+
+	function path(): string | undefined {
+		return session?.lastWriteFailed ? undefined : wantedFile();
 	}
 
 	function follow(): void {
@@ -61,7 +65,7 @@ export function createJournal(app: App): Journal {
 	}
 
 	function store(owner: Session, batch: Batch): void {
-		const file = path();
+		const file = wantedFile();
 		const append = (owner.append = file ? (owner.append ?? createAppender(file)) : undefined);
 		if (!append) return;
 		writing = writing.then(async () => {
@@ -112,7 +116,7 @@ export function createJournal(app: App): Journal {
 			await flush();
 			const file = path();
 			const inMemory = (): string => session?.recent.map(({ text }) => text).join("") ?? "";
-			return file && !session?.lastWriteFailed ? readJournalFile(file).catch(inMemory) : inMemory();
+			return file ? readJournalFile(file).catch(inMemory) : inMemory();
 		},
 	};
 }

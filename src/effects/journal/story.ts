@@ -9,6 +9,7 @@ import { type Scene, sentenceFor, whyDue, whyRefused } from "./words.ts";
 export interface Moment {
 	/** Its position in `Story.lines`. */
 	index: number;
+	/** A line for each transition that is worth telling. */
 	words: string;
 	/** The innermost states that it led to. */
 	states: string[];
@@ -131,7 +132,7 @@ function follow(telling: Telling, step: Step, line: EventLine, index: number): v
 	const scene = sceneOf(line, subject);
 	const sentences = step.edges.map((edge) => sentenceFor(step.chart === "run" ? "run" : "note", edge, scene));
 	const due = step.chart === "run" && step.heard === "run.created" && telling.due.get(`review:${subject.advisor}`);
-	const words = due ? `Started, because ${due}.` : sentences.filter(Boolean).join(" ");
+	const words = due ? `Started, because ${due}.` : sentences.filter(Boolean).join("\n");
 	subject.moments.push({ index, words, states: step.states });
 }
 

@@ -8,19 +8,24 @@ import { whyNoReview } from "./why-no-review.ts";
 
 const LISTED = 10;
 
+function whenOf({ at, turn }: Story["lines"][number]): string {
+	const date = new Date(at);
+	const day = date.toDateString() === new Date().toDateString() ? "" : `${date.toDateString().slice(4, 10)} `;
+	return `${day}${date.toTimeString().slice(0, 8)}, ${turn === 0 ? "before turn 1" : `after turn ${turn}`}`;
+}
+
 function lifeOf(subject: Subject, { lines }: Story): string {
-	const today = new Date().toDateString();
-	const moments = subject.moments
-		.filter(({ words }) => words)
-		.map(({ index, words }) => {
-			const { at = 0, turn = 0 } = lines[index] ?? {};
-			const date = new Date(at);
-			const day = date.toDateString() === today ? "" : `${date.toDateString().slice(4, 10)} `;
-			const when = turn === 0 ? "before turn 1" : `after turn ${turn}`;
-			return `  ${day}${date.toTimeString().slice(0, 8)}  ${when}  ${oneLine(words)}`;
-		});
-	const lost = subject.partial ? ["  Its beginning is not in this journal."] : [];
-	return [headingOf(subject), ...lost, ...moments].join("\n");
+	const said = [headingOf(subject), ...(subject.partial ? ["Its beginning is not in this journal."] : [])];
+	let last = "";
+	for (const { index, words } of subject.moments) {
+		const line = lines[index];
+		if (!line || !words) continue;
+		const when = whenOf(line);
+		if (when !== last) said.push(when);
+		last = when;
+		said.push(...words.split("\n").map((sentence) => `  ${oneLine(sentence)}`));
+	}
+	return said.join("\n");
 }
 
 /** `asked` is an id, `refused`, `review`, or empty for the latest note. */

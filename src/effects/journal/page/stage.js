@@ -42,7 +42,7 @@ function boxAround(parts) {
 }
 
 /**
- * Scrolls to what is highlighted, unless it is in view. If it does not all fit, the last transition wins.
+ * Scrolls to what is highlighted, unless it is in view. If it does not all fit, the last change of state wins.
  * @param {HTMLElement} stage
  * @param {string | undefined} last
  */
@@ -55,12 +55,10 @@ function reveal(stage, last) {
 	const boxes = choices.filter((parts) => parts.length > 0).map(boxAround);
 	const wide = boxes.find(({ width }) => width <= view.width) ?? boxes[0];
 	const tall = boxes.find(({ height }) => height <= view.height) ?? boxes[0];
-	if (wide && (wide.left < view.left || wide.right > view.right)) {
-		stage.scrollLeft += (wide.left + wide.right - view.left - view.right) / 2;
-	}
-	if (tall && (tall.top < view.top || tall.bottom > view.bottom)) {
-		stage.scrollTop += (tall.top + tall.bottom - view.top - view.bottom) / 2;
-	}
+	if (!wide || !tall) return;
+	if (wide.left >= view.left && wide.right <= view.right && tall.top >= view.top && tall.bottom <= view.bottom) return;
+	stage.scrollLeft += (wide.left + wide.right - view.left - view.right) / 2;
+	stage.scrollTop += (tall.top + tall.bottom - view.top - view.bottom) / 2;
 }
 
 /** @param {HTMLElement} stage */
@@ -104,8 +102,12 @@ export function createStage(data, pin) {
 		const scale = Math.min(LARGEST_SCALE, Math.max(whole, fit ? 0 : SMALLEST_SCALE));
 		Object.assign(drawing.style, { width: `${width * scale}px`, height: `${height * scale}px` });
 		const edges = event.steps.filter(({ id }) => id === standing?.id).flatMap((step) => step.edges);
-		const taken = edges.flatMap((position) => (data.edges[position]?.drawn ? data.edges[position].id : []));
-		highlight(drawing, standing?.states ?? [], taken);
-		reveal(stage, taken.at(-1));
+		const taken = edges.flatMap((position) => (data.edges[position]?.drawn ? data.edges[position] : []));
+		highlight(
+			drawing,
+			standing?.states ?? [],
+			taken.map(({ id }) => id),
+		);
+		reveal(stage, (taken.findLast(({ to }) => to.length > 0) ?? taken.at(-1))?.id);
 	};
 }

@@ -36,9 +36,21 @@ export function createTimeline({ events, lanes }, select) {
 		if (filter && kind !== "primary" && !about.includes(filter)) return [];
 		const inView = spans.filter(({ from, to = from + 1 }) => from < start + size && to > start);
 		if (kind === "note" && inView.length === 0) return [];
-		return [
-			element("div", `lane ${kind}`, element("div", "title", title), element("div", "track", ...inView.map(drawSpan))),
-		];
+		const track = element("div", "track", ...inView.map(drawSpan));
+		const lane = element("div", `lane ${kind}`, element("div", "title", title), track);
+		if (kind === "note") lane.dataset.key = about.at(-1);
+		return [lane];
+	}
+
+	/**
+	 * Scrolls to the lane of the note that an event moves.
+	 * @param {number} index
+	 */
+	function revealLane(index) {
+		const about = events[index]?.about ?? [];
+		const lane = [...byId("lanes").children].find((row) => about.includes(row.getAttribute("data-key") ?? ""));
+		// Lanes must not move under the pointer that is scrubbing them.
+		if (!byId("lanes").matches(":active")) lane?.scrollIntoView({ block: "nearest" });
 	}
 
 	/** Events are evenly spaced, since a model's minute and a chart's millisecond matter alike. */
@@ -76,6 +88,7 @@ export function createTimeline({ events, lanes }, select) {
 				byId("lanes").replaceChildren(drawTimes(), ...lanes.flatMap((lane) => drawLane(lane, filter)));
 			drawn = wanted;
 			byId("cursor").style.left = percent(index - start + 0.5);
+			revealLane(index);
 		},
 	};
 }

@@ -55,8 +55,9 @@ export const JOURNAL_COMMANDS: Command[] = [
 		about: "Rerun a journal and report the first difference",
 		async run({ app }, typed) {
 			const { describeReplay, replay } = await import("../../journal/replay.ts");
-			const path = typed ? typedPath(app, typed) : app.journal.path();
-			const text = await (typed && path ? readJournalFile(path) : app.journal.read());
+			const named = typed && typedPath(app, typed);
+			const text = await (named ? readJournalFile(named) : app.journal.read());
+			const path = named || app.journal.path();
 			const source = path ? shortPath(app, path) : "This session's journal is only in memory.";
 			app.notices.card({ level: "plain", text: `${source}\n${describeReplay(replay(readJournal(text)))}` });
 		},
