@@ -75,7 +75,9 @@ export function resume(machine: AnyStateMachine, value: StateValue, context: obj
 
 /** The dotted paths of the innermost active states. */
 export function activeStates(snapshot: AnyMachineSnapshot): string[] {
-	return snapshot._nodes.filter((node) => Object.keys(node.states).length === 0).map((node) => node.path.join("."));
+	const leaves = snapshot._nodes.filter((node) => Object.keys(node.states).length === 0);
+	// A resumed snapshot lists its nodes in another order.
+	return leaves.sort((a, b) => a.order - b.order).map((node) => node.path.join("."));
 }
 
 export function advance(owner: string, snapshot: AnyMachineSnapshot, signal: Signal): Outcome | undefined {

@@ -5,7 +5,7 @@ import type { ClosedNote, Fate, Note, Policy, Usage } from "./vocabulary.ts";
 import { fingerprint, gist } from "./wording.ts";
 
 /** How many notes of each fate are remembered. Delivered and dismissed ones are what refuses a repeat. */
-export const REMEMBERED: Record<Fate, number> = { delivered: 200, dismissed: 1000, withdrawn: 20, dropped: 20 };
+export const REMEMBERED: Record<Fate, number> = { delivered: 200, dismissed: 1000, withdrawn: 50, dropped: 50 };
 
 export interface Ledger {
 	seq: number;

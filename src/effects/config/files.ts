@@ -1,7 +1,9 @@
 /** Turns a config file into data, or throws a message that names the cause and its line. */
+
 import { readFileSync, statSync } from "node:fs";
 import type { ParseError } from "jsonc-parser";
 import type { Document } from "yaml";
+import { lazy } from "../lazy.ts";
 import { messageOf } from "../text.ts";
 import { isRecord } from "./kinds.ts";
 
@@ -18,7 +20,7 @@ export function readText(path: string): string | undefined {
 }
 
 export async function parseYamlDocument(text: string): Promise<Document> {
-	const yaml = await import("yaml").catch((error) => {
+	const yaml = await lazy(() => import("yaml")).catch((error) => {
 		throw new Error(`the yaml package did not load, so run "npm install" in pi-advisor's folder (${messageOf(error)})`);
 	});
 	const document = yaml.parseDocument(text, { merge: true, logLevel: "error" });
@@ -32,7 +34,7 @@ export async function parseYaml(text: string): Promise<Record<string, unknown>> 
 }
 
 export async function parseJson(text: string): Promise<Record<string, unknown>> {
-	const { parse, printParseErrorCode } = await import("jsonc-parser");
+	const { parse, printParseErrorCode } = await lazy(() => import("jsonc-parser"));
 	const errors: ParseError[] = [];
 	const data: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
 	const [error] = errors;

@@ -22,7 +22,8 @@ export function fold(text: string): string {
 
 export function nearest(word: string, known: readonly string[], mostEdits?: number): string | undefined {
 	const scored = known.map((name) => ({ name, edits: distance(fold(word).slice(0, 60), fold(name)) }));
-	const [best] = scored.sort((a, b) => a.edits - b.edits);
+	const longer = ({ name }: { name: string }): number => Math.abs(name.length - word.length);
+	const [best] = scored.sort((a, b) => a.edits - b.edits || longer(a) - longer(b));
 	return best && best.edits <= (mostEdits ?? Math.max(2, best.name.length / 4)) && best.edits < word.length
 		? best.name
 		: undefined;
@@ -60,7 +61,7 @@ function ranged(label: string, min: number, max: number, type: string, units: Re
 			// A comma or a dot before three digits may group them or start the decimals, so neither is guessed at.
 			const [, digits = "", unit = ""] = /^\$?\+?(\d[\d_]*(?:\.\d+)?|\.\d+)\s*([a-z%]*)$/.exec(word(raw)) ?? [];
 			const scale = unit === "" ? 1 : Object.hasOwn(units, unit) ? units[unit] : undefined;
-			const off = min === 0 && ["off", "false", "no"].includes(word(raw));
+			const off = min === 0 && ["off", "false", "no", "none"].includes(word(raw));
 			const value = off ? 0 : digits && scale ? Number(digits.replaceAll("_", "")) * scale : Number.NaN;
 			const fits = value >= min && value <= max && (type === "number" || Number.isInteger(value));
 			return fits ? value : refuse(label, raw);
@@ -163,7 +164,7 @@ export const syncBacklog: Kind<{ pauseAt: number; resumeAt: number } | null> = {
 		const given = isRecord(raw) ? raw : { pauseAt: word(raw) === "strict" ? 1 : raw };
 		const fields = new Map(Object.entries(given).map(([key, value]) => [fold(key), value]));
 		if ([...fields.keys()].some((key) => key !== "pauseat" && key !== "resumeat")) return refuse(SYNC_LABEL, raw);
-		if (!/^(\d+|off|no|false)$/.test(word(fields.get("pauseat")))) return refuse(SYNC_LABEL, raw);
+		if (!/^(\d+|off|no|none|false)$/.test(word(fields.get("pauseat")))) return refuse(SYNC_LABEL, raw);
 		const pauseAt = backlog.parse(fields.get("pauseat"));
 		if (pauseAt === 0) return null;
 		const resumeAt = backlog.parse(fields.get("resumeat") ?? pauseAt - 1);

@@ -1,10 +1,12 @@
 /** Writes our three files: atomically, under a lock, through symlinks, and keeping everything else that they hold. */
+
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import lockfile from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
-import type { Document, YAMLMap, YAMLSeq } from "yaml";
+import type { Document, Scalar, YAMLMap, YAMLSeq } from "yaml";
 import type { App } from "../app.ts";
+import { lazy } from "../lazy.ts";
 import { messageOf } from "../text.ts";
 import { parseJson, parseYaml, parseYamlDocument, readText } from "./files.ts";
 import { fold, isRecord } from "./kinds.ts";
@@ -61,7 +63,7 @@ function spelled(data: unknown, path: string[]): string[] {
 
 /** `undefined` removes the key. */
 export async function saveJson(app: App, changes: [path: string[], value: unknown][]): Promise<string> {
-	const { applyEdits, modify } = await import("jsonc-parser");
+	const { applyEdits, modify } = await lazy(() => import("jsonc-parser"));
 	await rewrite(jsonFileOf(app), async (original) => {
 		let text = original.trim() ? original : "{}\n";
 		for (const [path, value] of changes) {
@@ -76,10 +78,20 @@ export async function saveJson(app: App, changes: [path: string[], value: unknow
 	return jsonFileOf(app);
 }
 
+/** The comment above a key may be about the whole file, so it stays. */
+function remove(document: Document, path: (string | number)[]): void {
+	if (!document.hasIn(path)) return;
+	const parent = document.getIn(path.slice(0, -1)) as YAMLMap<Scalar>;
+	const index = parent.items.findIndex(({ key }) => key.value === path.at(-1));
+	const heir = parent.items[index + 1]?.key ?? document;
+	heir.commentBefore = [parent.items[index]?.key.commentBefore, heir.commentBefore].filter(Boolean).join("\n") || null;
+	document.deleteIn(path);
+}
+
 function setIn(document: Document, base: (string | number)[], data: unknown, key: EntryKey, value: unknown): void {
 	const synonym = SYNONYMS[key];
 	const paths = [key, ...(synonym ? [synonym] : [])].map((name) => [...base, ...spelled(data, name.split("."))]);
-	for (const path of paths.slice(value === undefined ? 0 : 1)) if (document.hasIn(path)) document.deleteIn(path);
+	for (const path of paths.slice(value === undefined ? 0 : 1)) remove(document, path);
 	const [path = []] = paths;
 	if (value === undefined) return;
 	if (path.length > base.length + 1 && !document.getIn(path.slice(0, -1)))

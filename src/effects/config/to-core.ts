@@ -8,6 +8,8 @@ import type { Advisor, Config } from "./resolve.ts";
 export interface Process {
 	headless: boolean;
 	subagent: boolean;
+	/** The host cuts off a longer wait, so the chart ends it first. */
+	longestWaitMs?: number;
 }
 
 export function buildOf({ values, routes, tools, instructions }: Advisor): string {
@@ -75,7 +77,7 @@ export function toCore(config: Config, process: Process): Extract<SessionEvent, 
 			catchUp: {
 				enabled: values["delivery.catchUpBlock.enabled"],
 				baseMs: values["delivery.catchUpBlock.baseMs"],
-				capMs: values["delivery.catchUpBlock.capMs"],
+				capMs: Math.min(values["delivery.catchUpBlock.capMs"], process.longestWaitMs ?? Number.POSITIVE_INFINITY),
 			},
 			interruptFrom: values["delivery.interruptFrom"],
 			notifyBlockers: values["delivery.notifyBlockers"],

@@ -2,11 +2,13 @@
  * The one model loop, and so the one place where requests leave. Every text passes redaction here, and the run's chart
  * is asked before each request and each investigating call.
  */
+
 import type { AgentEvent, AgentMessage, AgentTool } from "@earendil-works/pi-agent-core";
 import { type AssistantMessage, type CacheRetention, isContextOverflow } from "@earendil-works/pi-ai";
 import type { App } from "../app.ts";
 import { budgetOf, type Route } from "../config/routes.ts";
 import { toUsage } from "../host/session-store.ts";
+import { lazy } from "../lazy.ts";
 import { messageOf, textOf } from "../text.ts";
 import { type Block, compose, type Redact } from "./blocks.ts";
 import { ProviderError } from "./failure.ts";
@@ -68,7 +70,7 @@ function userMessage(text: string): AgentMessage {
 export async function converse(app: App, run: Run, job: Job): Promise<Exchange> {
 	const { memory, feed, route } = job;
 	const redact: Redact = app.settings.config.values["privacy.redact"]
-		? (await import("./redact.ts")).redactAll
+		? (await lazy(() => import("./redact.ts"))).redactAll
 		: async (texts) => texts;
 	if (memory.system?.raw !== job.system) {
 		memory.system = { raw: job.system, sent: (await redact([job.system])).join("") };

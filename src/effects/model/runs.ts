@@ -1,9 +1,11 @@
 /** Starts and ends the work behind runs. The model layer itself loads with the first run, not with the host. */
+
 import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import type { Effect, PendingNote } from "../../machines/effects.ts";
 import type { Draft, RunOutcome, RunPlan } from "../../machines/vocabulary.ts";
 import type { App } from "../app.ts";
+import { lazy } from "../lazy.ts";
 import { createFeed, type Feed } from "./feed.ts";
 import { createMemory, type Memory, moveCursor } from "./memory.ts";
 
@@ -38,7 +40,9 @@ export interface Runs {
 }
 
 async function standardWork({ purpose }: RunPlan): Promise<Work> {
-	return purpose === "review" ? (await import("./review.ts")).review : (await import("./consult.ts")).consult({});
+	return purpose === "review"
+		? (await lazy(() => import("./review.ts"))).review
+		: (await lazy(() => import("./consult.ts"))).consult({});
 }
 
 export function createRuns(app: App): Runs {
@@ -58,7 +62,7 @@ export function createRuns(app: App): Runs {
 			app.runtime.dispatch({ type: "run.ended", run: run.id, ...ending });
 		} catch (error) {
 			if (run.signal.aborted) return;
-			const failure = await import("./failure.ts").then(
+			const failure = await lazy(() => import("./failure.ts")).then(
 				({ toFailure }) => toFailure(error),
 				() => ({ cause: 'a package did not load, so run "npm install" in the folder of pi-advisor', transient: false }),
 			);

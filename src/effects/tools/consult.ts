@@ -1,10 +1,12 @@
 /** The primary's `advisor` tool. */
+
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { Type } from "typebox";
 import { consultPlan } from "../../machines/auto-consult.ts";
 import type { App } from "../app.ts";
 import { splitLevel } from "../config/routes.ts";
+import { lazy } from "../lazy.ts";
 import { oneLine, textOf } from "../text.ts";
 import { markdown } from "../ui/cards.ts";
 
@@ -33,7 +35,7 @@ export function consultTool(app: App): ToolDefinition {
 			let answer = "";
 			let shownAt = 0;
 			onUpdate?.(result(`Asking ${details.model}…`));
-			const { consult } = await import("../model/consult.ts");
+			const { consult } = await lazy(() => import("../model/consult.ts"));
 			const work = consult({
 				onAnswer: (text) => (answer = text),
 				onProgress(partial) {

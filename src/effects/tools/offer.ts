@@ -1,6 +1,8 @@
 /** Gives the primary a tool only while it can be used, so that nobody pays for the declaration of one that cannot. */
+
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { App } from "../app.ts";
+import { lazy } from "../lazy.ts";
 
 interface Offer {
 	name: string;
@@ -12,7 +14,7 @@ const OFFERS: Offer[] = [
 	{
 		name: "advisor",
 		wanted: (app) => app.settings.config.consultRoute !== undefined,
-		load: async (app) => (await import("./consult.ts")).consultTool(app),
+		load: async (app) => (await lazy(() => import("./consult.ts"))).consultTool(app),
 	},
 ];
 

@@ -25,11 +25,17 @@ export function age(ms: number): string {
 	return seconds < 5400 ? `${Math.round(seconds / 60)}m` : `${Math.round(seconds / 3600)}h`;
 }
 
+/** The rest of an indented line stays under it, a little further in. */
 export function wrap(text: string, width: number): string[] {
 	return printable(text)
 		.replaceAll("\t", "  ")
 		.split("\n")
-		.flatMap((line) => wrapTextWithAnsi(line, Math.max(1, width)));
+		.flatMap((line) => {
+			const hang = /^ {2}/.test(line) && visibleWidth(line) > width ? "    " : "";
+			return wrapTextWithAnsi(line, Math.max(1, width - hang.length)).map((part, index) =>
+				index > 0 ? hang + part : part,
+			);
+		});
 }
 
 export function markdown(text: string): Component {

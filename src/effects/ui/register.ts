@@ -1,8 +1,10 @@
 /** Commands and keys. Only their names load with the host; what they do loads when they are used. */
+
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { KeyId } from "@earendil-works/pi-tui";
 import { viewOf } from "../../machines/views.ts";
 import type { App } from "../app.ts";
+import { lazy } from "../lazy.ts";
 import { messageOf } from "../text.ts";
 
 /** The alt keys are for terminals that cannot send ctrl+shift. */
@@ -27,7 +29,8 @@ export async function answering(app: App, work: () => Promise<unknown>): Promise
 
 export function registerControls(app: App): void {
 	const { pi, command } = app.host;
-	const dispatcher = (): Promise<typeof import("./commands/dispatch.ts")> => import("./commands/dispatch.ts");
+	const dispatcher = (): Promise<typeof import("./commands/dispatch.ts")> =>
+		lazy(() => import("./commands/dispatch.ts"));
 	const run = (line: string, ctx: ExtensionContext): Promise<void> =>
 		answering(app, async () => (await dispatcher()).runCommand({ app, ctx }, line));
 

@@ -1,7 +1,9 @@
 /** Second opinions that the user asks for. */
+
 import { consultPlan } from "../../../machines/auto-consult.ts";
 import type { ReportRoute } from "../../../machines/vocabulary.ts";
 import { splitLevel } from "../../config/routes.ts";
+import { lazy } from "../../lazy.ts";
 import type { Consultation } from "../../model/consult.ts";
 import type { Screen } from "../panels/menu.ts";
 import { type Command, firstOnly } from "./command.ts";
@@ -19,7 +21,7 @@ async function start({ app }: Screen, report: ReportRoute, consultation: Consult
 			`No consult model is chosen, so nothing was sent. Choose one that may read this whole session: /${app.host.command} model consult`,
 		);
 	}
-	const { consult } = await import("../../model/consult.ts");
+	const { consult } = await lazy(() => import("../../model/consult.ts"));
 	app.runs.request(consultPlan(app.runtime.state.ledger.policy, report), consult(consultation));
 	return `Asking ${splitLevel(consultRoute.id).name}…`;
 }

@@ -30,11 +30,11 @@ function helpText(command: string): string {
 	const listed = COMMANDS.filter((row) => !SETTER_COMMANDS.includes(row));
 	return [
 		`/${command} alone opens the settings. After it:`,
-		...listed.map(({ name, usage, about }) => `  ${`${name} ${usage ?? ""}`.trim().padEnd(24)} ${about}`),
+		...listed.map(({ name, usage, about }) => `  ${`${name} ${usage ?? ""}`.trim().padEnd(28)} ${about}`),
 		`Short for set: ${SETTER_COMMANDS.map(({ name }) => name).join(", ")}.`,
 		"",
-		...SHORTCUTS.map(({ keys, about }) => `  ${keys.join(" or ").padEnd(24)} ${about}`),
-		`  ${"enter, editor empty".padEnd(24)} Deliver the inbox now`,
+		...SHORTCUTS.map(({ keys, about }) => `  ${keys.join(" or ").padEnd(28)} ${about}`),
+		`  ${"enter, editor empty".padEnd(28)} Deliver the inbox now`,
 		"",
 		"Notes in the inbox go out with your next prompt, unless the advisor is paused or off.",
 	].join("\n");
@@ -53,11 +53,11 @@ export async function runCommand(screen: Screen, line: string): Promise<void> {
 	if (command && args && command.usage === undefined)
 		throw new Error(`${slash} ${word} takes no arguments. ${asQuestion}`);
 	if (!command) {
-		// "is", "do" and "why's" are all within two edits of some command, so a sentence needs a closer match.
+		// Short words such as "is" and "do" are within two edits of some command, so they need a closer match.
 		const close = nearest(
 			word,
 			COMMANDS.map(({ name }) => name),
-			args ? Math.floor(word.length / 4) : undefined,
+			args ? Math.min(2, word.length - 3) : undefined,
 		);
 		if (close || !args)
 			throw new Error(

@@ -1,7 +1,9 @@
 /** Commands about the running session. None of them writes a config file. */
+
 import { viewOf } from "../../../machines/views.ts";
 import type { App } from "../../app.ts";
 import { rememberSwitch } from "../../host/process-switch.ts";
+import { lazy } from "../../lazy.ts";
 import { count } from "../../text.ts";
 import { statusReport } from "../status-report.ts";
 import type { Command } from "./command.ts";
@@ -69,7 +71,7 @@ export const SESSION_COMMANDS: Command[] = [
 	{
 		name: "inbox",
 		about: "Read, deliver or dismiss notes",
-		run: async (screen) => (await import("../panels/inbox.ts")).showInbox(screen),
+		run: async (screen) => (await lazy(() => import("../panels/inbox.ts"))).showInbox(screen),
 	},
 	{
 		name: "clear",
@@ -95,6 +97,6 @@ export const SESSION_COMMANDS: Command[] = [
 		usage: "[name]",
 		about: "Watch what an advisor sees",
 		options: (app) => app.settings.config.advisors.map(({ id }) => id),
-		run: async (screen, name) => (await import("../panels/stream.ts")).showStream(screen, name),
+		run: async (screen, name) => (await lazy(() => import("../panels/stream.ts"))).showStream(screen, name),
 	},
 ];

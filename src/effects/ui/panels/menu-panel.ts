@@ -122,6 +122,9 @@ export class MenuPanel implements Component {
 		const rows = this.rows();
 		const list = this.list(rows, width);
 		const about = this.problem || (rows[Number(list.getSelectedItem()?.value)]?.about ?? "");
+		const aboutLines = wrap(about, width - 2)
+			.slice(0, ABOUT_LINES)
+			.map((line) => this.theme.fg(this.problem ? "error" : "muted", `  ${line}`));
 		const padded = (lines: readonly string[], length: number): string[] =>
 			Array.from({ length }, (_, index) => lines[index] ?? "");
 		const search = this.typing
@@ -129,11 +132,7 @@ export class MenuPanel implements Component {
 			: [this.theme.fg("dim", `> ${oneLine(this.position.query) || "/ to search"}`)];
 		return [
 			...(this.menu.search ? [...search, ""] : []),
-			...padded(list.render(width), this.height() + 1),
-			...padded(wrap(about, width - 2), ABOUT_LINES).map((line) =>
-				this.theme.fg(this.problem ? "error" : "muted", `  ${line}`),
-			),
-			"",
+			...padded([...list.render(width), "", ...aboutLines], this.height() + 2 + ABOUT_LINES),
 		];
 	}
 

@@ -41,6 +41,12 @@ export interface Menu {
 	isOver?(): boolean;
 }
 
+/** Over the editor, where pi's own selectors open. */
+export const OVERLAY = {
+	overlay: true,
+	overlayOptions: { width: "100%", anchor: "bottom-center", margin: { bottom: 1 } },
+} as const;
+
 export const stay = (run: Action["run"]): Action => ({ run, after: "stay" });
 export const leave = (run: Action["run"]): Action => ({ run, after: "return" });
 export const close = (run: Action["run"] = () => {}): Action => ({ run, after: "close" });
@@ -72,13 +78,10 @@ export async function showMenu(screen: Screen, menu: Menu): Promise<void> {
 
 async function inOverlay({ app, ctx }: Screen, menu: Menu, position: Position): Promise<Action | undefined> {
 	let stop = (): void => {};
-	const chosen = ctx.ui.custom<Action | undefined>(
-		(tui, theme, _keys, done) => {
-			stop = app.runtime.subscribe(() => tui.requestRender());
-			return new MenuPanel(menu, position, tui, theme, done);
-		},
-		{ overlay: true, overlayOptions: { width: "100%", anchor: "top-center" } },
-	);
+	const chosen = ctx.ui.custom<Action | undefined>((tui, theme, _keys, done) => {
+		stop = app.runtime.subscribe(() => tui.requestRender());
+		return new MenuPanel(menu, position, tui, theme, done);
+	}, OVERLAY);
 	return chosen.finally(() => stop());
 }
 

@@ -2,9 +2,9 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { type KeyId, matchesKey } from "@earendil-works/pi-tui";
 import { frame } from "../cards.ts";
-import type { Screen } from "./menu.ts";
+import { OVERLAY, type Screen } from "./menu.ts";
 
-const CHROME_LINES = 3;
+const CHROME_LINES = 4;
 
 export interface Page {
 	title(): string;
@@ -37,35 +37,31 @@ export function scrollOf(data: string, height: number): number | undefined {
 export async function showPage({ app, ctx }: Screen, page: Page): Promise<KeyId | undefined> {
 	if (ctx.mode !== "tui") return void app.notices.card({ level: "plain", text: page.text() });
 	let stop: (() => void) | undefined;
-	const closed = ctx.ui.custom<KeyId | undefined>(
-		(tui, theme, _keys, done) => {
-			let top = page.follow ? Number.POSITIVE_INFINITY : 0;
-			let last = 0;
-			const height = (): number => Math.max(1, tui.terminal.rows - CHROME_LINES);
-			stop = page.follow?.(() => tui.requestRender());
-			return {
-				capturesViewportInput: true,
-				invalidate() {},
-				render: (width) =>
-					frame(theme, "border", page.title(), width, (inner) => {
-						const lines = page.lines(inner, theme);
-						last = Math.max(0, lines.length - height());
-						const from = Math.min(top, last);
-						const shown = lines.slice(from, from + height());
-						const where = last > 0 && `${from + 1}–${from + shown.length}/${lines.length} · ↑↓ scroll`;
-						return [...shown, theme.fg("dim", [where, page.hint, "esc closes"].filter(Boolean).join(" · "))];
-					}),
-				handleInput(data) {
-					const key = page.keys?.find((candidate) => matchesKey(data, candidate));
-					if (key || matchesKey(data, "escape") || matchesKey(data, "ctrl+c") || matchesKey(data, "q"))
-						return done(key);
-					const next = Math.max(0, Math.min(top, last) + (scrollOf(data, height()) ?? 0));
-					top = next >= last ? Number.POSITIVE_INFINITY : next;
-					tui.requestRender();
-				},
-			};
-		},
-		{ overlay: true, overlayOptions: { width: "100%", anchor: "top-center" } },
-	);
+	const closed = ctx.ui.custom<KeyId | undefined>((tui, theme, _keys, done) => {
+		let top = page.follow ? Number.POSITIVE_INFINITY : 0;
+		let last = 0;
+		const height = (): number => Math.max(1, tui.terminal.rows - CHROME_LINES);
+		stop = page.follow?.(() => tui.requestRender());
+		return {
+			capturesViewportInput: true,
+			invalidate() {},
+			render: (width) =>
+				frame(theme, "border", page.title(), width, (inner) => {
+					const lines = page.lines(inner, theme);
+					last = Math.max(0, lines.length - height());
+					const from = Math.min(top, last);
+					const shown = lines.slice(from, from + height());
+					const where = last > 0 && `${from + 1}–${from + shown.length}/${lines.length} · ↑↓ scroll`;
+					return [...shown, theme.fg("dim", [where, page.hint, "esc closes"].filter(Boolean).join(" · "))];
+				}),
+			handleInput(data) {
+				const key = page.keys?.find((candidate) => matchesKey(data, candidate));
+				if (key || matchesKey(data, "escape") || matchesKey(data, "ctrl+c") || matchesKey(data, "q")) return done(key);
+				const next = Math.max(0, Math.min(top, last) + (scrollOf(data, height()) ?? 0));
+				top = next >= last ? Number.POSITIVE_INFINITY : next;
+				tui.requestRender();
+			},
+		};
+	}, OVERLAY);
 	return closed.finally(() => stop?.());
 }

@@ -1,0 +1,12 @@
+/** It guards the loader's module cache, so it has to live exactly as long: this is the one module-level variable. */
+let loading: Promise<unknown> = Promise.resolve();
+
+/**
+ * Every dynamic import goes through here, one at a time. pi's loader hands a second importer the unfinished exports of
+ * a module that a first is still evaluating.
+ */
+export function lazy<Module>(load: () => Promise<Module>): Promise<Module> {
+	const loaded = loading.then(load);
+	loading = loaded.catch(() => {});
+	return loaded;
+}
