@@ -151,7 +151,10 @@ export class Rpc {
 
 	async quit() {
 		this.child.stdin.end();
-		return (await this.exited)[0];
+		const deadline = setTimeout(() => this.child.kill("SIGKILL"), 20_000);
+		const [code] = await this.exited;
+		clearTimeout(deadline);
+		return code;
 	}
 
 	async kill() {

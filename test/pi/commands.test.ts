@@ -1,0 +1,225 @@
+import { lstatSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { advise, inOrder, say, silence } from "../support/models.ts";
+import { runPrint } from "../support/rpc.ts";
+import { writeFiles } from "../support/sandbox.ts";
+import { sandbox, start, startIn } from "../support/start.ts";
+import { until } from "../support/until.ts";
+
+test("the other advisors' setters are short for set", async () => {
+	const { pi, read } = await start();
+	const lines = [
+		"severity concern",
+		"maxnotes 2",
+		"interrupt on",
+		"interrupting on",
+		"sync 2",
+		"context 50k",
+		"rounds 1",
+		"turns every",
+		"cache long",
+		"on-done on",
+		"when-stuck 3",
+		"main off",
+		"triggers tool_error",
+		"thinking low",
+		"instructions mode global",
+		"set limits.sessionUsd 2.50",
+	];
+	for (const line of lines) expect(await pi.command(`/advisor ${line}`)).toContain("Saved");
+	expect(read("WATCHDOG.yml")).toMatchInlineSnapshot(`
+		"maxNotesPerUpdate: 2
+		syncBacklog: {pauseAt: 2, resumeAt: 1}
+		contextTokens: 15000
+		maxToolRounds: 1
+		maxBehind: 1
+		cacheRetention: long
+		consult:
+		  onDone: true
+		  whenStuck: 3
+		main: false
+		triggers: [turn_end, agent_settled, tool_error]
+		model: chat:low
+		instructionsFrom: global
+		"
+	`);
+	expect(JSON.parse(read("pi-advisor.json") ?? "")).toEqual({
+		delivery: { minSeverity: "concern", notifyBlockers: true, interruptFrom: "nit" },
+		limits: { sessionUsd: 2.5 },
+	});
+	expect(await pi.command("/advisor context default")).toContain("contextTokens is 32000 (default)");
+	expect(await pi.command("/advisor rounds")).toContain("maxToolRounds is 1 (~/.pi/agent/WATCHDOG.yml)");
+});
+
+test("a mistake gets an answer that names it, and saves and sends nothing", async () => {
+	const { pi, read, model } = await start({ env: { PI_ADVISOR_MODEL: "scripted/expert" } });
+	const answers = {
+		stauts: "Did you mean /advisor status?",
+		"modle scripted/second": "Did you mean /advisor model?",
+		banana: "There is no /advisor banana",
+		"clear up this confusion": "clear takes no arguments",
+		"pause 4s": "/advisor set midPauseMs 4s",
+		"set maxBehnid 2": 'Did you mean "maxBehind"?',
+		"set maxBehind many": "a whole number from 1 to 1000",
+		"set inboxWidget project off": "no project scope",
+		"model scripted/secnod": 'Did you mean "scripted/second"?',
+		"stream nobody": 'No advisor is called "nobody"',
+	};
+	for (const [line, answer] of Object.entries(answers)) expect(await pi.command(`/advisor ${line}`)).toContain(answer);
+	expect([read("WATCHDOG.yml"), read("pi-advisor.json"), model("expert").requests]).toEqual([undefined, undefined, []]);
+	expect(await pi.command("/advisor help")).toMatch(/status.*trust.*ctrl\+shift\+a or alt\+n/s);
+});
+
+describe("saving", () => {
+	test("keeps comments, unknown keys, spelling and line ends, and follows a symlink", async () => {
+		const box = await sandbox({
+			agent: { "pi-advisor.json": '{\n  // mine\n  "future": 1,\n  "Limits": { "noteChars": 500 }\n}\n' },
+		});
+		writeFiles(box.home, { "dotfiles/w.yml": "# top\r\nMaxBehind: 2 # why\r\nfuture: kept\r\n" });
+		symlinkSync(join(box.home, "dotfiles/w.yml"), join(box.agentDir, "WATCHDOG.yml"));
+		const pi = await startIn(box);
+		await pi.command("/advisor set maxBehind 4");
+		await pi.command("/advisor set limits.noteChars 600");
+		expect(lstatSync(join(box.agentDir, "WATCHDOG.yml")).isSymbolicLink()).toBe(true);
+		expect(readFileSync(join(box.home, "dotfiles/w.yml"), "utf8")).toBe(
+			"# top\r\nMaxBehind: 4 # why\r\nfuture: kept\r\n",
+		);
+		expect(box.read("pi-advisor.json")).toBe('{\n  // mine\n  "future": 1,\n  "Limits": { "noteChars": 600 }\n}\n');
+	});
+
+	test("keeps a file's comments when it has no keys, or loses its last one", async () => {
+		const { pi, read } = await start({ watchdog: "# only a comment\n" });
+		await pi.command("/advisor turns 2");
+		expect(read("WATCHDOG.yml")).toMatch(/^# only a comment\n+maxBehind: 2\n$/);
+		await pi.command("/advisor turns default");
+		await pi.command("/advisor turns 4");
+		expect(read("WATCHDOG.yml")).toMatch(/^# only a comment\n+maxBehind: 4\n$/);
+	});
+
+	test("shows the line of a syntax error and leaves the file untouched, and watchers wait for /advisor on", async () => {
+		const [watchdog, json] = ["main: true\nadvisors: [\n", '{\n  "inboxWidget": off\n}'];
+		const { pi, read } = await start({ watchdog, agent: { "pi-advisor.json": json } });
+		await pi.says(/pi-advisor.json: line 2.*WATCHDOG.yml: line 3.*Watchers wait/s);
+		await pi.shows(/OFF/);
+		expect(await pi.command("/advisor turns 2")).toMatch(/WATCHDOG.yml was not changed: line 3/);
+		expect(await pi.command("/advisor severity concern")).toMatch(/pi-advisor.json was not changed: line 2/);
+		expect([read("WATCHDOG.yml"), read("pi-advisor.json")]).toEqual([watchdog, json]);
+		await pi.command("/advisor on");
+		await pi.shows(/ON/);
+	});
+
+	test("loses nothing when two processes save at once", async () => {
+		const box = await sandbox();
+		const keys = [
+			["maxBehind", "maxRetries", "maxToolRounds"],
+			["immuneTurns", "maxNotesPerUpdate", "consult.whenStuck"],
+		];
+		const processes = await Promise.all(keys.map(() => startIn(box)));
+		await Promise.all(processes.flatMap((pi, index) => keys[index]?.map((key) => pi.prompt(`/advisor set ${key} 7`))));
+		expect(box.read("WATCHDOG.yml")?.match(/: 7/g)).toHaveLength(6);
+	});
+});
+
+test("disable lasts into later sessions, and enable undoes both it and off", async () => {
+	const { pi, box } = await start();
+	await pi.command("/advisor on");
+	await pi.command("/advisor disable");
+	expect(pi.status()).toContain("OFF");
+	const later = await startIn(box);
+	await later.shows(/OFF/);
+	await later.command("/advisor off");
+	await later.command("/advisor enable");
+	expect(later.status()).toContain("ON");
+});
+
+test("instructions are set, shown, edited and cleared at both scopes, and subagents persists in the project", async () => {
+	const { pi, read } = await start();
+	await pi.command("/advisor instructions set Mind the Migrations.");
+	await pi.command("/advisor instructions global set Prefer tests.");
+	expect([read("./WATCHDOG.md"), await pi.command("/advisor instructions global show")]).toEqual([
+		"Mind the Migrations.\n",
+		"Prefer tests.",
+	]);
+	const edited = pi.command("/advisor instructions");
+	expect((await pi.answer("Edited.")).prefill).toBe("Mind the Migrations.");
+	await edited;
+	await pi.command("/advisor instructions global clear");
+	expect([read("./WATCHDOG.md"), read("WATCHDOG.md")]).toEqual(["Edited.\n", ""]);
+	await pi.command("/advisor subagents on");
+	expect(read("./WATCHDOG.yml")).toBeUndefined();
+	expect(await pi.command("/advisor subagents on persist")).toContain("./WATCHDOG.yml");
+	expect((await pi.send("bash", { command: "echo $PI_ADVISOR_SUBAGENTS" })).output.trim()).toBe("1");
+});
+
+describe("without overlays", () => {
+	test("the picker asks for the level next, and a session's choice survives a resume and writes no file", async () => {
+		const { pi, P, box, read } = await start({ watchdog: "model: scripted/second" });
+		P.answers(say("done"));
+		await pi.run("go");
+		const picked = pi.command("/advisor model session");
+		await pi.answer(/scripted\/expert/);
+		await pi.answer(/^low/);
+		await picked;
+		await pi.quit();
+		const resumed = await startIn(box, ["--continue"]);
+		await resumed.shows(/expert · low/);
+		expect(read("WATCHDOG.yml")).toBe("model: scripted/second");
+		for (const [choice, row] of [
+			[/Follow Pi chat/, /ON · primary/],
+			[/Use saved/, /ON · second/],
+		] as const) {
+			const changed = resumed.command("/advisor model session");
+			await resumed.answer(choice);
+			if (choice.test("Follow Pi chat")) await resumed.answer(/inherit/);
+			await changed;
+			await resumed.shows(row);
+		}
+	});
+
+	test("the roster editor adds an advisor beside the implicit one", async () => {
+		const { pi, read } = await start();
+		const done = pi.command("/advisor config");
+		for (const answer of [/This project/, /Add an advisor/, "安全", /^tools/, "read, bash", undefined, undefined])
+			await pi.answer(answer);
+		await done;
+		expect(read("./WATCHDOG.yml")).toBe("advisors:\n  - name: default\n  - name: 安全\n    tools: [read, bash]\n");
+		expect(await pi.command("/advisor status")).toMatch(/default: watching.*安全: watching.*tools: read, bash/s);
+	});
+
+	test("the settings are pages of plain dialogs", async () => {
+		const { pi, read } = await start();
+		const done = pi.command("/advisor");
+		for (const answer of [/Display/, /^inboxWidget/, /aboveEditor/, undefined]) await pi.answer(answer);
+		await done;
+		expect(JSON.parse(read("pi-advisor.json") ?? "")).toEqual({ inboxWidget: "aboveEditor" });
+	});
+
+	test("print mode answers on stderr", async () => {
+		expect(await runPrint(await sandbox(), "-p", "/advisor status")).toEqual({
+			stdout: "",
+			stderr: expect.stringContaining("The advisor is on"),
+			code: 0,
+		});
+	});
+});
+
+test("the status row, the widget and notices follow their settings", async () => {
+	const json = {
+		statusRow: { fields: ["latest", "queue", "state"], leadingIcon: "★", notePreviewChars: 10 },
+		inboxWidget: "aboveEditor",
+		notices: { command: "status", statusTtlMs: 100, maxChars: 12 },
+	};
+	const { pi, P, A } = await start({ json });
+	P.answers(say("done"));
+	A.answers(inOrder(advise("concern", "a note of some length"), silence));
+	await pi.run("go");
+	await pi.shows(/queued/);
+	expect(pi.status()).toBe('★ ▲ "a note of…" · 1 queued · advisor: ON');
+	expect((await until(() => pi.ui("setWidget")[0])).widgetLines[1]).toBe("▲ concern a note of some length");
+	await pi.command("/advisor set statusRow.enabled off");
+	expect(pi.status()).toBe("");
+	const notices = () => pi.ui("setStatus").filter(({ statusKey }) => statusKey === "advisor:notice");
+	await until(() => notices().length === 2);
+	expect(notices().map(({ statusText }) => statusText)).toEqual(["Saved statu…", undefined]);
+});
