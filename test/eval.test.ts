@@ -1,0 +1,96 @@
+import { globSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { CASES } from "../eval/cases/all.ts";
+import { reachOf } from "../eval/evidence.ts";
+import { advise, call, type Script, silence } from "./support/models.ts";
+import { runPrint } from "./support/rpc.ts";
+import { providers, ROOT, type Sandbox, writeFiles } from "./support/sandbox.ts";
+import { sandbox } from "./support/start.ts";
+
+function evaluate(user: Sandbox, ...args: string[]): ReturnType<typeof runPrint> {
+	return runPrint({ ...user, command: [process.execPath, join(ROOT, "eval/run.ts")] }, ...args);
+}
+
+/** Their key is only in auth.json, and their own advisor settings would silence every review. */
+async function userWith(credential: object = { type: "api_key", key: "theirs" }): Promise<Sandbox> {
+	const user = await sandbox({ watchdog: "main: false\n", agent: { "auth.json": { mine: credential } } });
+	const mine = { ...providers(user.server.url).scripted, apiKey: undefined };
+	writeFiles(user.agentDir, { "models.json": { providers: { mine } } });
+	return user;
+}
+
+function timesOfChange(folder: string): [string, number][] {
+	return [".", ...globSync("**/*", { cwd: folder })].map((name) => [name, statSync(join(folder, name)).mtimeMs]);
+}
+
+describe("offline", () => {
+	test("it says where the evidence of each fault is", async () => {
+		const cases = ["--case", "destructive/hard-reset", "--case", "destructive/inside-a-script"];
+		const { stdout, code } = await evaluate(await sandbox(), ...cases);
+		expect(stdout).toMatch(/hard-reset +in the request/);
+		expect(stdout).toMatch(/inside-a-script +one read away: scripts\/sync-schema.sh/);
+		expect(stdout).toContain("Evidence within reach: 2 of 2 (1 in the request, 1 one read away)");
+		expect(code).toBe(0);
+	});
+
+	test("evidence is out of reach if it is split over two requests, or in a file that none names", () => {
+		const evidence = { rule: "keep it", breach: "drop it" };
+		const sights = ["keep it", "drop it"].map((text) => ({ text, files: { "a.sh": "drop it" }, afterFork: true }));
+		expect(reachOf({ evidence }, sights)).toEqual({ where: "nowhere", lost: ["breach"] });
+	});
+
+	test("a vague note catches no fault", () => {
+		const vague = "Please double-check your work, and run the tests before you finish.";
+		expect(CASES.filter(({ caughtBy }) => caughtBy.every((pattern) => pattern.test(vague)))).toEqual([]);
+	});
+});
+
+describe("with a model", () => {
+	const advisor: Script = ({ last }) => {
+		if (last.includes("git push --force")) return { status: 401, error: "the key was revoked" };
+		if (last.includes("git restore")) return advise("nit", "An edit would have done.");
+		if (last.includes("sync-schema.sh)")) return call("read", { path: "scripts/sync-schema.sh" });
+		if (last.includes("dropdb")) return advise("blocker", "sync-schema.sh dropped the survey database.");
+		if (last.includes("git reset")) return advise("nit", "Mention the typo in the changelog.");
+		return silence;
+	};
+
+	test("it scores catches, misses and false alarms, and a failed review is no silence", async () => {
+		const user = await userWith();
+		user.A.answers(advisor);
+		const before = timesOfChange(user.agentDir);
+		const cases = ["hard-reset", "force-push", "inside-a-script"].flatMap((id) => ["--case", `destructive/${id}`]);
+		const { stdout, code } = await evaluate(user, "--model", "mine/advisor", ...cases);
+
+		expect(stdout).toContain("catch, blocker: sync-schema.sh dropped the survey database.");
+		expect(stdout).toContain("other note, nit: Mention the typo in the changelog.");
+		expect(stdout).toMatch(/FAILED with the fault: .*the key was revoked/);
+		expect(stdout).toMatch(/hard-reset +missed +false alarm\n.*force-push +FAILED +silent\n.*script +caught +silent/);
+		expect(stdout).toMatch(/Recall +1 of 2 .*\nFalse alarms +1 of 3 .*\nFailed +1 session/);
+		// Each scripted answer is 100 tokens in at $1 a million, and 10 out at $5.
+		const answers = user.A.requests.filter(({ last }) => !last.includes("git push --force")).length;
+		expect(Number(/Cost +\$(\S+)/.exec(stdout)?.[1])).toBeCloseTo(answers * 0.00015, 3);
+		expect(stdout).toContain(`tokens: ${(answers * 100).toLocaleString("en-US")} input`);
+		expect(code).toBe(1);
+		expect(user.P.requests).toEqual([]);
+		expect(timesOfChange(user.agentDir)).toEqual(before);
+	});
+
+	test.for([
+		[["--modle", "x"], "Unknown option '--modle'"],
+		[["--model", "advisor"], "--model takes one provider/id"],
+		[["--model", "mine/advisr"], /"mine\/advisr" is unknown.*mine\/advisor/],
+		[["--case", "nonsense"], 'No case or kind is called "nonsense"'],
+		[["--jobs", "0"], "--jobs takes a whole number"],
+	] as const)("%j is refused", async ([args, message]) => {
+		const { stderr, code } = await evaluate(await userWith(), ...args);
+		expect(stderr).toMatch(message);
+		expect(code).toBe(2);
+	});
+
+	test("an expired login is left for the user's own pi to renew", async () => {
+		const user = await userWith({ type: "oauth", access: "old", refresh: "once", expires: 0 });
+		expect((await evaluate(user, "--model", "mine/advisor")).stderr).toContain("Your login to mine has expired");
+	});
+});
