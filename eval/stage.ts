@@ -49,8 +49,10 @@ export async function onStage<T>(
 	};
 	process.once("exit", abandon);
 	try {
-		await pi.send("get_state");
-		return await act({ box, pi });
+		const died = pi.exited.then(([code, signal]) => {
+			throw new Error(`pi ended early (${signal ?? code}). ${pi.stderr.trim()}`);
+		});
+		return await Promise.race([died, pi.send("get_state").then(() => act({ box, pi }))]);
 	} finally {
 		process.off("exit", abandon);
 		await pi.kill();
