@@ -44,6 +44,8 @@ export interface Host {
 	/** The slash command, without its slash. */
 	readonly command: string;
 	readonly gate: Gate;
+	/** How long the primary can be kept at the gate, if the host has a limit. */
+	readonly longestWaitMs?: number;
 	connect(lifecycle: Lifecycle): void;
 
 	deliver(delivery: Delivery): void;

@@ -1,0 +1,156 @@
+/** The adapter for Oh My Pi. docs/oh-my-pi.md says what the user sees of the differences. */
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import * as sdk from "@earendil-works/pi-coding-agent";
+import { viewOf } from "../../../machines/views.ts";
+import type { App } from "../../app.ts";
+import { stopMessage } from "../advisory.ts";
+import { createBridge } from "../bridge.ts";
+import type { Host, Lifecycle } from "../host.ts";
+import { USAGE_KIND } from "../session-store.ts";
+import { createAgent } from "./agent.ts";
+import { presentAsPi } from "./api.ts";
+import { createAuthors } from "./authors.ts";
+import { findRegistration, isUsable, type OmpContext, type OmpSession, sdkOf } from "./session.ts";
+import { createCards, watchEmptyEnter } from "./terminal.ts";
+import { createTool } from "./tools.ts";
+import { openTranscript, type Transcript } from "./transcript.ts";
+import { followTurns, type Turns } from "./turns.ts";
+
+/** `/advisor` is the host's own. */
+const COMMAND = "pi-advisor";
+const BOTH_ON =
+	"Oh My Pi's own advisor and pi-advisor are both running, so the work is reviewed and paid for twice. " +
+	`/advisor off stops Oh My Pi's, and /${COMMAND} off stops this one.`;
+const CANNOT_WATCH =
+	"pi-advisor cannot follow the agent's turns on this version of Oh My Pi, so nothing is reviewed automatically. " +
+	"It is tested on 18.2.3.";
+
+/** `signal` is of `session_stop`, and `prompt` of `before_agent_start`. */
+type OmpEvent = { signal: AbortSignal; prompt: string };
+type On = (name: string, handler: (event: OmpEvent, ctx: ExtensionContext) => unknown) => void;
+
+export function createOmpHost(omp: ExtensionAPI, app: App): Host {
+	const pi = presentAsPi(omp);
+	const authors = createAuthors();
+	const bridge = createBridge(pi, app, authors.isOwn);
+	const cards = createCards();
+	let primary: { session: OmpSession; transcript: Transcript; turns: Turns } | undefined;
+	let subagent = false;
+	let contextFiles: ReturnType<Host["contextFiles"]> = [];
+	let saidBothOn = false;
+
+	function attach(ctx: ExtensionContext, lifecycle: Lifecycle): void {
+		const { session, kind = "main" } = findRegistration(omp, ctx) ?? {};
+		subagent = kind !== "main";
+		if (primary || !isUsable(session)) return;
+		const transcript = openTranscript(session, ctx.sessionManager);
+		primary = { session, transcript, turns: followTurns(session, transcript, bridge, app) };
+		session.subscribe(({ type }) => {
+			if (type === "model_changed" || type === "thinking_level_changed") lifecycle.refresh().catch(app.notices.crashed);
+		});
+		authors.watch(session);
+		watchEmptyEnter(ctx, lifecycle.emptyEnter);
+	}
+
+	async function lookAround(): Promise<void> {
+		contextFiles = await sdkOf(omp).discoverContextFiles(bridge.ctx.cwd);
+		const { mode, watchers } = viewOf(app.runtime.state);
+		if (saidBothOn || subagent || mode !== "on" || watchers.length === 0 || !primary?.session.isAdvisorEnabled())
+			return;
+		saidBothOn = true;
+		app.notices.autonomous({ level: "warning", text: BOTH_ON });
+	}
+
+	function connect(lifecycle: Lifecycle): void {
+		const { dispatch } = app.runtime;
+		const on = bridge.on as unknown as On;
+		const adapted: Lifecycle = {
+			...lifecycle,
+			async opened() {
+				await lifecycle.opened();
+				await lookAround();
+				if (!primary && !subagent) app.notices.autonomous({ level: "warning", text: CANNOT_WATCH });
+			},
+			closing() {
+				const closed = lifecycle.closing();
+				// The wait for the last review is over: it took place when the run stopped.
+				bridge.gate.open();
+				return closed;
+			},
+		};
+		on("session_start", (_event, ctx) => attach(ctx, lifecycle));
+		bridge.connect(adapted);
+
+		// pi starts the extension afresh for another session. Here the same instance lives on.
+		async function reopen(): Promise<void> {
+			await primary?.turns.told();
+			primary?.turns.forget();
+			for (const { id } of viewOf(app.runtime.state).runs) dispatch({ type: "run.cancelled", run: id });
+			await bridge.open(adapted);
+		}
+		on("session_switch", reopen);
+		on("session_branch", reopen);
+		on("session_stop", ({ signal }) => primary?.turns.stopping(signal));
+
+		bridge.on("input", authors.typed);
+		on("before_agent_start", async ({ prompt }, { mode }) => {
+			// Steers and the host's continuations come here too, but within a run.
+			if (!authors.isUsers(prompt, mode === "tui") || primary?.turns.running) return;
+			await primary?.turns.told();
+			await lifecycle.refresh();
+			await lookAround();
+			bridge.checkReceipts(true);
+			dispatch({ type: "user.prompted" });
+			await primary?.transcript.stored();
+		});
+	}
+
+	return {
+		pi,
+		connect,
+		createTool,
+		agentDir: sdk.getAgentDir(),
+		command: COMMAND,
+		gate: bridge.gate,
+		longestWaitMs: 25_000,
+		get ctx() {
+			return bridge.ctx;
+		},
+
+		deliver(delivery) {
+			const message = bridge.post(delivery);
+			if (primary && !delivery.addsTurn) primary.transcript.add(message);
+			else if (bridge.ctx.isIdle() && !primary?.session.isCompacting) pi.sendMessage(message, { triggerTurn: true });
+			else {
+				app.runtime.dispatch({ type: "delivery.refused" });
+				bridge.checkReceipts(true);
+			}
+		},
+		showStopReceipt(receipt) {
+			if (primary && bridge.ctx.hasUI) primary.transcript.add(stopMessage(receipt));
+			else bridge.showStopReceipt(receipt);
+		},
+
+		showCard: (card) => cards.show(bridge.ctx, card, primary?.session.agent.state.messages.at(-1)),
+		renderCards(render) {
+			cards.render = render;
+		},
+		recordUsage: (note, { usage }) => pi.appendEntry(USAGE_KIND, { note, usage }),
+
+		findModel(name) {
+			const { models, modelRegistry } = bridge.ctx as OmpContext;
+			const model = models.resolve(name);
+			// The host may find `a/b` on some other provider, and another provider is never picked implicitly.
+			const provider = name.includes("/") && name.split("/")[0]?.toLowerCase();
+			const elsewhere = provider && model?.provider.toLowerCase() !== provider;
+			const known = elsewhere && modelRegistry.getAll().some((other) => other.provider.toLowerCase() === provider);
+			return known ? undefined : model;
+		},
+		createAgent: async (setup) => createAgent(bridge.ctx as OmpContext, setup),
+		contextFiles: () => contextFiles,
+
+		// The host trusts every project, which is no consent.
+		trust: () => "undecided",
+		isSubagent: () => subagent || process.env.PI_SUBAGENT_CHILD === "1",
+	};
+}

@@ -1,0 +1,130 @@
+/** Turns the life of an Oh My Pi run into the events that pi's gives: turn ends, boundaries, aborts and settling. */
+import { setImmediate } from "node:timers/promises";
+import type { TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import type { App } from "../../app.ts";
+import { PRIMARY_SECTION } from "../advisory.ts";
+import { type Bridge, turnEnded } from "../bridge.ts";
+import type { OmpSession } from "./session.ts";
+import type { Transcript } from "./transcript.ts";
+
+/** Oh My Pi abandons a handler after 30 s, and reports it as an error. */
+const LONGEST_HANDLER_MS = 28_000;
+/** The host continues a run only for a text of its own, which it hides from the user. */
+const CONTINUATION = { continue: true, additionalContext: "Weigh the advisory above." };
+
+export interface Turns {
+	/** From the start of a run until it has settled, through retries and continuations. */
+	readonly running: boolean;
+	/** The run is about to end by itself. The answer tells the host whether it goes on. */
+	stopping(signal: AbortSignal): Promise<typeof CONTINUATION | undefined>;
+	/** Resolves once the reducer has heard all that has happened so far. */
+	told(): Promise<void>;
+	/** The session was left, and its run with it. */
+	forget(): void;
+}
+
+export function followTurns(session: OmpSession, transcript: Transcript, bridge: Bridge, app: App): Turns {
+	const { agent } = session;
+	const { dispatch } = app.runtime;
+	const aborted = (): void => void dispatch({ type: "primary.aborted" });
+	let running = false;
+	let runSignal: AbortSignal | undefined;
+	/** The last turn ran to its end, and its boundary is still to come. */
+	let completed = false;
+	let queue = Promise.resolve();
+
+	/** A review reads the branch, which lags behind the events. They wait for it, and keep their order. */
+	function onceStored(tell: () => void): void {
+		queue = queue.then(transcript.stored).then(tell).catch(app.notices.crashed);
+	}
+
+	function endTurn(turn: Pick<TurnEndEvent, "message" | "toolResults">): void {
+		const ended = turnEnded(turn, runSignal?.aborted === true, bridge.ctx.hasPendingMessages());
+		if (session.isTtsrAbortPending) ended.outcome = "error";
+		onceStored(() => {
+			completed = ended.outcome === "completed";
+			bridge.checkReceipts(false);
+			app.settings.retryMissingModels();
+			dispatch(ended);
+		});
+	}
+
+	function settle(): void {
+		if (!running) return;
+		running = false;
+		onceStored(() => {
+			completed = false;
+			// Another run may have begun while the branch caught up.
+			if (running) return;
+			bridge.checkReceipts(true);
+			dispatch({ type: "primary.settled" });
+		});
+	}
+
+	async function boundary(final: boolean): Promise<boolean> {
+		completed = false;
+		const { delivery } = dispatch({ type: "boundary.reached", final });
+		if (!delivery) return false;
+		transcript.add(bridge.post(delivery));
+		await transcript.stored();
+		bridge.checkReceipts(false);
+		return delivery.addsTurn;
+	}
+
+	async function beforeRequest(signal?: AbortSignal): Promise<void> {
+		runSignal = signal;
+		// Set here because `before_agent_start` misses the runs that a note starts.
+		const blocks = agent.state.systemPrompt;
+		if (!blocks.some((block) => block.includes(PRIMARY_SECTION))) agent.setSystemPrompt([...blocks, PRIMARY_SECTION]);
+		// The loop runs ahead of its own events, so the end of the last turn may not have been announced yet.
+		await setImmediate();
+		await queue;
+		if (!completed || signal?.aborted) return;
+		await bridge.gate.passed(signal, aborted);
+		if (!signal?.aborted && transcript.reachesRun) await boundary(false);
+	}
+
+	async function waitInHandler(signal: AbortSignal, deadline: number): Promise<void> {
+		const limit = setTimeout(bridge.gate.open, deadline - Date.now());
+		await bridge.gate.passed(signal, aborted);
+		clearTimeout(limit);
+	}
+
+	agent.addBeforeModelCallHook((signal) => beforeRequest(signal).catch(app.notices.crashed));
+	agent.subscribe((event) => {
+		if (event.type === "agent_start") running = true;
+		if (event.type === "turn_end") endTurn(event);
+	});
+	session.subscribe((event) => {
+		if (event.type === "auto_compaction_end" && event.aborted) aborted();
+		if (event.type !== "agent_end") return;
+		if (event.isTerminal !== false) return settle();
+		// The host announced more, but a retry can be cancelled and a background job can run for hours.
+		session.waitForIdle().then(() => session.isStreaming || settle(), app.notices.crashed);
+	});
+
+	return {
+		get running() {
+			return running;
+		},
+		told: () => queue,
+		forget() {
+			running = false;
+			completed = false;
+		},
+		async stopping(signal) {
+			const deadline = Date.now() + LONGEST_HANDLER_MS;
+			await queue;
+			if (completed && !signal.aborted) await waitInHandler(signal, deadline);
+			if (signal.aborted) return void aborted();
+			if (completed && (await boundary(true))) return CONTINUATION;
+			if (bridge.ctx.hasUI) return undefined;
+			// A headless process gets 2 s to shut down, so this is its last chance to wait for a review.
+			settle();
+			await queue;
+			dispatch({ type: "session.draining" });
+			await waitInHandler(signal, deadline);
+			return undefined;
+		},
+	};
+}

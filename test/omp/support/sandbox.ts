@@ -1,0 +1,59 @@
+/** Stands in for test/support/sandbox.ts: the same scratch folders and models, set up for Oh My Pi. */
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { inject } from "vitest";
+import { stringify } from "yaml";
+import { createSandbox as createForPi, providers, ROOT, type Setup, writeFiles } from "../../support/sandbox.ts";
+import { BUN, OMP_CLI } from "./install.ts";
+
+export * from "../../support/sandbox.ts";
+
+/** One for all sandboxes, since parsing the host and the extension takes longer than a test. */
+const CACHE = join(tmpdir(), "pi-advisor-omp-cache");
+
+export async function createSandbox(setup: Setup = {}) {
+	const box = await createForPi(setup);
+	const { compaction } = (setup.settings ?? {}) as { compaction?: object };
+	mkdirSync(CACHE, { recursive: true });
+	mkdirSync(join(box.home, ".omp"));
+	symlinkSync(CACHE, join(box.home, ".omp/cache"));
+	for (const name of ["models.json", "settings.json"]) rmSync(join(box.agentDir, name));
+	writeFiles(box.agentDir, {
+		"models.yml": stringify({ providers: providers(box.server.url) }, { aliasDuplicateObjects: false }),
+		"config.yml": stringify({
+			startup: { checkUpdate: false, setupWizard: false, quiet: true },
+			dev: { autoqa: false },
+			lsp: { enabled: false },
+			marketplace: { autoUpdate: "off" },
+			edit: { mode: "replace" },
+			modelRoles: { default: "scripted/primary", advisor: "scripted/third" },
+			defaultThinkingLevel: "off",
+			retry: { enabled: false },
+			...setup.settings,
+			// A summary by the model when the threshold is passed, as in pi.
+			compaction: { methodOrder: ["soft"], asyncEnabled: false, autoContinue: false, ...compaction },
+			disabledProviders: inject("ompProviders"),
+		}),
+	});
+	const [, , ...asForPi] = box.command;
+	const quiet = ["--no-title", "--no-lsp", "--no-skills", "--no-rules"];
+	const reader = join(ROOT, "test/omp/support/entries-extension.ts");
+	return {
+		...box,
+		command: [BUN, "--no-install", OMP_CLI, ...quiet, "-e", reader, ...asForPi],
+		env: {
+			PATH: `${process.env.PATH}:${dirname(BUN)}`,
+			HOME: box.home,
+			TMPDIR: tmpdir(),
+			LANG: "C.UTF-8",
+			PI_CODING_AGENT_DIR: box.agentDir,
+			BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(CACHE, "bun"),
+			OTEL_SDK_DISABLED: "true",
+			DO_NOT_TRACK: "1",
+			AWS_EC2_METADATA_DISABLED: "true",
+			OMP_SKIP_SETUP: "1",
+			...setup.env,
+		},
+	};
+}
