@@ -59,6 +59,8 @@ export interface Host {
 	createAgent(setup: AgentSetup): Promise<Agent>;
 	/** A tool with the parameters and output of pi's tool of that name. It is not confined. */
 	createTool(name: WorkTool, cwd: string): AgentTool;
+	/** A tool's parameters as they are sent, on a host whose schemas are not plain JSON. */
+	jsonSchema?(parameters: AgentTool["parameters"]): unknown;
 	contextFiles(): { path: string; content: string }[];
 
 	/** `undecided` is the host's default trust, which is no consent. */

@@ -135,7 +135,13 @@ export function createOmpHost(omp: ExtensionAPI, app: App): Host {
 		renderCards(render) {
 			cards.render = render;
 		},
-		recordUsage: (note, { usage }) => pi.appendEntry(USAGE_KIND, { note, usage }),
+		recordUsage(note, { api, provider, model, usage, stopReason }) {
+			pi.appendEntry(USAGE_KIND, { note, usage });
+			// The host's own record counts towards its totals, but has no field for the advisor's name.
+			const { sessionManager: branch } = bridge.ctx as OmpContext;
+			const owner = { sessionId: branch.getSessionId(), parentId: branch.getLeafId() };
+			branch.appendModelUsage?.({ purpose: USAGE_KIND, api, provider, model, usage, stopReason }, owner);
+		},
 
 		findModel(name) {
 			const { models, modelRegistry } = bridge.ctx as OmpContext;
@@ -147,6 +153,7 @@ export function createOmpHost(omp: ExtensionAPI, app: App): Host {
 			return known ? undefined : model;
 		},
 		createAgent: async (setup) => createAgent(bridge.ctx as OmpContext, setup),
+		jsonSchema: (parameters) => (parameters as { toJsonSchema?(): unknown }).toJsonSchema?.() ?? parameters,
 		contextFiles: () => contextFiles,
 
 		// The host trusts every project, which is no consent.

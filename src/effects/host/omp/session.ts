@@ -44,6 +44,7 @@ export interface OmpSdk {
 
 export type OmpContext = ExtensionContext & {
 	models: { resolve(name: string): HostModel | undefined };
+	sessionManager: { appendModelUsage?(usage: object, owner: { sessionId: string; parentId: string | null }): void };
 	modelRegistry: { resolver(model: HostModel, sessionId: string): unknown };
 };
 
