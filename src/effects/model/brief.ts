@@ -9,7 +9,7 @@ import { callsIn, isQuestionTool, questionBlock } from "./digest.ts";
 const FIRST_SHARE = 0.3;
 const RULES_SHARE = 0.25;
 const NOTES_SHARE = 0.15;
-const PROMPT_CHARS = 800;
+const PROMPT_CHARS = 2000;
 const TAG_CHARS = 16;
 
 /** A sentence that sets a standing rule is worth keeping when the rest of its prompt is not. */

@@ -3,6 +3,7 @@ import type { AssistantMessage, ToolCall, ToolResultMessage } from "@earendil-wo
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { receiptsIn } from "../host/session-store.ts";
 import { count, cut, oneLine, textOf } from "../text.ts";
+import { cutCommand } from "../tools/hazard.ts";
 import { type Block, inert, literal, shorten, tagged } from "./blocks.ts";
 import { diffBlock } from "./diff.ts";
 
@@ -56,7 +57,7 @@ function callLine(name: string, args: Args, view: View, status: string, error = 
 		render: ([argument = "", failure = ""]) => {
 			const firstLine = cut(oneLine(failure.trimStart().split("\n", 1)[0] ?? ""), ERROR_CHARS);
 			return inert(
-				`${oneLine(name)}(${cut(oneLine(argument), view.args.chars)}) ⇒ ${status}${firstLine && `: ${firstLine}`}`,
+				`${oneLine(name)}(${cutCommand(oneLine(argument), view.args.chars)}) ⇒ ${status}${firstLine && `: ${firstLine}`}`,
 			);
 		},
 	};

@@ -46,6 +46,14 @@ function ownWork(session: Session): string {
 	return words(texts.join(" "));
 }
 
+/** Cuts a command, but not at the cost of a destructive part that comes late in it. */
+export function cutCommand(command: string, chars: number): string {
+	const late = [...command.slice(0, 20_000).matchAll(DESTRUCTIVE)].find(({ index }) => index > chars * 0.7);
+	if (!late || command.length <= chars) return cut(command, chars);
+	const tail = cut(command.slice(late.index), Math.floor(chars * 0.6));
+	return `${cut(command.slice(0, late.index), chars - tail.length - 1)} ${tail}`;
+}
+
 export function findHazard(note: string, session: Session): string | undefined {
 	const commands = [...note.matchAll(DESTRUCTIVE)].flatMap(({ 0: command, index }) => {
 		const before = note.slice(Math.max(0, index - 30), index);
