@@ -7,6 +7,7 @@ import { createJournal } from "./effects/journal/journal.ts";
 import { createLifecycle } from "./effects/lifecycle.ts";
 import { createRuns } from "./effects/model/runs.ts";
 import { createPerformers } from "./effects/performers.ts";
+import { registerRoles } from "./effects/roles/register.ts";
 import { createRuntime } from "./effects/runtime.ts";
 import { offerTools } from "./effects/tools/offer.ts";
 import { registerCards } from "./effects/ui/cards.ts";
@@ -23,6 +24,7 @@ export default async function piAdvisor(pi: ExtensionAPI): Promise<void> {
 	app.settings = createSettings(app);
 	app.runs = createRuns(app);
 	app.journal = createJournal(app);
+	app.roles = registerRoles(app);
 	app.runtime = createRuntime(createPerformers(app), app.notices.crashed);
 
 	app.runtime.subscribe(app.journal.record);

@@ -3,6 +3,7 @@ import type { Settings } from "./config/settings.ts";
 import type { Host } from "./host/host.ts";
 import type { Journal } from "./journal/journal.ts";
 import type { Runs } from "./model/runs.ts";
+import type { Roles } from "./roles/roles.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Notices } from "./ui/notices.ts";
 
@@ -13,4 +14,6 @@ export interface App {
 	readonly runs: Runs;
 	readonly notices: Notices;
 	readonly journal: Journal;
+	/** Loads with its first use. */
+	readonly roles: () => Promise<Roles>;
 }

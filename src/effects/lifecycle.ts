@@ -2,6 +2,7 @@
 import { viewOf } from "../machines/views.ts";
 import type { App } from "./app.ts";
 import type { Lifecycle } from "./host/host.ts";
+import { resumeRoles } from "./roles/register.ts";
 import { deliverOnEnter } from "./ui/register.ts";
 import { welcome } from "./ui/welcome.ts";
 
@@ -20,6 +21,7 @@ export function createLifecycle(app: App): Lifecycle {
 	return {
 		async opened() {
 			await settings.reload();
+			await resumeRoles(app);
 			welcome(app);
 		},
 		refresh: () => settings.reload(),

@@ -3,6 +3,7 @@ import type { App } from "./app.ts";
 import { SNAPSHOT_ENTRY } from "./host/session-store.ts";
 import { logFailure } from "./journal/error-log.ts";
 import type { Performers } from "./runtime.ts";
+import { messageOf } from "./text.ts";
 
 export function createPerformers(app: App): Performers {
 	const { host, runs, notices } = app;
@@ -12,6 +13,14 @@ export function createPerformers(app: App): Performers {
 		finishRun: runs.finish,
 		moveCursor: runs.moveCursor,
 		deliver: ({ delivery }) => host.deliver(delivery),
+		switchMode: ({ choice }) =>
+			void app
+				.roles()
+				.then((roles) => roles.routes.switchTo(choice))
+				.then(
+					() => app.runtime.dispatch({ type: "mode.switched", choice }),
+					(error) => app.runtime.dispatch({ type: "mode.switchFailed", cause: messageOf(error) }),
+				),
 		holdPrimary: host.gate.close,
 		releasePrimary: host.gate.open,
 		abortPrimary: () => host.ctx.abort(),

@@ -1,6 +1,6 @@
 /** The work that the reducer hands back, as data. Effects are performed in order, after the state is committed. */
 import type { Snapshot } from "./snapshot.ts";
-import type { Delivery, Note, Notice, RunOutcome, RunPlan, StopReceipt } from "./vocabulary.ts";
+import type { Delivery, ModeChoice, Note, Notice, RunOutcome, RunPlan, StopReceipt } from "./vocabulary.ts";
 
 export type Place = "deferred" | "held" | "aside" | "steer" | "hand" | "inbox" | "sent";
 
@@ -30,6 +30,8 @@ export type Effect =
 	| { type: "moveCursor"; advisor: string; move: CursorMove }
 	/** Must be followed by `receipts.checked`. A delivery at a boundary is in the reply instead. */
 	| { type: "deliver"; delivery: Delivery }
+	/** Must end in `mode.switched`, or in `mode.switchFailed` with everything as it was. */
+	| { type: "switchMode"; choice: ModeChoice }
 	| { type: "holdPrimary" }
 	| { type: "releasePrimary" }
 	| { type: "abortPrimary" }
@@ -55,6 +57,8 @@ export type Verdict =
 	| "notPending"
 	| "go"
 	| "refused"
+	| "steered"
+	| "continued"
 	| "stopRequested"
 	| "notGranted"
 	| "notSoleCall"
@@ -72,5 +76,7 @@ export interface Reply {
 	queue?: PendingNote[];
 	allowance?: { used: number; of: number };
 	calls?: { target: string; call: string; tool: string }[];
+	/** This request is the first after the last investigating round. */
+	finalizing?: boolean;
 	delivery?: Delivery;
 }

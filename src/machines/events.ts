@@ -1,9 +1,9 @@
 /**
- * Everything that can happen. `note`, `run` and `advisor` are addresses: a chart that belongs to one note, run or
- * advisor does not hear an event that names another.
+ * Everything that can happen. `note`, `run`, `task` and `advisor` are addresses: a chart that belongs to one of
+ * them does not hear an event that names another.
  */
 import type { Restoration } from "./snapshot.ts";
-import type { AdvisorSpec, Draft, Failure, Note, Policy, RunPlan, Usage } from "./vocabulary.ts";
+import type { AdvisorSpec, Draft, Failure, ModeChoice, Note, Policy, RunPlan, Task, Usage } from "./vocabulary.ts";
 
 export type SessionEvent =
 	| { type: "config.loaded"; policy: Policy; advisors: AdvisorSpec[] }
@@ -52,6 +52,15 @@ export type RunEvent =
 	| { type: "run.errored"; run: string; failure: Failure }
 	| { type: "run.cancelled"; run: string };
 
+export type RoleEvent =
+	| { type: "user.choseMode"; choice: ModeChoice }
+	| { type: "mode.switched"; choice: ModeChoice }
+	| { type: "mode.switchFailed"; cause: string }
+	| { type: "task.requested"; plan: RunPlan }
+	| { type: "task.messaged"; task: string; background: boolean }
+	| { type: "task.aborted"; task: string }
+	| { type: "task.acknowledged"; task: string };
+
 export type Gesture =
 	/** `null` leaves it to the settings again. */
 	| { type: "user.switched"; on: boolean | null }
@@ -64,7 +73,7 @@ export type Gesture =
 	| { type: "user.choseModel"; advisorId: string; selector: string | null };
 
 /** What enters the reducer from outside. */
-export type Event = SessionEvent | HostEvent | AdvisorToolEvent | RunEvent | Gesture;
+export type Event = SessionEvent | HostEvent | AdvisorToolEvent | RunEvent | RoleEvent | Gesture;
 
 /** What charts tell each other, within one event. */
 export type Message =
@@ -73,7 +82,9 @@ export type Message =
 	| { type: "session.left" }
 	| { type: "advisor.configured"; advisor: string; spec: AdvisorSpec }
 	| { type: "advisor.removed"; advisor: string }
-	| { type: "run.created"; run: string; advisor: string }
+	| { type: "task.created"; task: string }
+	| ({ type: "task.restored"; task: string } & Pick<Task, "status" | "unread">)
+	| { type: "run.created"; run: string; advisor: string; task?: string }
 	| { type: "run.completed"; run: string; advisor: string; capped: boolean; toolCalls: number; proseChars: number }
 	| { type: "run.failed"; run: string; advisor: string; model: string; failure: Failure }
 	| { type: "run.abandoned"; run: string; advisor: string }

@@ -76,6 +76,7 @@ export function record(ledger: Ledger, event: Event | Message): Ledger {
 		case "config.loaded":
 			return { ...ledger, policy: event.policy };
 		case "run.requested":
+		case "task.requested":
 		case "note.proposed":
 			return { ...ledger, seq: ledger.seq + 1 };
 		case "run.responded":

@@ -2,8 +2,8 @@
  * Theory of operation.
  *
  * The state is a handful of small charts: one each for the user's switches, the primary, immunity, the emergency stop,
- * admission, waiting and automatic consults, and one for every watcher, run and note. `reduce` takes them through one
- * event, in three steps.
+ * admission, waiting, automatic consults and the effort mode, and one for every watcher, run, task and note. `reduce`
+ * takes them through one event, in three steps.
  *
  * 1. Every chart that the event addresses hears it. A chart never touches another: it tells a message, which goes round
  *    in the same way once the event has. Some messages create a chart, under the next id of the session's sequence.
@@ -14,14 +14,15 @@
  * Nothing here does I/O or reads a clock. Work comes back as effects, timers included, and each ends in a new event.
  * So a journal of events is enough to repeat a session exactly, and the trace says why each thing happened.
  */
+import { create } from "./create.ts";
 import type { Effect, Reply } from "./effects.ts";
 import type { Event, Message } from "./events.ts";
 import { activeStates, advance, type Edge } from "./kernel.ts";
 import { close, record } from "./ledger.ts";
 import { reviewOf, type Situation, watcherOf } from "./situation.ts";
-import { CHARTS, type ChartName, type Instance, instancesOf, type State, spawn } from "./state.ts";
+import { CHARTS, type ChartName, type Instance, type State } from "./state.ts";
 import { survey, toSnapshot } from "./survey.ts";
-import type { Delivery, Note } from "./vocabulary.ts";
+import type { Delivery } from "./vocabulary.ts";
 
 /** One chart's move. */
 export interface Step {
@@ -71,7 +72,7 @@ function drain(pass: Pass): void {
 		const before = pass.state.ledger;
 		pass.state.ledger = record(before, next);
 		if (pass.state.ledger !== before) {
-			pass.queue.unshift(...create(pass, next));
+			pass.queue.unshift(...create(pass.state, pass.reply, next));
 			pass.world = survey(pass.state);
 		}
 		// Every chart judges the event against the same situation, so the order in which they hear it does not matter.
@@ -95,7 +96,7 @@ function inOrder(pass: Pass): Instance[] {
 function hears({ id, address }: Instance, event: Event | Message): boolean {
 	if (event.type === "timer.fired") return event.owner === id;
 	const named: Instance["address"] = event as Instance["address"];
-	return (["note", "run", "advisor"] as const).every(
+	return (["note", "run", "task", "advisor"] as const).every(
 		(key) => address[key] === undefined || named[key] === undefined || named[key] === address[key],
 	);
 }
@@ -119,51 +120,6 @@ function offer(pass: Pass, instance: Instance, event: Event | Message): boolean 
 		}
 	}
 	return true;
-}
-
-/** Starts the charts that an event calls for, and returns the first thing that each must hear. */
-function create(pass: Pass, event: Event | Message): Message[] {
-	const { instances, ledger } = pass.state;
-	const addNote = (note: Note, run?: string): void => {
-		instances[note.id] = spawn("hold-reconfirm", note.id, { note: note.id, advisor: note.advisor }, { note, run });
-	};
-	switch (event.type) {
-		case "run.requested": {
-			const id = `r${ledger.seq}`;
-			const context = { id, plan: event.plan, requests: 0, rounds: 0, toolCalls: 0, notesCharged: 0 };
-			instances[id] = spawn("run", id, { run: id }, context);
-			pass.reply.id ??= id;
-			return [{ type: "run.created", run: id, advisor: event.plan.advisor }];
-		}
-		case "note.proposed": {
-			const id = `n${ledger.seq}`;
-			addNote({ id, ...event.content }, event.run);
-			pass.reply.id = id;
-			return [{ type: "note.accepted", note: id, run: event.run, charged: event.charged }];
-		}
-		case "session.restored": {
-			const over = new Set(ledger.closed.map((note) => note.id));
-			const notes = event.snapshot.notes.filter((note) => !over.has(note.id));
-			for (const note of notes) addNote(note);
-			return notes.map((note) => ({ type: "note.restored", note: note.id }));
-		}
-		case "config.loaded": {
-			const gone = instancesOf(pass.state, "review-cycle")
-				.map(({ address }) => address.advisor ?? "")
-				.filter((advisor) => !event.advisors.some((spec) => spec.id === advisor));
-			for (const spec of event.advisors) {
-				const id = `review:${spec.id}`;
-				const context = { spec, unseen: 0, inReview: 0, modelIndex: 0, retries: 0, reviews: 0 };
-				instances[id] ??= spawn("review-cycle", id, { advisor: spec.id }, context);
-			}
-			return [
-				...gone.map((advisor) => ({ type: "advisor.removed", advisor }) as const),
-				...event.advisors.map((spec) => ({ type: "advisor.configured", advisor: spec.id, spec }) as const),
-			];
-		}
-		default:
-			return [];
-	}
 }
 
 function handOver(pass: Pass, event: Event): void {

@@ -126,7 +126,7 @@ export const run = chart<RunContext>()
 									"run.requesting": [
 										{ guard: "overBudget", target: "#outOfBudget" },
 										{ guard: "requestCapReached", target: "capped" },
-										{ guard: "roundsSpent", target: "finalizing", actions: permit },
+										{ guard: "roundsSpent", target: "finalizing", actions: [...permit, reply({ finalizing: true })] },
 										{ actions: permit },
 									],
 									"run.investigating": { actions: reply({ verdict: "go" }) },

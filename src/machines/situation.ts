@@ -1,6 +1,6 @@
 /** What a chart may know of the others. It arrives with every event, as `event.world`. */
 import type { PendingNote } from "./effects.ts";
-import type { AdvisorSpec, ClosedNote, Policy, RunPlan } from "./vocabulary.ts";
+import type { AdvisorSpec, ClosedNote, Policy, RunPlan, Task } from "./vocabulary.ts";
 
 export interface Watcher {
 	spec: AdvisorSpec;
@@ -33,6 +33,7 @@ export interface Situation {
 	readonly immune: boolean;
 	readonly watchers: Watcher[];
 	readonly runs: ActiveRun[];
+	readonly tasks: Task[];
 	readonly notes: PendingNote[];
 	readonly closed: ClosedNote[];
 }

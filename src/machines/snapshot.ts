@@ -1,5 +1,5 @@
 /** What is kept in session metadata. It has our own schema and no state names, so charts can change under it. */
-import type { ClosedNote, Note, StopReceipt, Usage } from "./vocabulary.ts";
+import type { ClosedNote, ModeChoice, Note, StopReceipt, Task, Usage } from "./vocabulary.ts";
 
 export const SNAPSHOT_VERSION = 1;
 
@@ -15,6 +15,8 @@ export interface Snapshot {
 	stops: StopReceipt[];
 	/** The model chosen for this session, by advisor id. */
 	models: Record<string, string>;
+	mode: ModeChoice;
+	tasks: Task[];
 }
 
 export const EMPTY_SNAPSHOT: Snapshot = {
@@ -26,6 +28,8 @@ export const EMPTY_SNAPSHOT: Snapshot = {
 	stopped: false,
 	stops: [],
 	models: {},
+	mode: { tier: null, profile: null },
+	tasks: [],
 };
 
 export interface Restoration {

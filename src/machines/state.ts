@@ -7,11 +7,13 @@ import { holdReconfirm } from "./hold-reconfirm.ts";
 import { immuneTurns } from "./immune-turns.ts";
 import { resume, start, traced } from "./kernel.ts";
 import { EMPTY_LEDGER, type Ledger } from "./ledger.ts";
+import { mode } from "./mode.ts";
 import { primary } from "./primary.ts";
 import { reviewCycle } from "./review-cycle.ts";
 import { run } from "./run.ts";
 import { stopReceipts } from "./stop-receipts.ts";
 import { switchboard } from "./switchboard.ts";
+import { task } from "./task.ts";
 
 /**
  * In the order in which they reconsider. A review becomes due before anyone waits for it, and a note is stranded
@@ -28,16 +30,18 @@ export const CHARTS = {
 	"hold-reconfirm": traced(holdReconfirm),
 	"catch-up-backoff": traced(catchUpBackoff),
 	"auto-consult": traced(autoConsult),
+	mode: traced(mode),
+	task: traced(task),
 } satisfies Record<string, AnyStateMachine>;
 
 export type ChartName = keyof typeof CHARTS;
 
 export interface Instance {
-	/** The chart's name if there is only one of it, else `review:<advisor>` or the id of a run or note. */
+	/** The chart's name if there is only one of it, else `review:<advisor>` or the id of a run, task or note. */
 	id: string;
 	chart: ChartName;
-	/** It does not hear an event that names another note, run or advisor. */
-	address: { note?: string; run?: string; advisor?: string };
+	/** It does not hear an event that names another note, run, task or advisor. */
+	address: { note?: string; run?: string; task?: string; advisor?: string };
 	snapshot: AnyMachineSnapshot;
 }
 
@@ -57,6 +61,7 @@ export function initialState(): State {
 		["immune-turns", { turnsLeft: 0 }],
 		["stop-receipts", { targets: 0, calls: [], receipts: [] }],
 		["admission", {}],
+		["mode", { tier: null, profile: null }],
 		["catch-up-backoff", { timeouts: 0 }],
 		["auto-consult", { errors: 0, repeats: 0, signature: "" }],
 	];

@@ -7,7 +7,8 @@ import type { RunContext } from "./run.ts";
 import type { ActiveRun, Situation, Watcher } from "./situation.ts";
 import { SNAPSHOT_VERSION, type Snapshot } from "./snapshot.ts";
 import { type Instance, instancesOf, only, type State } from "./state.ts";
-import type { Note } from "./vocabulary.ts";
+import type { TaskContext } from "./task.ts";
+import type { Note, Task } from "./vocabulary.ts";
 
 const DISMISSALS_IN_SNAPSHOT = 50;
 
@@ -44,6 +45,15 @@ function watcher({ snapshot }: Instance, able: boolean): Watcher {
 	};
 }
 
+function taskOf({ snapshot }: Instance, runs: ActiveRun[]): Task {
+	const { id, plan, run }: TaskContext = snapshot.context;
+	const { progress, attention } = snapshot.value.kept;
+	const working = runs.find((other) => other.id === run)?.queued === false ? "running" : "queued";
+	const status =
+		progress === "working" || progress === "new" ? working : progress === "archived" ? "completed" : progress;
+	return { id, plan, status, unread: attention === "unread" };
+}
+
 export function survey(state: State): Situation {
 	const { policy, closed } = state.ledger;
 	const { power, attention } = only(state, "switchboard").value;
@@ -51,6 +61,7 @@ export function survey(state: State): Situation {
 	const automatic = power !== "off" && attention !== "paused";
 	const watching = automatic && (power === "on" || policy.watchByDefault);
 	const overBudget = policy.sessionUsd !== null && spentUsd(state.ledger) >= policy.sessionUsd;
+	const runs = instancesOf(state, "run").map(activeRun);
 	return {
 		policy,
 		closed,
@@ -62,7 +73,8 @@ export function survey(state: State): Situation {
 		wakesLeft: policy.wakesPerPrompt - tally.wakes,
 		immune: only(state, "immune-turns").value === "immune",
 		watchers: instancesOf(state, "review-cycle").map((instance) => watcher(instance, watching && !overBudget)),
-		runs: instancesOf(state, "run").map(activeRun),
+		runs,
+		tasks: instancesOf(state, "task").map((instance) => taskOf(instance, runs)),
 		notes: instancesOf(state, "hold-reconfirm").map(pendingNote),
 	};
 }
@@ -81,5 +93,7 @@ export function toSnapshot(state: State, world: Situation): Snapshot {
 		stopped: world.stopped,
 		stops: only(state, "stop-receipts").context.receipts,
 		models: state.ledger.models,
+		mode: only(state, "mode").context,
+		tasks: world.tasks,
 	};
 }

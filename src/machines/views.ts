@@ -5,7 +5,7 @@ import { modelOf, type ReviewContext } from "./review-steps.ts";
 import type { ActiveRun, Situation } from "./situation.ts";
 import { type Instance, instancesOf, only, type State } from "./state.ts";
 import { survey } from "./survey.ts";
-import type { AdvisorSpec, Failure, Usage } from "./vocabulary.ts";
+import type { AdvisorSpec, Failure, ModeChoice, Usage } from "./vocabulary.ts";
 
 export type Phase = "off" | "paused" | "no_model" | "out_of_budget" | "reviewing" | "retrying" | "blocked" | "idle";
 
@@ -69,6 +69,11 @@ export function viewOf(state: State): View {
 		spentUsd: spentUsd(state.ledger),
 		primaryWaits: only(state, "catch-up-backoff").matches("waiting"),
 	};
+}
+
+export function modeOf(state: State): ModeChoice & { switching: boolean } {
+	const { context, value } = only(state, "mode");
+	return { ...context, switching: value === "switching" };
 }
 
 export function factsOf(state: State): Facts {

@@ -113,6 +113,25 @@ export interface RunPlan {
 	/** Names the caller's task and callbacks, which stay in the effects layer. */
 	ticket?: string;
 	background?: boolean;
+	/** The task that a role's run belongs to, and the folder of its artifacts. */
+	task?: string;
+	artifacts?: string;
+}
+
+export const TIERS = ["low", "medium", "high", "ultra"] as const;
+export type Tier = (typeof TIERS)[number];
+
+/** Without a tier, the role tools are off. */
+export interface ModeChoice {
+	tier: Tier | null;
+	profile: string | null;
+}
+
+export interface Task {
+	id: string;
+	plan: RunPlan;
+	status: "queued" | "running" | "completed" | "failed" | "aborted" | "interrupted";
+	unread: boolean;
 }
 
 export interface Usage {

@@ -109,7 +109,9 @@ describe("the snapshot", () => {
 
 	async function openFixture(edit = (text: string) => text) {
 		const box = await sandbox();
-		const text = readFileSync(join(ROOT, "test/fixtures/snapshot-v1.jsonl"), "utf8").replace("/project", box.cwd);
+		const text = readFileSync(join(ROOT, "test/fixtures/snapshot-v1.jsonl"), "utf8")
+			.replace("/project", box.cwd)
+			.replace("/artifacts", join(ROOT, "test/fixtures/artifacts-v1"));
 		writeFiles(box.home, { "session.jsonl": edit(text) });
 		return { box, pi: await startIn(box, ["--session", join(box.home, "session.jsonl")]) };
 	}
@@ -120,6 +122,7 @@ describe("the snapshot", () => {
 		expect(status).toMatch(
 			/is paused · spent \$0.25 · 1 in the inbox.*was stopped.*this session: default.model=scripted\/second/s,
 		);
+		expect(await pi.command("/subagents view s1")).toMatch(/verdict: blocked · confidence: high.*No backup is taken/s);
 		await pi.command("/advisor resume");
 		box.P.answers(say("done"));
 		box.model("second").answers(inOrder(advise("nit", "Prefer const here."), silence));

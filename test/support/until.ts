@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 
 /** Waits for a condition, and returns its value. The deadline only ends a test that would otherwise hang. */
 export async function until<T>(condition: () => T | Promise<T>, describe: () => string = () => String(condition)) {
-	const deadline = Date.now() + 45_000;
+	const deadline = Date.now() + Number(process.env.WAIT_MS ?? 45_000);
 	for (;;) {
 		const value = await condition();
 		if (value) return value;

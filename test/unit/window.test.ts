@@ -7,20 +7,18 @@ const text = fc
 	.tuple(fc.constantFrom("a ", "字", "😀", "x\n"), fc.nat(6000))
 	.map(([unit, length]) => unit.repeat(length));
 const content = (words) => [{ type: "text", text: words }];
-const exchange = fc
-	.array(text, { minLength: 1, maxLength: 3 })
-	.map((results) => [
-		{
-			role: "assistant",
-			content: results.map((_, id) => ({ type: "toolCall", id: `c${id}`, name: "read", arguments: { path: "a" } })),
-		},
-		...results.map((result, id) => ({
-			role: "toolResult",
-			toolCallId: `c${id}`,
-			toolName: "read",
-			content: content(result),
-		})),
-	]);
+const exchange = fc.array(text, { minLength: 1, maxLength: 3 }).map((results) => [
+	{
+		role: "assistant",
+		content: results.map((_, id) => ({ type: "toolCall", id: `c${id}`, name: "read", arguments: { path: "a" } })),
+	},
+	...results.map((result, id) => ({
+		role: "toolResult",
+		toolCallId: `c${id}`,
+		toolName: "read",
+		content: content(result),
+	})),
+]);
 const prompt = text.map((words) => [{ role: "user", content: content(words) }]);
 const conversation = fc.array(fc.oneof(prompt, exchange), { minLength: 1, maxLength: 8 }).map((parts) => parts.flat());
 

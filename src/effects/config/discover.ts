@@ -17,8 +17,11 @@ const ENVIRONMENT: Record<string, Key> = {
 	PI_ADVISOR_SUBAGENTS: "subagents",
 };
 
+/** Keys of the role advisor that it accepts and no longer acts on. */
+const RETIRED = { tiers: () => {}, advisorGuidance: () => {} };
+
 const yaml: Read = async (text, layer) => readWatchdog(await parseYaml(text), layer);
-const ourJson: Read = async (text, layer) => readSharedName(await parseJson(text), layer, JSON_KEYS);
+const ourJson: Read = async (text, layer) => readSharedName(await parseJson(text), layer, JSON_KEYS, RETIRED);
 const prose: Read = async (text, layer) => {
 	layer.instructions = text.replaceAll("\r\n", "\n").trim();
 };

@@ -143,3 +143,19 @@ export function readSharedName(data: Data, layer: Layer, keys: Key[], extras: Ex
 		layer.values = readValues(data, keys, extras, []);
 	} else layer.values = readValues(data, keys, extras, layer.problems);
 }
+
+/** Reads a mapping whose keys are not settings, as tolerantly as one whose keys are. */
+export function readFields<Kinds extends Record<string, Kind<unknown>>>(
+	data: Data,
+	kinds: Kinds,
+	problems: string[],
+	where = "",
+): { [Name in keyof Kinds]?: ReturnType<Kinds[Name]["parse"]> } {
+	const fields: Data = {};
+	const readers = Object.entries(kinds).map(([name, kind]) => [
+		name,
+		(raw: unknown) => (fields[name] = kind.parse(raw)),
+	]);
+	readValues(data, [], Object.fromEntries(readers), problems, where);
+	return fields as ReturnType<typeof readFields<Kinds>>;
+}

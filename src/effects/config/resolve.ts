@@ -47,6 +47,8 @@ export interface Surroundings extends Catalog {
 	cwd: string;
 	trust: "distrusted" | "undecided" | "granted";
 	sessionModels: Record<string, string>;
+	/** What role cards and searches have asked for in this session. */
+	asked?: string[];
 }
 
 const AFTER_RUN: Partial<Values> = { "delivery.minSeverity": "concern", maxNotesPerUpdate: 2, toolResults: "excerpt" };
@@ -76,6 +78,7 @@ export function resolve(found: Layer[], here: Surroundings): Config {
 		grants.set(grant, here.trust === "granted" || (Array.isArray(saved) && saved.includes(grant)));
 		return grants.get(grant) === true;
 	};
+	for (const grant of here.asked ?? []) consent(grant);
 	const layers = withhold(admitted, here, consent);
 	const chosen = (id: string, key: Key): Pick<Layer, "source" | "values"> => {
 		const selector = Object.hasOwn(here.sessionModels, id) ? here.sessionModels[id] : undefined;

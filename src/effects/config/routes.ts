@@ -49,9 +49,9 @@ export function splitChain(selector: string): string[] {
 export function findRoutes(selector: string, catalog: Catalog, report: (problem: string) => void): Route[] {
 	return splitChain(selector || FOLLOW_CHAT).flatMap((link) => {
 		const { name, level } = splitLevel(link);
-		if (name.startsWith("@"))
-			report(`"${name}" is a model role of Oh My Pi, which pi lacks, so the chat model is used.`);
-		const followsChat = name.startsWith("@") || name.toLowerCase() === FOLLOW_CHAT;
+		const unknownRole = name.startsWith("@") && !catalog.findModel(name);
+		if (unknownRole) report(`"${name}" is a model role that this host does not know, so the chat model is used.`);
+		const followsChat = unknownRole || name.toLowerCase() === FOLLOW_CHAT;
 		const model = followsChat ? catalog.chat : catalog.findModel(name);
 		if (!model) {
 			if (!followsChat) report(`model "${name}" is unknown or has no credentials. It is used once it appears.`);

@@ -185,8 +185,13 @@ export function saveInstructions(app: App, scope: Scope, text: string): Promise<
 	return consenting(app, () => rewrite(path, async () => (text.trim() ? `${text.trim()}\n` : "")).then(() => path));
 }
 
-export async function saveConsent(app: App, grants: string[]): Promise<void> {
-	await saveJson(app, [[["trusted", app.settings.config.root], grants.length > 0 ? grants : undefined]]);
+/** Adds to what the user has consented to in this project. `undefined` withdraws all of it. */
+export async function saveConsent(app: App, grants: string[] | undefined): Promise<void> {
+	const { root, values } = app.settings.config;
+	const earlier = values.trusted[root];
+	await saveJson(app, [
+		[["trusted", root], grants && [...new Set([...(Array.isArray(earlier) ? earlier : []), ...grants])]],
+	]);
 	await app.settings.reload();
 }
 
@@ -198,9 +203,8 @@ async function consenting(app: App, save: () => Promise<string>): Promise<string
 	const path = await save();
 	const after = await settings.preview();
 	const added = [...after.grants].filter(([grant, allowed]) => !allowed && !before.has(grant)).map(([grant]) => grant);
-	const kept = [...after.grants].filter(([, allowed]) => allowed).map(([grant]) => grant);
 	if (added.length > 0 && after.layers.some((layer) => layer.source === path && layer.scope === "project"))
-		await saveConsent(app, [...kept, ...added]);
+		await saveConsent(app, added);
 	else await settings.reload();
 	return path;
 }

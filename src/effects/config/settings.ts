@@ -11,6 +11,8 @@ export interface Settings {
 	readonly config: Config;
 	/** Reads the files again and applies what changed. */
 	reload(): Promise<void>;
+	/** Whether the user has consented to something that no config file asks for. If not, `/advisor trust` offers it. */
+	consents(grant: string): Promise<boolean>;
 	/** What a reload would give. */
 	preview(): Promise<Config>;
 	/** Looks again for a model that was missing, without touching the disk. */
@@ -32,6 +34,7 @@ export function createSettings(app: App): Settings {
 	};
 	let found: Layer[] = [];
 	let told = "";
+	const asked = new Set<string>();
 	let reported = new Set<string>();
 	const listeners: (() => unknown)[] = [];
 
@@ -46,7 +49,8 @@ export function createSettings(app: App): Settings {
 			findModel: host.findModel,
 			root: realpathSync.native(projectRoot(cwd)),
 			cwd,
-			trust: layers.some((layer) => layer.scope === "project") ? host.trust() : "undecided",
+			trust: asked.size > 0 || layers.some((layer) => layer.scope === "project") ? host.trust() : "undecided",
+			asked: [...asked],
 			sessionModels: runtime.state.ledger.models,
 		});
 	}
@@ -54,7 +58,11 @@ export function createSettings(app: App): Settings {
 	async function apply(): Promise<void> {
 		const { host, runtime } = app;
 		config = resolveHere(found);
-		const event = toCore(config, { headless: !host.ctx.hasUI, subagent: host.isSubagent() });
+		const event = toCore(config, {
+			headless: !host.ctx.hasUI,
+			subagent: host.isSubagent(),
+			longestWaitMs: host.longestWaitMs,
+		});
 		if (JSON.stringify(event) !== told) runtime.dispatch(event);
 		told = JSON.stringify(event);
 		report();
@@ -82,6 +90,11 @@ export function createSettings(app: App): Settings {
 		async reload() {
 			found = await read();
 			await apply();
+		},
+		async consents(grant) {
+			asked.add(grant);
+			await apply();
+			return config.grants.get(grant) === true;
 		},
 		preview: async () => resolveHere(await read()),
 		retryMissingModels() {

@@ -1,5 +1,5 @@
 /** Every setting. Validation, the panels, `/advisor set`, completions, the JSON Schemas and the docs derive from it. */
-import { SEVERITIES, TRIGGERS } from "../../machines/vocabulary.ts";
+import { SEVERITIES, TIERS, TRIGGERS } from "../../machines/vocabulary.ts";
 import {
 	choice,
 	dollars,
@@ -20,9 +20,10 @@ export const SEGMENTS = ["state", "model", "thinking", "activity", "queue", "sev
 
 /**
  * Where a key may stand. `advisor`: in WATCHDOG.yml, at the top level or in an entry. `roster`: at its top level only.
- * `display` and `advanced`: in pi-advisor.json. `state`: there too, but written by commands and hidden from menus.
+ * `display`, `advanced` and `roles`: in pi-advisor.json.
+ * `state`: there too, but never set by hand.
  */
-export type Home = "advisor" | "roster" | "display" | "advanced" | "state";
+export type Home = "advisor" | "roster" | "display" | "advanced" | "roles" | "state";
 
 export interface Setting<T = unknown> {
 	home: Home;
@@ -99,6 +100,18 @@ export const SETTINGS = {
 	"privacy.protectedPaths": row("advanced", listOf(text), [".env", ".env.*", "*.env", ".envrc", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_ecdsa*", "id_ed25519*", ".npmrc", ".netrc", ".pypirc", ".git-credentials", ".git/config", ".ssh", ".aws", "auth.json", "credentials.json"], "Files and folders whose content advisors never get, as globs at any depth."),
 	"journal.enabled": row("advanced", flag, true, "Keep the journal behind why, trace and replay on disk."),
 
+	mode: row("roles", choice([...TIERS, "off"]), "off", "The tier last chosen with /mode."),
+	autoActivate: row("roles", flag, false, "Start every session at that tier."),
+	parentModel: row("roles", text, "", "The agent's own model in every tier."),
+	modes: row("roles", mapping, {}, "For each tier, the model and thinking level of the agent and of each role."),
+	agents: row("roles", mapping, {}, "For each role, what overrides the tier's route and the card's budgets."),
+	profiles: row("roles", mapping, {}, "Named sets of parentModel, modes and agents."),
+	profile: row("roles", text, "", "The profile last chosen with /mode profile."),
+	modelFilter: row("roles", text, "", "Narrows the models that /mode filter counts. It affects no route."),
+	artifactsDir: row("roles", text, "", "Where runs leave their files. Unset, under subagent-runs in the agent directory."),
+	retentionDays: row("roles", integer(0, 3650), 14, "Runs older than this are deleted. 0 keeps them."),
+	maxRuns: row("roles", integer(1, 100_000), 200, "Runs kept for each project."),
+
 	trusted: row("state", mapping, {}, "What you consented to, by project. Written by /advisor trust."),
 } satisfies Record<string, Setting>;
 
@@ -113,4 +126,4 @@ export function keysAt(...homes: Home[]): Key[] {
 }
 
 export const WATCHDOG_KEYS = keysAt("roster", "advisor");
-export const JSON_KEYS = keysAt("display", "advanced", "state");
+export const JSON_KEYS = keysAt("display", "advanced", "roles", "state");

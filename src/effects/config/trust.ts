@@ -31,17 +31,20 @@ function providersOf(selector: string | null | undefined, catalog: Catalog): (st
 	return splitChain(selector ?? "").map((link) => catalog.findModel(splitLevel(link).name)?.provider);
 }
 
+/** The providers that the chat or the user's own files already send the session to. */
+export function knownProviders(layers: Layer[], catalog: Catalog): Set<string | undefined> {
+	const own = layers.filter((layer) => layer.scope === "user").flatMap((layer) => [layer, ...layer.entries]);
+	const selectors = own.flatMap(({ values }) => [values.model, values["consult.model"]]);
+	return new Set([catalog.chat?.provider, ...selectors.flatMap((selector) => providersOf(selector, catalog))]);
+}
+
 /** The layers without whatever the project's files grant and the user has not consented to. */
 export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): Layer[] {
 	const own = layers.filter((layer) => layer.scope === "user");
 	const ownValues: Partial<Values> = Object.assign({}, ...own.map((layer) => layer.values));
 	const ownEntries = new Map(own.flatMap((layer) => layer.entries).map((entry) => [entry.id, entry]));
 	const allOff = ownEntries.size > 0 && [...ownEntries.values()].every((entry) => !entry.enabled);
-	const selectors = [...own, ...ownEntries.values()].flatMap(({ values }) => [values.model, values["consult.model"]]);
-	const providers = new Set([
-		catalog.chat?.provider,
-		...selectors.flatMap((selector) => providersOf(selector, catalog)),
-	]);
+	const providers = knownProviders(layers, catalog);
 
 	function screen(given: Partial<Values>, theirs: Partial<Values>, who: string): Partial<Values> {
 		const values = { ...given };

@@ -52,7 +52,7 @@ export interface Job {
 	/** A tool has taken the final answer, so no further request is needed. */
 	isDone?: () => boolean;
 	/** Asked before each request, for words to add to the conversation. */
-	interjections?: () => string[];
+	interjections?: (finalizing: boolean) => string[];
 	onProgress?: (partial: AssistantMessage) => void;
 }
 
@@ -67,17 +67,26 @@ function userMessage(text: string): AgentMessage {
 	return { role: "user", content: [{ type: "text", text }], timestamp: Date.now() };
 }
 
-export async function converse(app: App, run: Run, job: Job): Promise<Exchange> {
-	const { memory, feed, route } = job;
-	const redact: Redact = app.settings.config.values["privacy.redact"]
+/** Also for a run that another extension carries out, whose request leaves by that extension. */
+export async function redactorOf(app: App): Promise<Redact> {
+	return app.settings.config.values["privacy.redact"]
 		? (await lazy(() => import("./redact.ts"))).redactAll
 		: async (texts) => texts;
+}
+
+export async function converse(app: App, run: Run, job: Job): Promise<Exchange> {
+	const { memory, feed, route } = job;
+	const redact = await redactorOf(app);
 	if (memory.system?.raw !== job.system) {
 		memory.system = { raw: job.system, sent: (await redact([job.system])).join("") };
 		feed.add("system", memory.system.sent);
 	}
 	const declared = JSON.stringify(
-		job.tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
+		job.tools.map(({ name, description, parameters }) => ({
+			name,
+			description,
+			parameters: app.host.jsonSchema?.(parameters) ?? parameters,
+		})),
 	);
 	const overhead = Math.ceil((memory.system.sent.length + declared.length) / CHARS_PER_TOKEN) + 20 * job.tools.length;
 	const budget = budgetOf(route, job.contextTokens);
@@ -133,10 +142,10 @@ async function attempt(app: App, run: Run, job: Job, limits: Limits): Promise<Ex
 				...added.filter(({ at }) => at === index).map((extra) => extra.message),
 			]);
 		sent = [...past, ...current()];
-		if (job.isDone?.() || app.runtime.dispatch({ type: "run.requesting", run: run.id }).verdict !== "go")
-			halt = "finished";
+		const permit = job.isDone?.() ? {} : app.runtime.dispatch({ type: "run.requesting", run: run.id });
+		if (permit.verdict !== "go") halt = "finished";
 		else {
-			for (const text of await redact(job.interjections?.() ?? [])) {
+			for (const text of await redact(job.interjections?.(permit.finalizing === true) ?? [])) {
 				added.push({ at: own.length - 1, message: userMessage(text) });
 				feed.add("sent", text);
 			}

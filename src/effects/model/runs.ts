@@ -39,7 +39,8 @@ export interface Runs {
 	feedOf(key: string): Feed;
 }
 
-async function standardWork({ purpose }: RunPlan): Promise<Work> {
+async function standardWork(app: App, { purpose }: RunPlan): Promise<Work> {
+	if (purpose === "role") return (await app.roles()).work;
 	return purpose === "review"
 		? (await lazy(() => import("./review.ts"))).review
 		: (await lazy(() => import("./consult.ts"))).consult({});
@@ -55,7 +56,7 @@ export function createRuns(app: App): Runs {
 		try {
 			// Lets the host's handler return first, and store the message that it was about.
 			await setImmediate();
-			const work = tickets.get(run.plan.ticket ?? "")?.work ?? (await standardWork(run.plan));
+			const work = tickets.get(run.plan.ticket ?? "")?.work ?? (await standardWork(app, run.plan));
 			run.signal.throwIfAborted();
 			const { commit, ...ending } = await work(app, run);
 			Object.assign(live.get(run.id) ?? {}, { commit });

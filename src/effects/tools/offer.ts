@@ -1,6 +1,7 @@
 /** Gives the primary a tool only while it can be used, so that nobody pays for the declaration of one that cannot. */
 
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { modeOf } from "../../machines/views.ts";
 import type { App } from "../app.ts";
 import { lazy } from "../lazy.ts";
 
@@ -10,12 +11,19 @@ interface Offer {
 	load(app: App): Promise<ToolDefinition>;
 }
 
+const inTier = (app: App): boolean => modeOf(app.runtime.state).tier !== null;
+
 const OFFERS: Offer[] = [
 	{
 		name: "advisor",
-		wanted: (app) => app.settings.config.consultRoute !== undefined,
+		wanted: (app) => app.settings.config.consultRoute !== undefined || inTier(app),
 		load: async (app) => (await lazy(() => import("./consult.ts"))).consultTool(app),
 	},
+	...(["search", "subagent", "subagent_result", "subagent_send"] as const).map((name) => ({
+		name,
+		wanted: inTier,
+		load: async (app: App) => (await lazy(() => import("./roles.ts"))).ROLE_TOOLS[name](app),
+	})),
 ];
 
 export function offerTools(app: App): void {

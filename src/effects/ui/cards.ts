@@ -7,7 +7,7 @@ import { splitLevel } from "../config/routes.ts";
 import { ADVICE_MESSAGE, type AdviceDetails, describeStop, STOP_MESSAGE } from "../host/advisory.ts";
 import type { Card } from "../host/host.ts";
 import { notesIn } from "../host/session-store.ts";
-import { oneLine, printable } from "../text.ts";
+import { messageOf, oneLine, printable } from "../text.ts";
 
 export const SEVERITY_COLORS: Record<Severity, ThemeColor> = { nit: "accent", concern: "warning", blocker: "error" };
 
@@ -47,6 +47,15 @@ export function fitted(line: string, width: number): string {
 	return short + " ".repeat(Math.max(0, width - visibleWidth(short)));
 }
 
+/** An exception while drawing would end the host. */
+export function unfailing(draw: () => readonly string[]): readonly string[] {
+	try {
+		return draw();
+	} catch (error) {
+		return [`This cannot be shown: ${oneLine(messageOf(error))}`];
+	}
+}
+
 /** Draws a border, with the title in its top line. `body` gets the width inside it. */
 export function frame(
 	theme: Theme,
@@ -60,7 +69,7 @@ export function frame(
 	const heading = fitted(oneLine(title), Math.max(1, inner - 2)).trimEnd();
 	return [
 		`${paint("╭─ ")}${theme.bold(paint(heading))}${paint(` ${"─".repeat(Math.max(0, inner - 1 - visibleWidth(heading)))}╮`)}`,
-		...body(inner).map((line) => `${paint("│")} ${fitted(line, inner)} ${paint("│")}`),
+		...unfailing(() => body(inner)).map((line) => `${paint("│")} ${fitted(line, inner)} ${paint("│")}`),
 		paint(`╰${"─".repeat(inner + 2)}╯`),
 	];
 }

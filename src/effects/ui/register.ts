@@ -18,10 +18,11 @@ export const SHORTCUTS: { keys: KeyId[]; about: string; command: (app: App) => s
 	{ keys: ["ctrl+shift+x", "alt+x"], about: "Clear the advisor's inbox", command: () => "clear" },
 ];
 
-/** Runs what the user asked for. Whatever it throws is the answer. */
+/** Runs what the user asked for. A text that it returns is the answer, and so is whatever it throws. */
 export async function answering(app: App, work: () => Promise<unknown>): Promise<void> {
 	try {
-		await work();
+		const answer = await work();
+		if (typeof answer === "string") app.notices.answer(answer);
 	} catch (error) {
 		app.notices.answer(messageOf(error), "error");
 	}

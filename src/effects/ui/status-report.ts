@@ -96,6 +96,9 @@ export function statusReport(app: App): string {
 					`  ${describeUsage(usageOf(state.ledger, CONSULTANT))}`,
 				]
 			: ["consults: no model chosen"]),
+		...Object.entries(state.ledger.usage)
+			.filter(([id]) => id.startsWith("@role:"))
+			.map(([id, usage]) => `role ${id.slice("@role:".length)}: ${describeUsage(usage)}`),
 		...sourceLines(app, config),
 		...(withheld.length > 0 ? [`Needs /${app.host.command} trust: ${withheld.join("; ")}`] : []),
 		...config.problems.slice(0, 5),

@@ -1,3 +1,4 @@
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import type { App } from "../../app.ts";
 import type { Screen } from "../panels/menu.ts";
 
@@ -27,4 +28,18 @@ export function firstWord(line: string): [word: string, rest: string] {
 
 export function firstOnly(...options: string[]): Command["options"] {
 	return (_app, typed) => (typed.length === 0 ? options : []);
+}
+
+/** `optionsAfter` gets the words that are complete, and says what may follow them. */
+export function completions(
+	typed: string,
+	optionsAfter: (words: string[]) => readonly (Option | string)[],
+): AutocompleteItem[] | null {
+	const words = typed.trimStart().split(/\s+/);
+	const partial = words.pop()?.toLowerCase() ?? "";
+	const options = optionsAfter(words).map((option): Option => (typeof option === "string" ? { word: option } : option));
+	const matches = options.filter(({ word }) => word.toLowerCase().startsWith(partial));
+	// An open menu takes the Enter, so there is none once what is typed is complete.
+	if (matches.length === 0 || matches.some(({ word }) => word.toLowerCase() === partial)) return null;
+	return matches.map(({ word, about }) => ({ value: [...words, word].join(" "), label: word, description: about }));
 }

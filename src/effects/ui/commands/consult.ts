@@ -5,6 +5,7 @@ import type { ReportRoute } from "../../../machines/vocabulary.ts";
 import { splitLevel } from "../../config/routes.ts";
 import { lazy } from "../../lazy.ts";
 import type { Consultation } from "../../model/consult.ts";
+import { consultRouteOf } from "../../roles/register.ts";
 import type { Screen } from "../panels/menu.ts";
 import { type Command, firstOnly } from "./command.ts";
 import { save } from "./setters.ts";
@@ -15,15 +16,16 @@ const ROUTES = ["show", "pipe", "steer"] as const;
 /** Returns once the run has started, so that the editor stays free. The run's chart sees to the report. */
 async function start({ app }: Screen, report: ReportRoute, consultation: Consultation): Promise<string> {
 	await app.settings.reload();
-	const { consultRoute } = app.settings.config;
-	if (!consultRoute) {
+	const route = await consultRouteOf(app);
+	if (!route) {
 		throw new Error(
 			`No consult model is chosen, so nothing was sent. Choose one that may read this whole session: /${app.host.command} model consult`,
 		);
 	}
 	const { consult } = await lazy(() => import("../../model/consult.ts"));
-	app.runs.request(consultPlan(app.runtime.state.ledger.policy, report), consult(consultation));
-	return `Asking ${splitLevel(consultRoute.id).name}…`;
+	const plan = { ...consultPlan(app.runtime.state.ledger.policy, report), model: route.id };
+	app.runs.request(plan, consult({ ...consultation, route }));
+	return `Asking ${splitLevel(route.id).name}…`;
 }
 
 /** A headless run has printed its answer, so a report goes to the user alone. */

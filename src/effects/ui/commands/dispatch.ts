@@ -4,7 +4,7 @@ import type { App } from "../../app.ts";
 import { nearest } from "../../config/kinds.ts";
 import type { Screen } from "../panels/menu.ts";
 import { SHORTCUTS } from "../register.ts";
-import { type Command, firstWord, type Option } from "./command.ts";
+import { type Command, completions, firstWord } from "./command.ts";
 import { ask, CONSULT_COMMANDS } from "./consult.ts";
 import { JOURNAL_COMMANDS } from "./journal.ts";
 import { SESSION_COMMANDS } from "./session.ts";
@@ -44,7 +44,7 @@ function find(word: string): Command | undefined {
 	return COMMANDS.find(({ name, aliases }) => name === word || aliases?.includes(word));
 }
 
-export async function runCommand(screen: Screen, line: string): Promise<void> {
+export async function runCommand(screen: Screen, line: string): Promise<unknown> {
 	const { app } = screen;
 	const [word, args] = firstWord(line.trim() || (screen.ctx.hasUI ? "settings" : "status"));
 	const command = find(word);
@@ -64,23 +64,14 @@ export async function runCommand(screen: Screen, line: string): Promise<void> {
 				`There is no ${slash} ${word}. ${close ? `Did you mean ${slash} ${close}?` : `See ${slash} help.`} ${asQuestion}`,
 			);
 	}
-	const answer = await (command ? command.run(screen, args) : ask(screen, line.trim()));
-	if (typeof answer === "string") app.notices.answer(answer);
+	return command ? command.run(screen, args) : ask(screen, line.trim());
 }
 
 /** `under` completes the arguments of one subcommand that is also a command of its own. */
 export function complete(app: App, typed: string, under?: string): AutocompleteItem[] | null {
-	const words = typed.trimStart().split(/\s+/);
-	const partial = words.pop()?.toLowerCase() ?? "";
-	const [name, ...rest] = under ? [under, ...words] : words;
-	const options =
-		name === undefined
-			? COMMANDS.map(({ name: word, about }) => ({ word, about }))
-			: (find(name.toLowerCase())?.options?.(app, rest) ?? []);
-	const matches = options
-		.map((option): Option => (typeof option === "string" ? { word: option } : option))
-		.filter(({ word }) => word.toLowerCase().startsWith(partial));
-	// An open menu takes the Enter, so there is none once what is typed is complete.
-	if (matches.length === 0 || matches.some(({ word }) => word.toLowerCase() === partial)) return null;
-	return matches.map(({ word, about }) => ({ value: [...words, word].join(" "), label: word, description: about }));
+	return completions(typed, (words) => {
+		const [name, ...rest] = under ? [under, ...words] : words;
+		if (name === undefined) return COMMANDS.map(({ name: word, about }) => ({ word, about }));
+		return find(name.toLowerCase())?.options?.(app, rest) ?? [];
+	});
 }

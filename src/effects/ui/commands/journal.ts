@@ -1,10 +1,12 @@
 /** Commands that read the journal. What they need loads when they are used. */
+
 import { join } from "node:path";
 import { viewOf } from "../../../machines/views.ts";
 import type { App } from "../../app.ts";
 import { realPath } from "../../config/paths.ts";
 import { readJournal } from "../../journal/format.ts";
 import { journalFolder, readJournalFile } from "../../journal/store.ts";
+import { lazy } from "../../lazy.ts";
 import { cut, oneLine } from "../../text.ts";
 import { shortPath } from "../describe.ts";
 import type { Command, Option } from "./command.ts";
@@ -33,7 +35,7 @@ export const JOURNAL_COMMANDS: Command[] = [
 		about: "Explain what became of a note",
 		options: (app, typed) => (typed.length === 0 ? subjects(app) : []),
 		async run({ app }, id) {
-			const { explain } = await import("../../journal/why.ts");
+			const { explain } = await lazy(() => import("../../journal/why.ts"));
 			app.notices.card({ level: "plain", text: await explain(app, id) });
 		},
 	},
@@ -42,7 +44,7 @@ export const JOURNAL_COMMANDS: Command[] = [
 		usage: "[path]",
 		about: "Write this session's statecharts as a web page",
 		async run({ app }, typed) {
-			const { writeTrace } = await import("../../journal/trace.ts");
+			const { writeTrace } = await lazy(() => import("../../journal/trace.ts"));
 			const name = `${encodeURIComponent(app.host.ctx.sessionManager.getSessionId())}.html`;
 			const path = typed ? typedPath(app, typed) : join(journalFolder(app.host.agentDir), name);
 			const written = await writeTrace(readJournal(await app.journal.read()), path);
@@ -54,7 +56,7 @@ export const JOURNAL_COMMANDS: Command[] = [
 		usage: "[journal]",
 		about: "Rerun a journal and report the first difference",
 		async run({ app }, typed) {
-			const { describeReplay, replay } = await import("../../journal/replay.ts");
+			const { describeReplay, replay } = await lazy(() => import("../../journal/replay.ts"));
 			const named = typed && typedPath(app, typed);
 			const text = await (named ? readJournalFile(named) : app.journal.read());
 			const path = named || app.journal.path();

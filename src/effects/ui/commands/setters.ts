@@ -1,7 +1,7 @@
 /** `/advisor set`, and the other advisors' commands that are short for it. */
 import type { App } from "../../app.ts";
 import { charsToTokens } from "../../config/foreign.ts";
-import { flag, fold, suggestion } from "../../config/kinds.ts";
+import { flag, fold, mapping, suggestion } from "../../config/kinds.ts";
 import type { Scope } from "../../config/layer.ts";
 import { saveSetting } from "../../config/save.ts";
 import { JSON_KEYS, KEYS, type Key, SETTINGS } from "../../config/table.ts";
@@ -9,7 +9,7 @@ import { shortPath, showValue } from "../describe.ts";
 import { parseSetting } from "../panels/edit-setting.ts";
 import { type Command, firstWord } from "./command.ts";
 
-const SETTABLE = KEYS.filter((key) => SETTINGS[key].home !== "state");
+const SETTABLE = KEYS.filter((key) => SETTINGS[key].home !== "state" && SETTINGS[key].kind !== mapping);
 const RESET = /^(default|reset|recommended)$/i;
 
 function current(app: App, key: Key): string {

@@ -102,7 +102,7 @@ async function instructions(screen: Screen, args: string): Promise<string | unde
 
 async function trust({ app, ctx }: Screen, word: string): Promise<string> {
 	if (word && word.toLowerCase() !== "revoke") throw new Error('trust takes nothing, or "revoke".');
-	if (word) return saveConsent(app, []).then(() => "Your consent for this project is withdrawn.");
+	if (word) return saveConsent(app, undefined).then(() => "Your consent for this project is withdrawn.");
 	if (app.host.trust() === "distrusted")
 		throw new Error("pi distrusts this project, so its files are ignored. Trust it in pi first.");
 	await app.settings.reload();

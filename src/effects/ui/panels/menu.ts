@@ -71,7 +71,7 @@ export async function showMenu(screen: Screen, menu: Menu): Promise<void> {
 	};
 	for (;;) {
 		const action = await (screen.ctx.mode === "tui" ? inOverlay(screen, menu, position) : inDialogs(screen, menu));
-		if (action) await answering(screen.app, async () => action.run());
+		if (action) await answering(screen.app, async () => void (await action.run()));
 		if (!action || action.after === "close" || menu.isOver?.()) return;
 	}
 }

@@ -1,0 +1,66 @@
+/**
+ * A runtime provider that runs each role in a `pi -p` of its own, with no session, extensions or skills.
+ * Load it with `pi -e examples/pi-subprocess.ts`, and set `agents.<role>.runtime` to `{ "provider": "pi-subprocess" }`.
+ * The child uses pi's own tools, so what it reads is neither confined nor redacted.
+ */
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+// Outside this repository, import from "pi-advisor".
+import { advisorReportSchema, type RuntimeDriver, type RuntimeRequest, registerRuntimeProvider } from "../src/index.ts";
+
+const ISOLATED = [
+	"-p",
+	"--no-session",
+	"--no-extensions",
+	"--no-skills",
+	"--no-prompt-templates",
+	"--no-context-files",
+];
+const AS_JSON = `Answer with one JSON object, and nothing else, that fits this schema: ${JSON.stringify(advisorReportSchema)}`;
+
+function parseObject(text: string): unknown {
+	try {
+		return JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+	} catch {
+		return undefined;
+	}
+}
+
+function createDriver({ agent, task, context, cwd, model = "", thinkingLevel = "off" }: RuntimeRequest): RuntimeDriver {
+	const controller = new AbortController();
+	const system = `Your role:\n${agent.systemPrompt}${agent.output === "schema" ? `\n\n${AS_JSON}` : ""}`;
+	const tools = agent.tools.length > 0 ? ["--tools", agent.tools.join(",")] : ["--no-tools"];
+	const args = [...ISOLATED, ...tools, "--model", model, "--thinking", thinkingLevel, "--system-prompt", system];
+	return {
+		async run() {
+			const running = promisify(execFile)(process.execPath, [process.argv[1] ?? "", ...args], {
+				cwd,
+				signal: controller.signal,
+			});
+			// On stdin, the text can neither be read as an option nor outgrow the command line.
+			running.child.stdin?.on("error", () => {}).end(`${context}\n\n${task}`);
+			const { stdout } = await running.catch((error) => Promise.reject(new Error(error.stderr || "pi was stopped")));
+			return { text: stdout, structured: parseObject(stdout) };
+		},
+		abort: () => controller.abort(),
+	};
+}
+
+export default function piSubprocess(pi: ExtensionAPI): void {
+	registerRuntimeProvider(pi, {
+		id: "pi-subprocess",
+		apiVersion: 1,
+		displayName: "a pi subprocess",
+		capabilities: {
+			resume: false,
+			steer: false,
+			followUp: false,
+			structuredOutput: true,
+			contextModes: ["fresh", "selected", "fork"],
+			modelResolution: "host",
+			policyEnforcement: false,
+		},
+		create: (_selection, request) => createDriver(request),
+	});
+}

@@ -1,0 +1,117 @@
+/** The primary's tools for roles. */
+import type { AgentToolResult } from "@earendil-works/pi-agent-core";
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { type TSchema, Type } from "typebox";
+import type { App } from "../app.ts";
+import type { Request } from "../roles/assignment.ts";
+import { answerOf, type RunDetails, runCall, runDetails, runResult } from "../ui/roles/run-card.ts";
+
+type Update = ((partial: AgentToolResult<RunDetails>) => void) | undefined;
+
+const text = (description: string): TSchema => Type.String({ description });
+const maybe = (description: string): TSchema => Type.Optional(Type.Boolean({ description }));
+
+export const PARAMETERS = {
+	task: text("What to find out or do. It must make sense without this conversation."),
+	files: Type.Optional(Type.Array(Type.String(), { description: "Paths to start from. They are named, not sent." })),
+	inheritConversation: maybe("Also send the text of this conversation."),
+	background: maybe("Return a run id at once. Fetch the answer with subagent_result."),
+};
+
+/** The run as it stands, after its end if `wait`. Escape aborts a run in the foreground, and only ends the wait for any other. */
+async function report(
+	app: App,
+	id: string,
+	wait: boolean,
+	signal: AbortSignal | undefined,
+	onUpdate: Update,
+): Promise<AgentToolResult<RunDetails>> {
+	const roles = await app.roles();
+	const now = (): AgentToolResult<RunDetails> => ({
+		content: [{ type: "text", text: answerOf(roles.find(id)) }],
+		details: runDetails(roles.find(id)),
+	});
+	const { id: task, feed, plan } = roles.find(id);
+	if (wait) {
+		onUpdate?.(now());
+		const stop = feed.subscribe(() => onUpdate?.(now()));
+		await roles.ended(task, signal).finally(stop);
+		if (signal?.aborted && !plan.background) app.runtime.dispatch({ type: "task.aborted", task });
+	}
+	app.runtime.dispatch({ type: "task.acknowledged", task });
+	const result = now();
+	if (!["queued", "running", "completed"].includes(result.details.status)) throw new Error(answerOf(roles.find(id)));
+	return result;
+}
+
+export async function runRole(
+	app: App,
+	request: Request,
+	signal: AbortSignal | undefined,
+	onUpdate: Update,
+): Promise<AgentToolResult<RunDetails>> {
+	return report(app, await (await app.roles()).start(request), !request.background, signal, onUpdate);
+}
+
+function tool<Args>(
+	name: string,
+	description: string,
+	parameters: Record<string, TSchema>,
+	run: (args: Args, signal: AbortSignal | undefined, onUpdate: Update) => Promise<AgentToolResult<RunDetails>>,
+): ToolDefinition {
+	return {
+		name,
+		label: name,
+		description,
+		parameters: Type.Object(parameters),
+		execute: (_call, args, signal, onUpdate) => run(args as Args, signal, onUpdate),
+		renderCall: (args, theme) => runCall(name, args, theme),
+		renderResult: runResult,
+	};
+}
+
+const { task, files, inheritConversation, background } = PARAMETERS;
+const id = text("The run id.");
+
+export const ROLE_TOOLS = {
+	search: (app: App) =>
+		tool<Request>(
+			"search",
+			"Have a read-only role survey code that you will not edit, and return paths and conclusions. Read the main call path, and any file that you will change, yourself.",
+			{ task, root: Type.Optional(text("Another folder to search.")), files, background },
+			({ task, root, files, background }, ...rest) =>
+				runRole(app, { agent: "search", task, root, files, background }, ...rest),
+		),
+	subagent: (app: App) =>
+		tool<Request>(
+			"subagent",
+			"Run a role card on a task.",
+			{
+				agent: text("The path of a .md role card, or advisor or search."),
+				...{ task, files, inheritConversation, background },
+				includeDiff: maybe("Also send the working tree's diff against HEAD."),
+				writeScope: Type.Optional(
+					Type.Array(Type.String(), { description: "Globs outside of which it may not write." }),
+				),
+				maxTurns: Type.Optional(Type.Number({ description: "Turns after which it wraps up with what it has." })),
+			},
+			(request, ...rest) => runRole(app, { ...request, root: undefined }, ...rest),
+		),
+	subagent_result: (app: App) =>
+		tool<{ id: string; wait?: boolean }>(
+			"subagent_result",
+			"Get a run's answer, or its status if it has not ended.",
+			{ id, wait: maybe("Wait for its end.") },
+			(args, ...rest) => report(app, args.id, args.wait === true, ...rest),
+		),
+	subagent_send: (app: App) =>
+		tool<{ id: string; message: string; wait?: boolean }>(
+			"subagent_send",
+			"Steer a run that is working, or continue a completed one with a fresh turn budget.",
+			{ id, message: text("What to tell it."), wait: maybe("Wait for its answer.") },
+			async (args, ...rest) => {
+				await (await app.roles()).send(args.id, args.message, !args.wait);
+				return report(app, args.id, args.wait === true, ...rest);
+			},
+		),
+};

@@ -1,0 +1,141 @@
+/** `/subagent` and `/subagents`, with the dashboard. */
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { modeOf } from "../../../machines/views.ts";
+import type { Task } from "../../../machines/vocabulary.ts";
+import type { App } from "../../app.ts";
+import { suggestion } from "../../config/kinds.ts";
+import { BUILT_IN } from "../../roles/card.ts";
+import { isOver, type Roles } from "../../roles/roles.ts";
+import { type Command, completions, firstOnly, firstWord } from "../commands/command.ts";
+import { shortPath } from "../describe.ts";
+import { close, onePage, type Row, type Screen, showMenu, stay } from "../panels/menu.ts";
+import { MODE } from "./mode.ts";
+import { answerOf, runDetails, summaryOf } from "./run-card.ts";
+
+export { switchMode } from "./mode.ts";
+
+const NO_RUNS = "This session has no runs.";
+
+function groupOf(task: Task): string {
+	return task.unread ? "Unread" : isOver(task) ? "Earlier" : "Working";
+}
+
+function inspect({ app, ctx }: Screen, roles: Roles, id: string | undefined): void {
+	const run = roles.find(id || (roles.tasks().at(-1)?.id ?? ""));
+	if (ctx.mode === "tui") roles.workspace.focus(run.id);
+	else app.notices.card({ level: "plain", text: [answerOf(run), ...runDetails(run).facts].join("\n") });
+}
+
+async function dashboard(screen: Screen, roles: Roles): Promise<string | undefined> {
+	if (roles.tasks().length === 0) return NO_RUNS;
+	const { dispatch } = screen.app.runtime;
+	const rows = (): Row[] =>
+		["Unread", "Working", "Earlier"].flatMap((group) =>
+			roles
+				.tasks()
+				.filter((task) => groupOf(task) === group)
+				.reverse()
+				.map(({ id, plan, status }) => ({
+					label: `${group} › ${id} ${plan.name} · ${status}`,
+					value: summaryOf(roles.find(id)),
+					about: roles.find(id).task,
+					enter: close(() => inspect(screen, roles, id)),
+					keys: {
+						a: stay(() => dispatch({ type: "task.acknowledged", task: id })),
+						x: stay(() => dispatch({ type: "task.aborted", task: id })),
+					},
+				})),
+		);
+	return void (await showMenu(screen, {
+		title: "Role runs",
+		pages: onePage(rows),
+		hint: "enter inspects · a marks read · x aborts · esc closes",
+	}));
+}
+
+type Action = (screen: Screen, roles: Roles, id: string) => unknown;
+
+const acknowledge: Action = ({ app }, roles, id) => {
+	if (!id && !roles.workspace.focused) throw new Error("Name the run, or inspect it first.");
+	const { id: task } = roles.find(id || (roles.workspace.focused ?? ""));
+	app.runtime.dispatch({ type: "task.acknowledged", task });
+	return `Run ${task} is marked as read.`;
+};
+
+const ACTIONS = new Map<string, Action>([
+	["runs", dashboard],
+	[
+		"list",
+		({ app }, roles) =>
+			roles
+				.tasks()
+				.map(
+					({ id, plan, status, unread }) =>
+						`${id} ${plan.name} · ${status}${unread ? " · unread" : ""} · ${shortPath(app, plan.artifacts ?? "")}`,
+				)
+				.join("\n") || NO_RUNS,
+	],
+	["focus", inspect],
+	["view", inspect],
+	["main", (_screen, roles) => roles.workspace.focus(undefined)],
+	["toggle", (_screen, roles) => roles.workspace.expand("toggle")],
+	["expand", (_screen, roles) => roles.workspace.expand(true)],
+	["collapse", (_screen, roles) => roles.workspace.expand(false)],
+	["ack", acknowledge],
+	["dismiss", acknowledge],
+	[
+		"abort",
+		({ app }, roles, id) => {
+			const { id: task, status } = roles.find(id);
+			return app.runtime.dispatch({ type: "task.aborted", task }).verdict
+				? `Run ${task} is aborted.`
+				: `Run ${task} has already ended as ${status}.`;
+		},
+	],
+]);
+
+async function subagents(screen: Screen, args: string): Promise<unknown> {
+	const [word, id] = firstWord(args || (screen.ctx.hasUI ? "runs" : "list"));
+	const action = ACTIONS.get(word);
+	if (!action)
+		throw new Error(`/subagents takes ${[...ACTIONS.keys()].join(", ")}.${suggestion(word, [...ACTIONS.keys()])}`);
+	return action(screen, await screen.app.roles(), id);
+}
+
+/** The answer is shown to the user. The primary can fetch it by its id. */
+async function subagent({ app, ctx }: Screen, args: string): Promise<string | undefined> {
+	const [, quoted, bare, task = ""] = /^(?:"([^"]+)"|(\S+))\s+(.+)$/s.exec(args) ?? [];
+	const agent = quoted ?? bare;
+	if (!modeOf(app.runtime.state).tier)
+		throw new Error("Roles are off in this session. /mode low, medium, high or ultra turns them on.");
+	if (!agent) throw new Error("/subagent takes advisor, search or the path of a .md card, and then the task.");
+	const roles = await app.roles();
+	const id = await roles.start({ agent, task, includeDiff: agent.toLowerCase() === "advisor", background: true });
+	const shown = roles
+		.ended(id)
+		.then(() => {
+			const run = roles.find(id);
+			if (run.status !== "interrupted")
+				app.notices.card({
+					level: run.status === "completed" ? "report" : "warning",
+					text: answerOf(run),
+					model: run.plan.model,
+				});
+		})
+		.catch(app.notices.crashed);
+	return ctx.hasUI ? `Started run ${id}.` : void (await shown);
+}
+
+export const ROLE_COMMANDS = {
+	mode: MODE,
+	subagent: { name: "subagent", about: "Run a role", options: firstOnly(...BUILT_IN), run: subagent },
+	subagents: { name: "subagents", about: "This session's runs", options: firstOnly(...ACTIONS.keys()), run: subagents },
+} satisfies Record<string, Command>;
+
+export function completeRoleCommand(
+	app: App,
+	name: keyof typeof ROLE_COMMANDS,
+	typed: string,
+): AutocompleteItem[] | null {
+	return completions(typed, (words) => ROLE_COMMANDS[name].options?.(app, words) ?? []);
+}

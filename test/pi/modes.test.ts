@@ -1,0 +1,131 @@
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { say } from "../support/models.ts";
+import { ROUTES, startInTier } from "../support/roles.ts";
+import type { Rpc } from "../support/rpc.ts";
+import { writeFiles } from "../support/sandbox.ts";
+import { start, startIn } from "../support/start.ts";
+
+const ROLE_TOOLS = ["advisor", "search", "subagent", "subagent_result", "subagent_send"];
+const watchdog = "main: off";
+
+async function parentOf(pi: Rpc) {
+	const { model, thinkingLevel } = await pi.send("get_state");
+	return `${model.id}:${thinkingLevel}`;
+}
+
+test("the role tools exist only between /mode <tier> and /mode off, and a new session starts without them", async () => {
+	const { pi, P, read } = await start({ watchdog, json: ROUTES, extensions: ["probe"] });
+	P.answers(say("done"));
+	const offered = async () => {
+		await pi.run("go");
+		return P.requests.at(-1)?.tools.filter((name) => ROLE_TOOLS.includes(name));
+	};
+	expect(await offered()).toEqual([]);
+	expect(await pi.command("/subagent search anything")).toContain("Roles are off");
+	expect(await pi.command("/mode HIGH")).toBe(
+		"mode high\n  parent: scripted/primary:high (manual override)\n  advisor: scripted/expert:high\n  search: scripted/second:off",
+	);
+	expect([await offered(), await parentOf(pi)]).toEqual([ROLE_TOOLS, "primary:high"]);
+	await pi.prompt("/probe-reload");
+	expect(await offered()).toEqual(ROLE_TOOLS);
+	await pi.send("new_session");
+	expect([await offered(), JSON.parse(read("pi-advisor.json") ?? "").mode]).toEqual([[], "high"]);
+	await pi.command("/mode low");
+	await pi.command("/mode off");
+	expect([await offered(), JSON.parse(read("pi-advisor.json") ?? "").mode]).toEqual([[], "off"]);
+});
+
+test("a missing model is an error that says what to set, and changes nothing", async () => {
+	const { pi, read } = await start({ watchdog });
+	expect(await pi.command("/mode ultra")).toMatch(
+		/unchanged.*gpt-6-astra.*Set parentModel.*claude-fable-5.1.*agents.advisor.model.*agents.search.model/s,
+	);
+	expect([await parentOf(pi), read("pi-advisor.json")]).toEqual(["primary:off", undefined]);
+	expect(await pi.command("/mode hihg")).toContain('Did you mean "high"');
+});
+
+test("the tier table, overrides and onlyInModes decide the routes, also from subagent-kit.json", async () => {
+	const table = (model: string) => ({
+		agent: { model, thinkingLevel: "minimal" },
+		advisor: { model: "scripted/second" },
+		search: { model: "scripted/third" },
+	});
+	const legacy = {
+		modes: { low: table("scripted/expert"), high: table("primary") },
+		agents: { advisor: { model: "scripted/expert", thinkingLevel: "low", onlyInModes: ["high"] } },
+		advisorGuidance: true,
+	};
+	const { pi } = await start({ watchdog, agent: { "subagent-kit.json": legacy } });
+	expect(await pi.command("/mode low")).toContain("advisor: scripted/second");
+	expect(await parentOf(pi)).toBe("expert:minimal");
+	expect(await pi.command("/mode high")).toContain("advisor: scripted/expert:low");
+	expect(await pi.command("/mode filter elsewhere")).toContain('filter "elsewhere" matches 1 model');
+});
+
+test("a switch is refused while the primary is busy", async () => {
+	const { pi, P } = await startInTier();
+	await pi.prompt("go");
+	await P.next();
+	expect(await pi.command("/mode high")).toContain("The agent is busy");
+});
+
+test("a switch that cannot be saved gives the primary its model back", async () => {
+	const { pi, agentDir } = await start({
+		watchdog,
+		agent: { "subagent-kit.json": { ...ROUTES, parentModel: "scripted/expert" } },
+	});
+	mkdirSync(join(agentDir, "pi-advisor.json"));
+	expect(await pi.command("/mode high")).toMatch(/unchanged.*not a regular file/s);
+	expect(await parentOf(pi)).toBe("primary:off");
+	rmSync(join(agentDir, "pi-advisor.json"), { recursive: true });
+	expect(await pi.command("/mode")).toContain("mode off");
+});
+
+describe("profiles", () => {
+	const work = {
+		parentModel: "scripted/expert",
+		agents: { advisor: { model: "scripted/third" }, search: { model: "scripted/third" } },
+	};
+	const json = { profile: "home", profiles: { home: ROUTES, work } };
+
+	test("switch routes without activating, or with a tier in one step, and are pinned until chosen again", async () => {
+		const { pi, agentDir, read, box } = await start({ watchdog, json });
+		const chosen = pi.command("/mode profile");
+		await pi.answer(/work/);
+		expect(await chosen).toContain("profile work · mode off");
+		expect(await parentOf(pi)).toBe("primary:off");
+		expect(await pi.command("/mode profile work low")).toContain("profile work · mode low");
+		expect([await parentOf(pi), JSON.parse(read("pi-advisor.json") ?? "")]).toEqual([
+			"expert:medium",
+			{ ...json, profile: "work", mode: "low" },
+		]);
+
+		writeFiles(agentDir, {
+			"pi-advisor.json": { profile: "home", mode: "low", autoActivate: true, profiles: { home: ROUTES, work: ROUTES } },
+		});
+		expect(await pi.command("/mode")).toMatch(/profile work.*advisor: scripted\/third/s);
+		expect(await pi.command("/mode profile work")).toContain("advisor: scripted/expert");
+		expect(await (await startIn(box)).command("/mode")).toContain("profile work · mode low");
+	});
+
+	test.for([
+		[{ profile: "Home" }, /no profile "Home"/],
+		[{ parentModel: "scripted/primary" }, /belong inside each profile/],
+		[
+			{
+				profiles: {
+					home: ROUTES,
+					spare: { parentModel: "x", agents: { search: { model: "x" }, advisor: { model: "x", onlyInModes: "high" } } },
+				},
+			},
+			/"spare" gives advisor no model in low, medium, ultra/,
+		],
+		[{ profiles: { home: { ...ROUTES, mode: "high" } } }, /profiles.home: "mode"/],
+		[{ profiles: { home: ROUTES, _bad: ROUTES } }, /must start with a letter or digit/],
+	] as const)("are validated, case %#", async ([change, message]) => {
+		const { pi } = await start({ watchdog, json: { ...json, ...change } });
+		expect(await pi.command("/mode high")).toMatch(message);
+	});
+});

@@ -1,0 +1,287 @@
+import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { call, inOrder, say } from "../support/models.ts";
+import { ROUTES, startInTier, toolUser } from "../support/roles.ts";
+import { ROOT, writeFiles } from "../support/sandbox.ts";
+import { SECRETS } from "../support/secrets.ts";
+import { start } from "../support/start.ts";
+import { until } from "../support/until.ts";
+
+const submit = call("submit_result", { verdict: "blocked", confidence: "high", report_markdown: "It loses data." });
+const read = call("read", { path: "README.md" });
+const idIn = (answer: string) => /Run (s\d+)/.exec(answer)?.[1];
+const card = (front: string) => `---\nname: fixer\nmodel: scripted/third\n${front}\n---\nYou fix things.\n`;
+
+describe("the advisor role", () => {
+	test("gets its task and context, reads, and ends with a verdict, leaving its artifacts", async () => {
+		const { use, E, read: file, cwd } = await startInTier({ json: { artifactsDir: "runs" } });
+		E.answers(inOrder(read, submit));
+		const answer = await use("advisor", {
+			task: `Check ${SECRETS.github}`,
+			files: ["README.md"],
+			inheritConversation: true,
+		});
+		expect(answer).toMatch(/^Run s\d+ · verdict: blocked · confidence: high\n\nIt loses data.$/);
+		expect(E.requests.map(({ tools }) => tools.join())).toEqual(Array(2).fill("read,grep,find,submit_result"));
+		expect(E.requests[0]?.text).toMatch(
+			/<user>\ngo on.*no git diff is available.*<files>\nREADME.md.*<task>\nCheck \[REDACTED\]/s,
+		);
+
+		const [folder = ""] = readdirSync(join(cwd, "runs"));
+		const names = readdirSync(join(cwd, "runs", folder));
+		expect(names).toEqual(["events.jsonl", "profile.json", "result.json", "task.md", "transcript.md"]);
+		expect(JSON.parse(file(`./runs/${folder}/result.json`) ?? "")).toMatchObject({
+			status: "completed",
+			verdict: "blocked",
+			files: [join(cwd, "README.md")],
+		});
+		expect(JSON.parse(file(`./runs/${folder}/profile.json`) ?? "")).toMatchObject({
+			mode: "medium",
+			model: "scripted/expert:high",
+		});
+		expect(names.map((name) => file(`./runs/${folder}/${name}`)).join()).not.toContain(SECRETS.github);
+	});
+
+	test("keeps a plain answer without a verdict, and with no task the tier's model reads the whole branch", async () => {
+		const { use, E } = await startInTier();
+		E.answers(say("Looks risky."));
+		expect(await use("advisor", { task: "Check it." })).toMatch(/^Run s\d+\n\nLooks risky.$/);
+		expect(await use("advisor")).toBe("Looks risky.");
+		expect(E.requests[1]?.tools).toEqual([]);
+	});
+
+	test("runs on the consult model where there is no tier", async () => {
+		const { pi, P, model } = await start({ watchdog: "main: off\nconsult: { model: scripted/third }" });
+		model("third").answers(submit);
+		expect(await toolUser(pi, P)("advisor", { task: "Check it.", background: true })).toContain("verdict: blocked");
+	});
+
+	test("has its context capped in bytes", async () => {
+		const { pi, P, use, E } = await startInTier({
+			json: { agents: { ...ROUTES.agents, advisor: { model: "expert", contextMaxBytes: 3000 } } },
+		});
+		E.answers(submit);
+		await pi.prompt("字".repeat(9000));
+		await P.replies(say("ok"));
+		await pi.settled();
+		expect(await use("advisor", { task: "T", inheritConversation: true, includeDiff: false })).toContain(
+			"cut to contextMaxBytes",
+		);
+		const packet = E.requests[0]?.text.split("\n<task>")[0] ?? "";
+		expect(Buffer.byteLength(packet)).toBeLessThanOrEqual(3000);
+		expect(packet).toContain("字");
+	});
+});
+
+describe("the turn budget", () => {
+	test("gives finalizing turns, rescues the latest words, and starts afresh on a follow-up", async () => {
+		const { use, S } = await startInTier();
+		S.answers(inOrder({ text: "Found a lead.", ...read }, read));
+		const answer = await use("subagent", { agent: "search", task: "Look.", maxTurns: 2 });
+		expect(answer).toMatch(/Found a lead.*⏳ turn budget reached/s);
+		expect(S.requests.map(({ last }) => /used up|No investigating rounds/.exec(last)?.[0])).toEqual([
+			undefined,
+			undefined,
+			"used up",
+			"No investigating rounds",
+		]);
+		S.answers(inOrder(call("read", { path: "README.md", limit: 1 }), say("The whole answer.")));
+		expect(await use("subagent_send", { id: idIn(answer), message: "Go on.", wait: true })).toMatch(
+			/\n\nThe whole answer.$/,
+		);
+		expect(S.requests.at(-1)?.text).toMatch(/Look.*Found a lead.*Go on.*Scratch project/s);
+	});
+
+	test("never turns into an empty failure", async () => {
+		const { use, S } = await startInTier();
+		S.answers(read);
+		expect(await use("subagent", { agent: "search", task: "Look.", maxTurns: 1 })).toMatch(
+			/No answer was reached in 3 turns.*README.md.*⏳/s,
+		);
+	});
+});
+
+describe("background runs", () => {
+	test("queue under the limit, keep their route, take steering, and are fetched or aborted", async () => {
+		const { pi, use, S } = await startInTier({ json: { limits: { concurrentRuns: 1 } } });
+		const first = idIn(await use("search", { task: "first", background: true }));
+		const queued = await use("search", { task: "second", background: true });
+		const third = idIn(await use("search", { task: "third", background: true }));
+		expect(queued).toContain("is queued");
+		expect(await pi.command(`/subagents abort ${third}`)).toContain("aborted");
+		const request = await S.next();
+		expect(await use("subagent_send", { id: first, message: "also the tests" })).toContain("is running");
+		await pi.command("/mode off");
+		request.reply(say("an early answer"));
+		expect((await S.replies(say("first answer"))).last).toContain("also the tests");
+		await S.replies(say("second answer"));
+		await until(async () => /unread.*\n.*unread.*\n.*aborted/.test(await pi.command("/subagents list")));
+		await pi.command("/mode low");
+		expect(await use("subagent_result", { id: first })).toContain("first answer");
+		expect(await use("subagent_send", { id: third, message: "x" })).toContain(
+			"cannot be continued: it ended as aborted",
+		);
+		expect((await pi.command("/subagents list")).match(/unread/g)).toHaveLength(1);
+	});
+
+	test("that a reload cuts off show as interrupted, and earlier answers can still be read", async () => {
+		const { pi, use, S } = await startInTier({ extensions: ["probe"] });
+		await pi.command("/subagent search first");
+		await S.replies(say("kept answer"));
+		const done = idIn(await pi.says(/kept answer/));
+		const cut = idIn(await use("search", { task: "second", background: true }));
+		const request = await S.next();
+		await pi.prompt("/probe-reload");
+		await until(() => request.dropped);
+		expect(await use("subagent_result", { id: cut })).toContain("ended as interrupted");
+		expect(await use("subagent_result", { id: done })).toContain("kept answer");
+		expect(await use("subagent_send", { id: done, message: "more" })).toContain("from before a reload");
+	});
+});
+
+test("Escape aborts a foreground run, and a timeout or an error fails one", async () => {
+	const { pi, P, use, S } = await startInTier({ agent: { "slow.md": card("timeoutMs: 1s") } });
+	await pi.prompt("go");
+	await P.replies(call("search", { task: "Look." }));
+	const request = await S.next();
+	await pi.escape();
+	await pi.settled();
+	await until(() => request.dropped);
+	S.answers({ status: 500, error: "broken" });
+	expect(await use("search", { task: "Look." })).toMatch(/ended as failed.*broken/);
+	expect(await use("subagent", { agent: "~/.pi/agent/slow.md", task: "Wait." })).toContain("timed out after 1 s");
+});
+
+describe("a custom card", () => {
+	test("from the project gets write tools only with consent, and then within writeScope and its permissions", async () => {
+		const front =
+			"tools: write, bash\npermission:\n  write: { deny: ['**/*.lock'] }\n  bash: { allow: ['echo *'], deny: [echo secret] }";
+		const {
+			pi,
+			use,
+			model,
+			cwd,
+			read: file,
+		} = await startInTier({ project: { "fixer.md": card(front), "src/a": "", "lib/a": "" } });
+		symlinkSync(join(cwd, "lib"), join(cwd, "src/link"));
+		const F = model("third");
+		F.answers(say("no tools"));
+		expect(await use("subagent", { agent: "fixer.md", task: "Fix." })).toMatch(
+			/ran without write, bash.*\/advisor trust/,
+		);
+		expect(F.requests[0]).toMatchObject({ tools: [], system: "You fix things." });
+
+		const trusted = pi.command("/advisor trust");
+		await pi.answer(true);
+		await trusted;
+		const writes = ["src/new/ok.txt", "lib/no.txt", "src/link/no.txt", "src/../no.txt", "src/x.lock"].map(
+			(path): [string, object] => ["write", { path, content: "x" }],
+		);
+		const commands = ["echo fine", "touch no.txt", "echo a; touch no.txt", "echo $(touch no.txt)", "echo secret"].map(
+			(command): [string, object] => ["bash", { command }],
+		);
+		F.answers(inOrder({ calls: [...writes, ...commands] }, say("fixed")));
+		await use("subagent", { agent: "fixer.md", task: "Fix.", writeScope: ["src/**"] });
+		expect(F.requests.at(-1)?.last.match(/Refused/g)).toHaveLength(8);
+		expect([file("./src/new/ok.txt"), file("./lib/no.txt"), file("./no.txt")]).toEqual(["x", undefined, undefined]);
+
+		writeFiles(cwd, { "fixer.md": card("tools: write, bash") });
+		expect(await use("subagent", { agent: "fixer.md", task: "Fix." })).toContain("ran without");
+	});
+
+	test("chooses its context mode, reads as people save it, and is refused with its mistake", async () => {
+		const project = {
+			"fresh.md": card("contextMode: fresh"),
+			"fork.md": `\ufeff${card("ContextMode: FORK\nmaxTurns: '3'").replaceAll("\n", "\r\n")}`,
+			"typo.md": card("permision: {}"),
+			"bare.md": "No model.",
+		};
+		const { use, model } = await startInTier({ project });
+		model("third").answers(say("fine"));
+		await use("subagent", { agent: "fresh.md", task: "T", inheritConversation: true });
+		await use("subagent", { agent: "fork.md", task: "T" });
+		expect(model("third").requests.map(({ text }) => text.includes("go on"))).toEqual([false, true]);
+		expect(await use("subagent", { agent: "typo.md", task: "T" })).toContain('"permision" is not a setting');
+		expect(await use("subagent", { agent: "bare.md", task: "T" })).toContain("Set agents.bare.model");
+		expect(await use("subagent", { agent: "fresh.md", task: "T", files: ["../x"] })).toContain("is outside");
+	});
+});
+
+test("search.root outside the project needs consent, and then confines the run there", async () => {
+	const { pi, use, S, home } = await startInTier();
+	writeFiles(home, { "other/lib.txt": "other content" });
+	expect(await use("search", { task: "Look.", root: "../other" })).toMatch(/needs the user's consent/);
+	const trusted = pi.command("/advisor trust");
+	await pi.answer(true);
+	await trusted;
+	S.answers(
+		inOrder(
+			{
+				calls: [
+					["read", { path: "lib.txt" }],
+					["read", { path: "../project/README.md" }],
+				],
+			},
+			say("found"),
+		),
+	);
+	await use("search", { task: "Look.", root: "../other" });
+	expect(S.requests[1]?.last).toMatch(/other content\nRefused/);
+});
+
+test("retention deletes our old and surplus runs, and nothing else", async () => {
+	const ours = (daysAgo: number) => ({ writer: "pi-advisor", startedAt: Date.now() - daysAgo * 86_400_000 });
+	const project = {
+		"runs/old/profile.json": ours(30),
+		"runs/surplus/profile.json": ours(2),
+		"runs/recent/profile.json": ours(1),
+		"runs/theirs/profile.json": { startedAt: 0 },
+	};
+	const { use, S, cwd } = await startInTier({ project, json: { artifactsDir: "./runs", maxRuns: 2 } });
+	S.answers(say("found"));
+	await use("search", { task: "Look." });
+	await until(() => !existsSync(join(cwd, "runs/old")));
+	expect(readdirSync(join(cwd, "runs")).slice(1)).toEqual(["recent", "theirs"]);
+});
+
+describe("a runtime provider", () => {
+	const on = (role: string, provider: string) => ({
+		agents: { ...ROUTES.agents, [role]: { model: "expert", runtime: { provider, target: "far" } } },
+	});
+
+	test("that loaded first is discovered, steered and continued, and its cost counts", async () => {
+		const { pi, use } = await startInTier({ json: on("search", "echo"), extensions: ["echo-provider"] });
+		const id = idIn(await use("search", { task: `find ${SECRETS.aws}`, background: true }));
+		expect(await use("subagent_send", { id, message: "quickly", wait: true })).toContain(
+			"far: find [REDACTED] + quickly",
+		);
+		expect(await use("subagent_send", { id, message: "more", wait: true })).toContain("resumed: more");
+		expect(await pi.command("/advisor status")).toContain("role search: $0.50");
+	});
+
+	test.for([
+		["echo", /cannot serve advisor: it lacks structured output/],
+		["absent", /"absent" is not installed/],
+	] as const)("%s that cannot serve a role fails before dispatch", async ([provider, message]) => {
+		const { pi } = await startInTier({ json: on("advisor", provider), extensions: ["echo-provider"] });
+		await pi.says(message);
+	});
+
+	test("in examples/ runs the role in a pi of its own", async () => {
+		const { use, E } = await startInTier({
+			json: on("advisor", "pi-subprocess"),
+			args: ["-e", join(ROOT, "examples/pi-subprocess.ts")],
+		});
+		E.answers(
+			inOrder(read, say('```json\n{"verdict":"safe_to_proceed","confidence":"low","report_markdown":"Fine."}\n```')),
+		);
+		const answer = await use("advisor", { task: "--help me check it" });
+		expect(answer).toMatch(/verdict: safe_to_proceed · confidence: low\n\nFine./);
+		expect(E.requests[1]).toMatchObject({
+			tools: ["read", "grep", "find"],
+			text: expect.stringMatching(/--help me check it.*Scratch project/s),
+		});
+		expect(await use("subagent_send", { id: idIn(answer), message: "more" })).toContain("cannot continue a run");
+	});
+});

@@ -1,0 +1,65 @@
+import { expect, test } from "vitest";
+import { call, say } from "../support/models.ts";
+import { inTier } from "../support/roles.ts";
+import { startTerminal } from "../support/start.ts";
+
+const LONG = Array.from({ length: 80 }, (_, index) => `finding ${index}.`).join("\n");
+
+test("the workspace shows a run, scrolls, inspects and acknowledges, and typing still goes to Main", async (context) => {
+	const { terminal, P, model } = await startTerminal(context, inTier());
+	await terminal.submit("/subagent search 找到 the callers");
+	await terminal.shows("Runs: 1 running");
+	await model("second").replies(call("read", { path: "README.md" }));
+	await terminal.submit("/subagents expand");
+	await terminal.shows(/s1 search · running read \{"path"/);
+	await model("second").replies(say(LONG));
+	await terminal.shows("Runs: 1 unread");
+
+	await terminal.press("M-Down");
+	await terminal.shows(/finding 79[\s\S]*INSPECTING search · completed · unread ── input → main/);
+	await terminal.press("PPage");
+	await terminal.shows(/^finding 30\./m);
+	await terminal.press("C-u", "C-u", "C-u");
+	await terminal.shows("找到 the callers");
+	await terminal.press("M-i");
+	await terminal.shows(/model: scripted\/second[\s\S]*files: .*README.md[\s\S]*artifacts: /);
+	await terminal.press("M-a");
+	await terminal.shows("INSPECTING search · completed ──");
+
+	await terminal.submit("for the primary");
+	expect((await P.replies(say("done"))).last).toContain("for the primary");
+	await terminal.press("M-Up");
+	await terminal.hides("INSPECTING");
+	expect(await terminal.screen()).not.toContain("Runs:");
+});
+
+test("the dashboard groups runs by attention and opens one, and a running card takes two rows", async (context) => {
+	const { terminal, P, model } = await startTerminal(context, inTier());
+	await terminal.submit("/subagent search first");
+	await model("second").replies(say("the first answer"));
+	await terminal.shows("1 unread");
+	await terminal.submit("go");
+	await P.replies(call("advisor", { task: "a long task ".repeat(40) }));
+	await terminal.shows(/advisor a long task.*…\s*\n\s*s\d+ running thinking\s*\n\s*\n/);
+	await terminal.press("M-s");
+	await terminal.shows(/→ Unread › s1 search · completed +the first answer.*\n.*Working › s\d+ advisor · running/);
+	await terminal.press("Down", "Enter");
+	await terminal.shows("INSPECTING advisor · running");
+	await terminal.press("Escape");
+	await terminal.hides("INSPECTING");
+	await model("expert").replies(say("still alive"));
+	expect((await P.next()).last).toContain("still alive");
+});
+
+test("alt+up stays pi's dequeue key while a message is queued", async (context) => {
+	const { terminal, P, model } = await startTerminal(context, inTier());
+	await terminal.submit("/subagent search first");
+	await model("second").next();
+	await terminal.submit("go");
+	await P.next();
+	await terminal.submit("a queued steer");
+	await terminal.shows(/Steering: a queued steer/);
+	await terminal.press("M-Up");
+	await terminal.hides("Steering:");
+	expect(await terminal.shows("a queued steer")).not.toContain("INSPECTING");
+});

@@ -1,0 +1,23 @@
+/** A runtime provider with its own model. It answers once it is steered, and can be continued. */
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { registerRuntimeProvider } from "../../../src/index.ts";
+
+export default function echoProvider(pi: ExtensionAPI) {
+	const can = { resume: true, steer: true, followUp: false, structuredOutput: false, policyEnforcement: false };
+	registerRuntimeProvider(pi, {
+		id: "echo",
+		apiVersion: 1,
+		displayName: "Echo",
+		capabilities: { ...can, contextModes: ["selected"], modelResolution: "provider" },
+		create({ target }, { task }) {
+			const steered = Promise.withResolvers<string>();
+			const usage = { input: 10, output: 1, cacheRead: 0, cacheWrite: 0, usd: 0.5 };
+			return {
+				run: async () => ({ text: `${target}: ${task} + ${await steered.promise}`, usage }),
+				steer: steered.resolve,
+				resume: async (message) => ({ text: `resumed: ${message}` }),
+				abort: () => steered.resolve("aborted"),
+			};
+		},
+	});
+}
