@@ -1,0 +1,384 @@
+/** What must hold of every session. Each check reads events, effects and replies, and keeps its own count. */
+import assert from "node:assert/strict";
+import { nodesOf } from "../../src/machines/kernel.ts";
+import { reduce } from "../../src/machines/reducer.ts";
+import { fromCheckpoint, initialState, toCheckpoint } from "../../src/machines/state.ts";
+import { survey } from "../../src/machines/survey.ts";
+import { modeOf } from "../../src/machines/views.ts";
+import { rank } from "../../src/machines/vocabulary.ts";
+import { fingerprint } from "../../src/machines/wording.ts";
+
+const json = (value) => JSON.parse(JSON.stringify(value));
+const effectsOf = (record, type) => record.effects.filter((effect) => effect.type === type);
+const sentIn = (record) => record.deliveries.flatMap((delivery) => delivery.notes);
+const noteIn = (world, id) => world.notes.find((note) => note.id === id);
+const specOf = (world, advisor) => world.watchers.find(({ spec }) => spec.id === advisor)?.spec;
+const runOf = ({ was, event }) => was.runs.find(({ id }) => id === event.run);
+const interrupts = ({ channel }) => channel === "steer" || channel === "wake";
+const fateIn = (record, id) => record.trace.findLast((step) => step.id === id)?.states[0];
+const completed = (record) =>
+	effectsOf(record, "finishRun").find(
+		({ plan, outcome }) => plan.purpose === "review" && outcome.status === "completed",
+	);
+
+function deterministic({ log }) {
+	const replay = (state, records) => {
+		let current = state;
+		for (const { event, effects, reply, trace } of records) {
+			const result = reduce(current, json(event));
+			assert.equal(
+				JSON.stringify([result.effects, result.reply, result.trace]),
+				JSON.stringify([effects, reply, trace]),
+			);
+			current = result.state;
+		}
+		return json(toCheckpoint(current));
+	};
+	const cut = Math.floor(log.length * 0.8);
+	const whole = log.length < 120 ? replay(initialState(), log) : json(toCheckpoint(log.at(-1).state));
+	assert.deepEqual(replay(fromCheckpoint(json(toCheckpoint(log[cut].before))), log.slice(cut)), whole);
+}
+
+function accountedFor({ log, branch }) {
+	assert.equal(new Set(branch.map(({ id }) => id)).size, branch.length, "a note reached the primary twice");
+	for (const record of log.filter(({ event }) => event.type !== "session.restored")) {
+		const accepted = ["accepted", "displaced"].includes(record.reply.verdict) ? [{ id: record.reply.id }] : [];
+		for (const { id } of [...record.was.notes, ...accepted]) {
+			const closed = record.world.closed.filter((note) => note.id === id);
+			assert.equal(closed.length + (noteIn(record.world, id) ? 1 : 0), 1, `${id} is not in exactly one place`);
+			if (closed[0]?.fate === "delivered") assert(record.event.found.includes(id), `${id} has no receipt`);
+			if (closed[0]?.fate === "dropped")
+				assert(completed(record) || record.reply.displaced === id, `${id} was dropped for no reason`);
+		}
+	}
+}
+
+function settledStaysSettled({ log }) {
+	const over = new Set();
+	const refused = new Set();
+	for (const record of log) {
+		for (const note of record.world.notes) {
+			const before = noteIn(record.was, note.id);
+			assert(!over.has(note.id), `${note.id} came back`);
+			if (before?.text !== note.text)
+				assert(
+					!refused.has(fingerprint(note.text)) || record.event.type === "session.restored",
+					"dismissed words came back",
+				);
+			if (!before || (before.text === note.text && before.severity === note.severity)) continue;
+			assert.equal(runOf(record)?.plan.advisor, note.advisor, "somebody else edited a note");
+			assert(rank(note.severity) >= rank(before.severity), "severity fell");
+			assert.notEqual(before.place, "sent");
+		}
+		for (const note of record.world.closed.filter(({ id }) => !over.has(id))) {
+			if (note.fate === "withdrawn")
+				assert.equal(runOf(record)?.plan.advisor, note.advisor, "somebody else withdrew a note");
+			if (note.fate === "dismissed") refused.add(note.fingerprint);
+			over.add(note.id);
+		}
+	}
+}
+
+function stopHolds({ log }) {
+	let stopped = false;
+	for (const record of log) {
+		const { event } = record;
+		const byHand = record.trace.some(({ states }) => states[0] === "hand");
+		if (event.type === "user.prompted" || byHand) stopped = false;
+		if (event.type === "primary.aborted" || event.outcome === "aborted" || effectsOf(record, "abortPrimary").length > 0)
+			stopped = true;
+		if (stopped)
+			assert.deepEqual(
+				sentIn(record).filter(({ channel }) => channel !== "hand"),
+				[],
+				"a stopped primary was sent advice",
+			);
+		if (!record.was.automatic && !record.world.automatic)
+			assert(
+				sentIn(record).every(({ channel }) => channel === "hand"),
+				"a note left while paused",
+			);
+		assert(
+			sentIn(record).every(({ hazard, channel }) => !hazard || channel === "hand"),
+			"a flagged note left by itself",
+		);
+	}
+}
+
+function failureReleasesNothing({ log }) {
+	for (const record of log.filter(({ event }) => event.type !== "session.restored")) {
+		const done = completed(record);
+		for (const { id, place, advisor } of record.was.notes) {
+			const after = noteIn(record.world, id);
+			const ownCall = record.event.type.startsWith("advice.") && runOf(record)?.plan.advisor === advisor;
+			if (ownCall || (done?.plan.advisor === advisor && !(done.outcome.capped && place === "held"))) continue;
+			if (place === "held") assert(after, `held ${id} was dropped`);
+			if (place === "deferred")
+				assert(
+					after.place === "deferred" || (after.place === "inbox" && after.unconfirmed),
+					`deferred ${id} was released`,
+				);
+		}
+	}
+}
+
+function steersOnlyOnceConfirmed({ log }) {
+	const confirmed = new Set();
+	for (const record of log) {
+		const { was, world, reply } = record;
+		if (reply.verdict === "reconfirmed") {
+			assert.notEqual(noteIn(was, reply.id).run, record.event.run, "a review confirmed its own note");
+			confirmed.add(reply.id);
+		}
+		for (const note of world.notes.filter(
+			({ place, origin }) => origin === "review" && (place === "steer" || place === "sent"),
+		)) {
+			const before = noteIn(was, note.id);
+			const covered =
+				note.severity === "blocker"
+					? world.policy.hold === "all"
+					: note.severity === "concern" && world.policy.hold !== "off";
+			const skippedHold = covered && was.primary === "working" && (!before || before.place === "deferred");
+			if (before?.place !== "held" && !skippedHold) continue;
+			const reworded = was.notes.some(
+				(old) =>
+					old.awaitsReconfirm && rank(old.severity) <= rank(note.severity) && fateIn(record, old.id) === "dropped",
+			);
+			const lastChance = record.trace.some(({ heard }) => heard === "hold.lastChance");
+			assert(confirmed.has(note.id) || reworded || lastChance, `${note.id} steers unconfirmed`);
+		}
+	}
+}
+
+function interruptsAreBounded({ log }) {
+	let [wakes, immune] = [0, 0];
+	for (const record of log) {
+		const { event, was, world, deliveries } = record;
+		if (event.type === "user.prompted") wakes = 0;
+		if (event.type === "turn.ended") immune--;
+		if (event.type === "session.restored") immune = 0;
+		assert(deliveries.length <= 1, "one event sent two messages");
+		for (const note of world.notes.filter(
+			({ place, severity, origin }) => place === "steer" && severity !== "blocker" && origin === "review",
+		)) {
+			if (noteIn(was, note.id)?.place !== "steer") assert(immune <= 0, `${note.id} interrupts an immune primary`);
+		}
+		const interrupting = sentIn(record).filter(interrupts);
+		const turns = Math.max(0, ...interrupting.map(({ advisor }) => specOf(world, advisor)?.immuneTurns ?? 0));
+		if (turns > 0) immune = turns;
+		if (!deliveries[0]?.addsTurn || sentIn(record).some(({ channel }) => channel === "hand")) continue;
+		assert(++wakes <= world.policy.wakesPerPrompt, "too many wakes");
+		assert(!world.policy.headless && world.policy.interruptFrom !== "never", "a turn was added where none may be");
+		assert(sentIn(record).every(({ origin }) => origin !== "after-run"));
+		if (event.type === "primary.settled" || was.primary !== "idle") continue;
+		assert.fail("a primary that had not finished by itself was woken");
+	}
+}
+
+function repliesAreTrue({ log }) {
+	const charged = new Map();
+	for (const record of log.filter(({ event }) => event.type.startsWith("advice."))) {
+		const { event, reply, was, world } = record;
+		const run = runOf(record);
+		const spec = specOf(was, run?.plan.advisor);
+		const added = world.notes.filter(({ id }) => !noteIn(was, id));
+		assert.equal(reply.verdict === "stale", !spec);
+		assert.deepEqual(
+			added.map(({ id, text }) => [id, text]),
+			["accepted", "displaced"].includes(reply.verdict) ? [[reply.id, event.draft.text]] : [],
+		);
+		if (!spec) continue;
+		if (reply.verdict === "accepted") {
+			charged.set(run.id, (charged.get(run.id) ?? 0) + 1);
+			assert(charged.get(run.id) <= spec.maxNotesPerUpdate, "the allowance was exceeded");
+		}
+		for (const note of added) {
+			assert(note.text !== "lgtm" && rank(note.severity) >= rank(spec.minSeverity));
+			assert(
+				!was.notes.some(({ text, severity }) => text === note.text && rank(severity) >= rank(note.severity)),
+				"a duplicate was accepted",
+			);
+		}
+		if (reply.displaced)
+			assert(rank(noteIn(was, reply.displaced).severity) < rank(added[0].severity) && !noteIn(world, reply.displaced));
+		if (reply.verdict === "revised" || reply.verdict === "reconfirmed")
+			assert.equal(noteIn(world, reply.id).text, event.draft.text);
+		if (reply.verdict === "withdrawn") assert(noteIn(was, reply.id) && !noteIn(world, reply.id));
+		assert.deepEqual(reply.allowance, { used: charged.get(run.id) ?? 0, of: spec.maxNotesPerUpdate });
+		assert.deepEqual(
+			reply.queue,
+			world.notes.filter(({ advisor }) => advisor === spec.id),
+		);
+	}
+}
+
+function reviewedInOrder({ log }) {
+	const advisors = new Map();
+	const requests = new Map();
+	for (const record of log) {
+		const { event, was, world } = record;
+		if (event.type === "turn.ended" && was.watching) for (const cursor of advisors.values()) cursor.seen++;
+		for (const { type, plan, run, outcome, advisor = plan?.advisor } of record.effects) {
+			if (plan && plan.purpose !== "review") continue;
+			if (advisor && !advisors.has(advisor)) advisors.set(advisor, { seen: 0, passed: 0 });
+			const cursor = advisors.get(advisor);
+			if (type === "moveCursor" && event.type !== "user.askedForReview") cursor.passed = cursor.seen;
+			if (type === "startRun") {
+				assert.equal(cursor.run, undefined, "two reviews in flight");
+				Object.assign(cursor, { run, upTo: cursor.seen });
+			}
+			if (type === "finishRun")
+				Object.assign(cursor, { run: undefined }, outcome.status === "completed" && { passed: cursor.upTo });
+		}
+		for (const { spec, behind } of world.watching ? world.watchers : []) {
+			const { seen, passed } = advisors.get(spec.id);
+			assert.equal(behind, seen - passed, "turns were skipped without a word");
+		}
+		if (event.type === "run.requesting" && record.reply.verdict === "go") {
+			const { id, plan } = runOf(record);
+			requests.set(id, (requests.get(id) ?? 0) + 1);
+			assert(requests.get(id) <= plan.rounds + plan.spareRequests && !was.overBudget, "a request past a limit");
+		}
+		const background = world.runs.filter(({ plan, queued }) => plan.background && !queued);
+		assert(background.length <= world.policy.concurrentRuns, "too many background runs");
+	}
+}
+
+function waitsEnd({ log }) {
+	let waiting = false;
+	for (const record of log) {
+		for (const { type } of record.effects.filter(({ type }) => type === "holdPrimary" || type === "releasePrimary")) {
+			assert.equal(waiting, type === "releasePrimary", "a wait ended twice, or began twice");
+			waiting = !waiting;
+		}
+		if (waiting)
+			assert(
+				record.timers.some((timer) => timer.startsWith("catch-up-backoff")),
+				"a wait with no limit",
+			);
+		if (record.event.type === "primary.aborted") assert(!waiting, "Escape did not end the wait");
+		for (const [owner, delay] of record.timers.map((timer) => timer.split(" "))) {
+			const snapshot = record.state.instances[owner]?.snapshot;
+			const timed =
+				snapshot && nodesOf(snapshot.machine.root).filter((node) => node.after.some((after) => after.delay === delay));
+			assert(
+				timed?.some((node) => snapshot.matches(node.path.join("."))),
+				`${owner}'s ${delay} timer outlived its state`,
+			);
+		}
+	}
+	assert.deepEqual([waiting, log.at(-1).timers, log.at(-1).world.runs], [false, [], []]);
+}
+
+function stopsAreGuarded({ log }) {
+	let [calls, targets, owed] = [new Map(), 0, false];
+	for (const record of log) {
+		const { event, was } = record;
+		if (event.type === "tool.started") calls.set(event.call, `t${++targets}`);
+		if (event.type === "tool.ended") calls.delete(event.call);
+		const valid =
+			event.type === "stop.requested" &&
+			specOf(was, runOf(record)?.plan.advisor)?.mayStop === true &&
+			[...calls.values()].join() === event.target &&
+			!owed;
+		assert.equal(effectsOf(record, "abortPrimary").length, valid ? 1 : 0);
+		assert.equal(effectsOf(record, "showStopReceipt").length, owed && event.type === "primary.settled" ? 1 : 0);
+		owed ||= valid;
+		if (event.type === "primary.settled" || event.type === "session.restored") [calls, owed] = [new Map(), false];
+	}
+}
+
+function restoreLosesNothing({ log }) {
+	let snapshot = log[0].event.snapshot;
+	for (const [index, record] of log.entries()) {
+		snapshot = effectsOf(record, "saveSnapshot")[0]?.snapshot ?? snapshot;
+		const restores = record.event.type === "session.restored";
+		if (restores)
+			assert.deepEqual(
+				[effectsOf(record, "startRun").filter(({ plan }) => plan.purpose !== "role"), record.deliveries],
+				[[], []],
+			);
+		const kept = new Map(snapshot.notes.map((note) => [note.id, note]));
+		for (const { id, text, place } of record.world.notes) {
+			assert.equal(kept.get(id)?.text, text, `${id} is not in the saved snapshot`);
+			if (place === "held" || place === "deferred") assert(kept.get(id).unconfirmed);
+		}
+		if (index % 40 !== 39 || restores) continue;
+		const crashed = reduce(initialState(), {
+			type: "session.restored",
+			snapshot: json(snapshot),
+			delivered: record.world.closed.filter(({ fate }) => fate === "delivered"),
+			usage: {},
+		});
+		const world = survey(crashed.state);
+		assert.deepEqual(
+			world.notes.map(({ id, place }) => [id, place]),
+			record.world.notes.map(({ id }) => [id, "inbox"]),
+		);
+		assert.deepEqual([crashed.effects, world.stopped], [[], record.world.stopped]);
+	}
+}
+
+function nothingStrands({ log }) {
+	for (const { world } of log) {
+		const atRest = world.primary === "idle" || world.primary === "finished";
+		if (!atRest || world.watchers.some(({ reviewing, retrying }) => reviewing || retrying)) continue;
+		assert.deepEqual(
+			world.notes.filter(({ place }) => place !== "inbox" && place !== "sent"),
+			[],
+		);
+	}
+}
+
+function consultsAreBounded({ log }) {
+	let done = 0;
+	for (const record of log) {
+		if (record.event.type === "user.prompted") done = 0;
+		for (const { plan } of effectsOf(record, "startRun").filter(
+			({ plan }) => plan.report === "done" || plan.report === "stuck",
+		)) {
+			assert(
+				record.world.policy.consult.model && record.world.automatic && !record.world.stopped,
+				"an unwanted consult",
+			);
+			if (plan.report === "done") assert(++done <= 1, "two consults on one prompt");
+		}
+	}
+}
+
+function rolesKeepTheirWord({ log }) {
+	const over = new Map();
+	for (const { event, was, world, before, state, effects, reply } of log) {
+		const [from, to] = [modeOf(before), modeOf(state)];
+		if (effects.some(({ type }) => type === "switchMode"))
+			assert(!from.switching && ["idle", "finished"].includes(was.primary), "a switch while busy");
+		if (event.type === "mode.switched") assert.equal(to.tier, event.choice.tier);
+		else if (event.type !== "session.restored") assert.equal(to.tier, from.tier, "the tier changed without a switch");
+		if (reply.verdict === "continued") assert.equal(was.tasks.find(({ id }) => id === event.task).status, "completed");
+		for (const { id, status } of world.tasks) {
+			const runs = world.runs.filter(({ plan }) => plan.task === id);
+			assert.equal(runs.length, status === "queued" || status === "running" ? 1 : 0, `${id} and its run disagree`);
+			assert.equal(status, over.get(id) ?? status, `${id} came back`);
+			if (["failed", "aborted", "interrupted"].includes(status)) over.set(id, status);
+		}
+	}
+}
+
+export const PROMISES = {
+	"replay is deterministic, and a checkpoint plus its suffix equals the whole": deterministic,
+	"every accepted note is in one place, arrives at most once, or is dropped with a reason": accountedFor,
+	"settled notes never change or return, advisors edit only their own, and severity never falls": settledStaysSettled,
+	"after a stop, nothing reaches the primary until the user acts": stopHolds,
+	"a failed or stale review releases no deferred note and drops no held one": failureReleasesNothing,
+	"a held note steers only once reconfirmed or reworded, or at the last chance": steersOnlyOnceConfirmed,
+	"immunity and the wake limit hold, and one event causes at most one interrupt": interruptsAreBounded,
+	"each tool call gets one true reply, within the allowance": repliesAreTrue,
+	"one review is in flight, each turn is reviewed in order or dropped, and runs keep their limits": reviewedInOrder,
+	"every wait ends exactly once, and no timer outlives its state": waitsEnd,
+	"a stop needs the grant and the sole current target, and gives one abort and one receipt": stopsAreGuarded,
+	"a restore at any point loses no note and starts nothing": restoreLosesNothing,
+	"nothing strands once the primary is idle and no review is running or due": nothingStrands,
+	"automatic consults need a model, respect a stop, and come once for a finished prompt": consultsAreBounded,
+	"a mode switch waits for the primary and commits only on success, and a task has one run or is over":
+		rolesKeepTheirWord,
+};

@@ -1,0 +1,113 @@
+/** Each file in scenarios/ is a story: what happens on the left, and what comes of it on the right. `-u` rewrites the right. */
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { Session } from "./session.ts";
+import { restoration } from "./simulate.ts";
+
+const FOLDER = new URL("scenarios/", import.meta.url);
+
+function endTurn(session, final) {
+	session.send({ type: "turn.started" });
+	session.send({ type: "turn.ended", outcome: "completed", final, toolFailed: false });
+	session.boundary = { type: "boundary.reached", final };
+}
+
+/** The host goes on from a boundary as soon as it is not made to wait. */
+function goOn(session) {
+	const { boundary } = session;
+	if (boundary && !session.waiting) {
+		session.boundary = undefined;
+		if (!session.send(boundary).deliveries[0]?.addsTurn && boundary.final) session.send({ type: "primary.settled" });
+	}
+	session.store();
+}
+
+function advise(session, run, severity, text, target) {
+	session.send({ type: "advice.raised", run, target, draft: { text, severity, model: "m", raisedAt: 0 } });
+}
+
+const STEPS = [
+	[/^given (.*)/, (session, json) => session.configure(...JSON.parse(json))],
+	[/^user prompts/, (session) => session.send({ type: "user.prompted" })],
+	[
+		/^user presses Escape/,
+		(session) => {
+			session.boundary = undefined;
+			for (const type of ["primary.aborted", "primary.settled"]) session.send({ type });
+		},
+	],
+	[/^user dismisses (\w+)/, (session, note) => session.send({ type: "user.dismissed", note })],
+	[/^user delivers (\w+)/, (session, note) => session.send({ type: "user.delivered", note })],
+	[/^user reloads/, (session) => session.send(restoration(session))],
+	[/^primary ends a turn/, (session) => endTurn(session, false)],
+	[/^primary answers/, (session) => endTurn(session, true)],
+	[/^(\w+) advises (\w+) "(.*)"/, advise],
+	[
+		/^(\w+) reconfirms (\w+)/,
+		(session, run, id) => advise(session, run, "nit", session.world.notes.find((note) => note.id === id).text, id),
+	],
+	[/^(\w+) completes/, (session, run) => session.send({ type: "run.ended", run, proseChars: 0 })],
+	[
+		/^(\w+) fails with (\d+)/,
+		(session, run, cause) => session.send({ type: "run.errored", run, failure: { cause, transient: cause !== "401" } }),
+	],
+	[
+		/^the (\w+) timer fires/,
+		(session, name) =>
+			session.send({
+				type: "timer.fired",
+				delay: name,
+				owner: [...session.timers.values()].find(({ delay }) => delay === name).owner,
+			}),
+	],
+];
+
+function outcomes({ was, world, effects, reply, deliveries, state }) {
+	const placeIn = ({ notes, closed }, id) => {
+		const note = notes.find((candidate) => candidate.id === id);
+		return note
+			? `${note.place}${note.unconfirmed ? " (unconfirmed)" : ""}`
+			: closed.find((candidate) => candidate.id === id)?.fate;
+	};
+	const moved = [...new Set([...was.notes, ...world.notes].map(({ id }) => id))].filter(
+		(id) => placeIn(was, id) !== placeIn(world, id),
+	);
+	const reconfirming = (pending) =>
+		pending.filter((note) => note.awaitsReconfirm).map(({ id }) => `, reconfirming ${id}`);
+	return [
+		...(reply.verdict && reply.verdict !== "accepted" ? [reply.verdict] : []),
+		...moved
+			.filter((id) => !/sent|delivered/.test(placeIn(world, id)))
+			.map((id) => `${id} ${placeIn(world, id).replace(/^(steer|aside)/, "awaits $1")}`),
+		...deliveries.flatMap(({ notes }) => notes.map(({ id, channel }) => `sends ${id} as ${channel}`)),
+		...(world.immune && !was.immune
+			? [`immune for ${state.instances["immune-turns"].snapshot.context.turnsLeft}`]
+			: []),
+		...effects.flatMap(({ type, run, pending, delay, ms }) => {
+			if (type === "startRun") return `review ${run} starts${reconfirming(pending).join("")}`;
+			if (type === "startTimer" && (delay === "retry" || delay === "backoff")) return `${delay} in ${ms / 1000} s`;
+			return { holdPrimary: "primary waits", releasePrimary: "primary goes on", notify: "notice" }[type] ?? [];
+		}),
+	];
+}
+
+function play(story) {
+	const session = new Session();
+	const lines = story.split("\n").map((line) => {
+		const action = line.split("→")[0].trim();
+		if (!action || action.startsWith("#")) return line;
+		const [pattern, step] = STEPS.find(([candidate]) => candidate.test(action));
+		const from = session.log.length;
+		for (let times = Number(/×(\d+)/.exec(action)?.[1] ?? 1); times > 0; times--) {
+			step(session, ...pattern.exec(action).slice(1));
+			goOn(session);
+		}
+		const results = session.log.slice(from).flatMap(outcomes);
+		return results.length > 0 ? `${action.padEnd(44)}→ ${results.join("; ")}` : action;
+	});
+	return lines.join("\n");
+}
+
+test.for(readdirSync(FOLDER))("%s", async (name) => {
+	await expect(play(readFileSync(new URL(name, FOLDER), "utf8"))).toMatchFileSnapshot(`scenarios/${name}`);
+});

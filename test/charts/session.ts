@@ -1,0 +1,99 @@
+/** The reducer with a notebook: it remembers what the effects layer would have started, and everything that happened. */
+import { reduce } from "../../src/machines/reducer.ts";
+import { EMPTY_SNAPSHOT } from "../../src/machines/snapshot.ts";
+import { initialState } from "../../src/machines/state.ts";
+import { survey } from "../../src/machines/survey.ts";
+
+export const POLICY = {
+	watchByDefault: true,
+	headless: false,
+	hold: "all",
+	catchUp: { enabled: false, baseMs: 15_000, capMs: 120_000 },
+	interruptFrom: "concern",
+	notifyBlockers: false,
+	reviewTimeoutMs: 120_000,
+	wakesPerPrompt: 2,
+	sessionUsd: null,
+	concurrentRuns: 1,
+	consult: { model: null, onDone: false, whenStuck: 0, timeoutMs: 120_000 },
+};
+
+export const SPEC = {
+	id: "a",
+	name: "a",
+	build: "1",
+	models: ["m"],
+	triggers: ["turn_end", "agent_settled"],
+	maxBehind: 3,
+	flushTimeoutMs: 240_000,
+	midPauseMs: 4000,
+	maxToolRounds: 3,
+	maxNotesPerUpdate: 3,
+	maxRetries: 3,
+	immuneTurns: 3,
+	minSeverity: "nit",
+	syncBacklog: null,
+	mayStop: false,
+	afterRun: false,
+};
+
+export class Session {
+	state = initialState();
+	world = survey(this.state);
+	/** Each event, with the state and situation before it and all that came of it. */
+	log = [];
+	timers = new Map();
+	/** Runs that were started and not finished, and the ids of all that ever were. */
+	running = new Map();
+	started = [];
+	/** Notes that were handed to the host and are not stored yet, and notes on the branch. */
+	posted = [];
+	branch = [];
+	snapshot = EMPTY_SNAPSHOT;
+	waiting = false;
+
+	constructor(policy = {}, advisors = [{}]) {
+		this.send({ type: "session.restored", snapshot: EMPTY_SNAPSHOT, delivered: [], usage: {} });
+		this.configure(policy, advisors);
+	}
+
+	configure(policy, advisors) {
+		return this.send({
+			type: "config.loaded",
+			policy: { ...POLICY, ...policy },
+			advisors: advisors.map((spec) => ({ ...SPEC, ...spec })),
+		});
+	}
+
+	send(event) {
+		const result = reduce(this.state, event);
+		const deliveries = [result.reply.delivery, ...result.effects.map((effect) => effect.delivery)].filter(Boolean);
+		const record = { event, before: this.state, was: this.world, ...result, world: survey(result.state), deliveries };
+		this.state = result.state;
+		this.world = record.world;
+		this.log.push(record);
+		if (event.type === "timer.fired") this.timers.delete(`${event.owner} ${event.delay}`);
+		for (const effect of result.effects) this.note(effect);
+		this.posted.push(...deliveries.flatMap((delivery) => delivery.notes));
+		record.timers = [...this.timers.keys()];
+		return record;
+	}
+
+	note(effect) {
+		if (effect.type === "startTimer") this.timers.set(`${effect.owner} ${effect.delay}`, effect);
+		if (effect.type === "cancelTimer") this.timers.delete(`${effect.owner} ${effect.delay}`);
+		if (effect.type === "startRun") this.started.push(effect.run) && this.running.set(effect.run, effect.plan);
+		if (effect.type === "finishRun") this.running.delete(effect.run);
+		if (effect.type === "saveSnapshot") this.snapshot = effect.snapshot;
+		if (effect.type === "holdPrimary" || effect.type === "releasePrimary") this.waiting = effect.type === "holdPrimary";
+	}
+
+	/** The host stores what it was handed, unless it loses it, and is asked for receipts. */
+	store({ conclusive = false, lose = false } = {}) {
+		if (this.posted.length === 0 || (lose && !conclusive)) return;
+		const stored = lose ? [] : this.posted;
+		this.branch.push(...stored);
+		this.posted = [];
+		this.send({ type: "receipts.checked", found: stored.map(({ id }) => id), conclusive });
+	}
+}
