@@ -88,6 +88,12 @@ export class Rpc {
 		await this.send("abort");
 	}
 
+	/** Keeps a long session's cost flat. Call it only between runs. */
+	forget() {
+		this.events = this.ui("setStatus").slice(-1);
+		this.settles = 0;
+	}
+
 	all(type: string) {
 		return this.events.filter((event) => event.type === type);
 	}

@@ -3,10 +3,10 @@ import { setTimeout } from "node:timers/promises";
 /** Waits for a condition, and returns its value. The deadline only ends a test that would otherwise hang. */
 export async function until<T>(condition: () => T | Promise<T>, describe: () => string = () => String(condition)) {
 	const deadline = Date.now() + Number(process.env.WAIT_MS ?? 45_000);
-	for (;;) {
+	for (let pause = 0; ; ) {
 		const value = await condition();
 		if (value) return value;
 		if (Date.now() > deadline) throw new Error(`Gave up waiting for ${describe()}`);
-		await setTimeout(10);
+		await setTimeout((pause = Math.min(10, pause + 1)));
 	}
 }

@@ -35,6 +35,8 @@ const REFERENCE =
 /** Code uses these names too, so the less a line looks like an env file, the more its value must look like a secret. */
 function isSecret({ name = "", sign, quoted, bare = "" }: Record<string, string | undefined>): boolean {
 	const value = quoted ?? bare;
+	// Documentation ends its examples like this.
+	if (value.endsWith("...") && value.length < 16) return false;
 	const shouted = name === name.toUpperCase();
 	if (shouted && sign === "=") return !/^[$%<{]|^[\w.]+[([]|^process\.env/.test(value);
 	if (REFERENCE.test(value)) return false;

@@ -1,0 +1,108 @@
+/** The figures that are worked out from a replay, and the two that need none. */
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { SessionManager } from "@earendil-works/pi-coding-agent";
+import { readRestoration } from "../src/effects/host/session-store.ts";
+import { redactAll } from "../src/effects/model/redact.ts";
+import { textOf } from "../src/effects/text.ts";
+import { reduce } from "../src/machines/reducer.ts";
+import { initialState } from "../src/machines/state.ts";
+import type { Request } from "../test/support/models.ts";
+import { Rpc } from "../test/support/rpc.ts";
+import { createSandbox } from "../test/support/sandbox.ts";
+import type { Recording } from "./recording.ts";
+
+export function median(values: number[]): number {
+	return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
+}
+
+/** Four bytes are a token. Those that repeat the start of the request before count 0.1, and the rest 1.25. */
+export function billedTokens(requests: Request[]): number {
+	let previous = Buffer.alloc(0);
+	let billed = 0;
+	for (const { body } of requests) {
+		const bytes = Buffer.from(JSON.stringify(body.tools) + JSON.stringify(body.messages));
+		let shared = 0;
+		while (shared < previous.length && bytes[shared] === previous[shared]) shared++;
+		billed += (shared * 0.1 + (bytes.length - shared) * 1.25) / 4;
+		previous = bytes;
+	}
+	return billed;
+}
+
+function changedLines({ args, result }: Recording["calls"][number]): string[] {
+	const { diff = "" } = (result.details ?? {}) as { diff?: string };
+	const { content } = args as { content?: string };
+	const lines = content?.split("\n") ?? diff.split("\n").flatMap((line) => /^[+-]\s*\d+ (.*)/.exec(line)?.[1] ?? []);
+	return lines.map((line) => line.trim()).filter(Boolean);
+}
+
+/** A prompt counts if all of it was in one update, and an edit if all its changed lines were. */
+export function coverage(
+	{ runs, calls }: Recording,
+	requests: Request[],
+): Record<"prompts" | "edits", [seen: number, of: number]> {
+	const updates = requests.map(({ text }) => text.slice(text.lastIndexOf("<update status")));
+	const seen = (lines: string[]): boolean => updates.some((update) => lines.every((line) => update.includes(line)));
+	const edits = calls
+		.filter(({ name, result }) => (name === "edit" || name === "write") && !result.isError)
+		.map(changedLines);
+	return {
+		prompts: [runs.filter(({ prompt }) => seen([prompt.trim()])).length, runs.length],
+		edits: [edits.filter(seen).length, edits.length],
+	};
+}
+
+/** Every text of the session, tool output included, is scanned. Each match is listed with what precedes it. */
+export async function redactions({ runs, calls }: Recording): Promise<{ chars: number; matches: string[] }> {
+	const texts = [
+		...runs.flatMap(({ prompt, replies }) => [prompt, ...replies.map(({ text = "" }) => text)]),
+		...calls.flatMap(({ args, result }) => [JSON.stringify(args), textOf(result.content)]),
+	];
+	const changed = (await redactAll(texts)).filter((text, index) => text !== texts[index]);
+	return { chars: texts.join("").length, matches: changed.flatMap((text) => text.match(/.{0,40}\[REDACTED\]/g) ?? []) };
+}
+
+/** From the start of the process to its first answer, in pairs of runs with and without the extension. */
+export async function startUp(pairs: number): Promise<{ ratio: number; bareMs: number; oursMs: number }> {
+	const boxes = await Promise.all([createSandbox({ bare: true }), createSandbox()]);
+	const times: number[][] = [];
+	for (let pair = 0; pair <= pairs; pair++) {
+		const both: number[] = [];
+		for (const box of boxes) {
+			const began = performance.now();
+			const pi = new Rpc(box);
+			await pi.send("get_state");
+			both.push(performance.now() - began);
+			await pi.kill();
+		}
+		// The first pair warms the caches.
+		if (pair > 0) times.push(both);
+	}
+	for (const box of boxes) box.remove();
+	const column = (pick: (bare: number, ours: number) => number): number =>
+		median(times.map(([bare = 0, ours = 0]) => pick(bare, ours)));
+	return {
+		ratio: column((bare, ours) => ours / bare),
+		bareMs: column((bare) => bare),
+		oursMs: column((_bare, ours) => ours),
+	};
+}
+
+/** The first restore of a session that pi has already read. */
+export function restoreMs(sessionText: string): number {
+	const folder = mkdtempSync(join(tmpdir(), "pi-advisor-bench-"));
+	writeFileSync(join(folder, "session.jsonl"), sessionText);
+	const session = SessionManager.open(join(folder, "session.jsonl"));
+	const began = performance.now();
+	reduce(initialState(), { type: "session.restored", ...readRestoration(session) });
+	const took = performance.now() - began;
+	rmSync(folder, { recursive: true });
+	return took;
+}
+
+export function ourShare(sessionText: string): number {
+	const ours = sessionText.split("\n").filter((line) => /"(kind|customType)":"(pi-)?advisor/.test(line.slice(0, 200)));
+	return Buffer.byteLength(ours.join("\n")) / Buffer.byteLength(sessionText);
+}

@@ -1,0 +1,93 @@
+/** `npm run bench [session.jsonl] [-- --only cost,cpu,start,long]`. docs/performance.md has the method. */
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { billedTokens, coverage, median, ourShare, redactions, restoreMs, startUp } from "./measures.ts";
+import { generateRecording, type Recording, readRecording, repeated } from "./recording.ts";
+import { type Reading, replay } from "./replay.ts";
+
+const START_UP_PAIRS = 21;
+const CPU_PAIRS = 5;
+
+function print(name: string, figure: string, target = "", met?: boolean): void {
+	console.log(
+		`${name.padEnd(30)}${figure.padEnd(42)}${target.padEnd(16)}${met === undefined ? "" : met ? "met" : "MISSED"}`.trimEnd(),
+	);
+}
+
+async function cost(recording: Recording): Promise<void> {
+	const { requests, readings, waits } = await replay(recording);
+	const billed = billedTokens(requests);
+	const { prompts, edits } = coverage(recording, requests);
+	const { chars, matches } = await redactions(recording);
+	print("Turns, advisor requests", `${readings.at(-1)?.turns}, ${requests.length}`);
+	print("Billed input tokens", `${Math.round(billed / 1000)}k`, "≤ 250k", billed <= 250_000);
+	print("Prompts seen", prompts.join(" of "), "all", prompts[0] === prompts[1]);
+	print("Edits seen whole", edits.join(" of "), "≥ 95%", edits[0] >= 0.95 * edits[1]);
+	print("Waits of the primary", String(waits), "0", waits === 0);
+	print("Redactions", `${matches.length} in ${Math.round(chars / 1000)}k characters`);
+	for (const match of matches.slice(0, 20)) console.log(`  ${JSON.stringify(match)}`);
+}
+
+async function cpu(recording: Recording): Promise<void> {
+	const perTurn = async (bare: boolean): Promise<number> => {
+		const [first, last] = (await replay(recording, { bare })).readings as [Reading, Reading];
+		return (last.cpuMs - first.cpuMs) / last.turns;
+	};
+	const added: number[] = [];
+	for (let pair = 0; pair < CPU_PAIRS; pair++) added.push(-(await perTurn(true)) + (await perTurn(false)));
+	const range = `${Math.min(...added).toFixed(1)} to ${Math.max(...added).toFixed(1)}`;
+	print("Added CPU a turn", `${median(added).toFixed(1)} ms (${range})`, "≤ 5 ms", median(added) <= 5);
+}
+
+async function start(): Promise<void> {
+	const { ratio, bareMs, oursMs } = await startUp(START_UP_PAIRS);
+	print(
+		"Warm start-up",
+		`${ratio.toFixed(2)}× (${Math.round(oursMs)} ms, bare ${Math.round(bareMs)} ms)`,
+		"≤ 1.15×",
+		ratio <= 1.15,
+	);
+}
+
+async function long(recording: Recording): Promise<void> {
+	const tenfold = repeated(recording, 10);
+	const ours = await replay(tenfold, { parts: 10, profile: true });
+	const bare = await replay(tenfold, { parts: 10, profile: true, bare: true });
+	const turns = ours.readings[1]?.turns ?? 1;
+	// The first part also loads the model layer, so the second is the one to compare with.
+	const [early = 0, late = 0] = [2, 10].map((part) => (ours.readings[part]?.oursMs ?? 0) / turns);
+	const [small = 0, large = 0] = [2, 10].map(
+		(part) => (ours.readings[part]?.heapMb ?? 0) - (bare.readings[part]?.heapMb ?? 0),
+	);
+	const [restore, share] = [restoreMs(ours.sessionText), ourShare(ours.sessionText)];
+	print(
+		"At 10×: our time a turn",
+		`${early.toFixed(2)} ms, then ${late.toFixed(2)} ms`,
+		"flat (≤ 1.25×)",
+		late <= 1.25 * early,
+	);
+	print(
+		"At 10×: our heap",
+		`${small.toFixed(1)} MB, then ${large.toFixed(1)} MB`,
+		"flat (≤ 1.25×)",
+		large <= 1.25 * small,
+	);
+	print("At 10×: restore", `${restore.toFixed(0)} ms`, "< 50 ms", restore < 50);
+	print("At 10×: share of the file", `${(100 * share).toFixed(1)}%`, "< 10%", share < 0.1);
+}
+
+const PARTS = new Map(Object.entries({ cost, cpu, start, long }));
+
+try {
+	const { values, positionals } = parseArgs({ options: { only: { type: "string" } }, allowPositionals: true });
+	const [file] = positionals;
+	const recording = file ? readRecording(resolve(process.env.INIT_CWD ?? "", file)) : generateRecording();
+	for (const name of values.only?.split(",") ?? PARTS.keys()) {
+		const part = PARTS.get(name);
+		if (!part) throw new Error(`--only takes ${[...PARTS.keys()].join(", ")}, not "${name}".`);
+		await part(recording);
+	}
+} catch (error) {
+	console.error(error instanceof Error ? error.message : error);
+	process.exitCode = 1;
+}
