@@ -1,0 +1,120 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { advise, call, contentOf, inOrder, say, silence, step } from "../support/models.ts";
+import { writeFiles } from "../support/sandbox.ts";
+import { EVERY_TURN, NO_HOLD, start } from "../support/start.ts";
+import { until } from "../support/until.ts";
+
+const untilReleased = call("bash", {
+	command: "touch started; until [ -e release ]; do sleep 0.05; done; echo ran-to-its-end",
+});
+
+test("neither a note nor a notice backgrounds a running command or adds a turn", async () => {
+	const json = { delivery: { ...NO_HOLD.delivery, notifyBlockers: true } };
+	const { pi, P, A, cwd } = await start({ watchdog: EVERY_TURN, json });
+	await pi.prompt("go");
+	await P.replies(step(), untilReleased);
+	await until(() => existsSync(join(cwd, "started")));
+	await A.replies(advise("nit", "small"), advise("blocker", "large"), silence);
+	await pi.says(/Blocker from default/);
+	await pi.shows(/1 review/);
+	await pi.command("/advisor status");
+	A.answers(silence);
+	writeFiles(cwd, { release: "" });
+	const { last } = await P.replies(say("done"));
+	await pi.settled();
+	expect(last).toMatch(/^ran-to-its-end.*small.*large/s);
+	expect(last).not.toMatch(/background|Blocker from/i);
+	expect(P.requests).toHaveLength(3);
+});
+
+test("a note keeps its place in every later request, so the prompt cache holds", async () => {
+	const { pi, P, A } = await start({ watchdog: EVERY_TURN });
+	await pi.prompt("go");
+	await P.replies(step("one"));
+	await A.replies(advise("nit", "a small thing"), silence);
+	await pi.shows(/1 review/);
+	A.answers(silence);
+	P.answers(inOrder(step("two"), step("three"), say("done")));
+	await pi.settled();
+	await pi.run("again");
+	const sent = P.requests.map(({ body }) => body.messages.map(contentOf));
+	for (const [index, earlier] of sent.slice(0, -1).entries()) {
+		expect(sent[index + 1]?.slice(0, earlier.length)).toEqual(earlier);
+	}
+	expect(P.requests.map(({ text }) => text.split("a small thing").length - 1)).toEqual([0, 0, 1, 1, 1]);
+});
+
+test("a steer from the user is no new prompt, and leaves the inbox alone", async () => {
+	const { pi, P, A } = await start({ watchdog: EVERY_TURN });
+	await pi.prompt("go");
+	await P.replies(step());
+	await A.replies(advise("nit", "small"), silence);
+	await pi.shows(/1 review/);
+	A.answers(silence);
+	await pi.send("steer", { message: "use the other table" });
+	await P.replies(step());
+	expect((await P.replies(say("done"))).last).toMatch(/small.*use the other table/s);
+	await pi.settled();
+	expect(await pi.delivered()).toEqual(["aside nit: small"]);
+});
+
+describe("the wait for the last review", () => {
+	const json = { delivery: { catchUpBlock: { enabled: true, baseMs: 120_000 } } };
+
+	async function waiting() {
+		const session = await start({ json });
+		session.P.answers(say("done"));
+		await session.pi.prompt("go");
+		await session.pi.shows(/agent waits/);
+		return session;
+	}
+
+	test("ends before the host's limit on handlers, and the note still arrives", async () => {
+		const { pi, A } = await waiting();
+		const from = Date.now();
+		await pi.settled();
+		expect(Date.now() - from).toBeLessThan(30_000);
+		await A.replies(advise("concern", "slow but kept"), silence);
+		await pi.shows(/1 queued/);
+	});
+
+	test("ends on Escape, after which a blocker wakes nobody", async () => {
+		const { pi, P, A } = await waiting();
+		await pi.escape();
+		await A.replies(advise("blocker", "too late"), silence);
+		await pi.shows(/1 queued/);
+		expect(P.requests).toHaveLength(1);
+	});
+});
+
+test("the inbox belongs to its session, through /new and back", async () => {
+	const { pi, P, A } = await start();
+	P.answers(say("done"));
+	A.answers(inOrder(advise("concern", "kept note"), silence));
+	await pi.run("the first session");
+	await pi.shows(/1 queued/);
+	const { sessionFile } = await pi.send("get_state");
+	await pi.send("new_session");
+	await pi.run("the second session");
+	await until(() => A.requests[2]);
+	expect(A.requests[2]?.text).not.toMatch(/first session|kept note/);
+	expect(await pi.delivered()).toEqual([]);
+	await pi.send("switch_session", { sessionPath: sessionFile });
+	await pi.run("back again");
+	expect(await pi.delivered()).toEqual(["inbox concern: kept note"]);
+});
+
+test("a branch from a prompt has the inbox of that moment", async () => {
+	const { pi, P, A } = await start();
+	P.answers(say("done"));
+	A.answers(inOrder(silence, advise("concern", "about the second"), silence));
+	await pi.run("first");
+	await pi.shows(/1 review/);
+	await pi.run("second");
+	await pi.shows(/1 queued/);
+	const { messages } = await pi.send("get_branch_messages");
+	await pi.send("branch", { entryId: messages[1].entryId });
+	expect(await pi.command("/advisor status")).toContain("0 in the inbox");
+});
