@@ -46,7 +46,7 @@ test("a note keeps its place in every later request, so the prompt cache holds",
 	expect(P.requests.map(({ text }) => text.split("a small thing").length - 1)).toEqual([0, 0, 1, 1, 1]);
 });
 
-test("a steer from the user is no new prompt, and leaves the inbox alone", async () => {
+test("a note and a steer from the user reach the same request, in the order in which they are stored", async () => {
 	const { pi, P, A } = await start({ watchdog: EVERY_TURN });
 	await pi.prompt("go");
 	await P.replies(step());
@@ -54,7 +54,7 @@ test("a steer from the user is no new prompt, and leaves the inbox alone", async
 	await pi.shows(/1 review/);
 	A.answers(silence);
 	await pi.send("steer", { message: "use the other table" });
-	await P.replies(step());
+	await P.replies(call("read", { path: "README.md" }));
 	expect((await P.replies(say("done"))).last).toMatch(/small.*use the other table/s);
 	await pi.settled();
 	expect(await pi.delivered()).toEqual(["aside nit: small"]);
@@ -76,6 +76,7 @@ describe("the wait for the last review", () => {
 		const from = Date.now();
 		await pi.settled();
 		expect(Date.now() - from).toBeLessThan(30_000);
+		await pi.says(/waits 25 s at most/);
 		await A.replies(advise("concern", "slow but kept"), silence);
 		await pi.shows(/1 queued/);
 	});
@@ -117,4 +118,17 @@ test("a branch from a prompt has the inbox of that moment", async () => {
 	const { messages } = await pi.send("get_branch_messages");
 	await pi.send("branch", { entryId: messages[1].entryId });
 	expect(await pi.command("/advisor status")).toContain("0 in the inbox");
+});
+
+test("a note that is held when the user starts a new session stays out of it", async () => {
+	const { pi, P, A } = await start({ watchdog: EVERY_TURN });
+	await pi.prompt("go");
+	await P.replies(step());
+	await A.replies(advise("concern", "of the old session"), silence);
+	await pi.shows(/1 held/);
+	await P.replies(step());
+	await A.next();
+	await pi.send("new_session");
+	expect(await pi.command("/advisor status")).toContain("0 in the inbox");
+	expect(await pi.snapshots()).toEqual([]);
 });

@@ -139,3 +139,24 @@ test("the digest shows an edit in the host's default format, unless the file is 
 	expect(text).toContain("-const old = 2;\n+const fresh = 2;");
 	expect(text).not.toMatch(/(plain|old) words/);
 });
+
+test("the agent has the advisor tool, and its guidelines, only while a consult model is chosen", async () => {
+	const { pi, P } = await start({ watchdog: "main: off" });
+	P.answers(say("done"));
+	await pi.run("go");
+	await pi.command("/advisor model consult scripted/expert");
+	await pi.run("again");
+	await pi.command("/advisor none user");
+	await pi.run("once more");
+	expect(P.requests.map(({ body }) => JSON.stringify(body.tools).includes("Call advisor"))).toEqual([
+		false,
+		true,
+		false,
+	]);
+});
+
+test("a model role of the host names the advisor's model", async () => {
+	const { pi } = await start({ watchdog: 'model: "@advisor"' });
+	await pi.shows(/ON · third/);
+	expect(pi.notices()).toEqual([]);
+});

@@ -1,18 +1,9 @@
-import { expect, onTestFinished, type TestContext, test } from "vitest";
+import { expect, type TestContext, test } from "vitest";
 import { advise, call, inOrder, say, silence } from "../support/models.ts";
 import type { Setup } from "../support/sandbox.ts";
-import { sandbox } from "../support/start.ts";
-import { openTerminal } from "../support/tmux.ts";
-import { needs } from "../support/tools.ts";
+import { startTerminal } from "../support/start.ts";
 
-async function open(context: TestContext, setup: Setup = {}) {
-	needs(context, "tmux");
-	const box = await sandbox(setup);
-	const terminal = await openTerminal(box, { rows: 50 });
-	onTestFinished(async () => void (await terminal.close()));
-	await terminal.shows("advisor: ");
-	return { ...box, terminal };
-}
+const open = (context: TestContext, setup: Setup = {}) => startTerminal(context, setup, { rows: 50 });
 
 async function withQueuedNote(context: TestContext) {
 	const session = await open(context);

@@ -5,6 +5,8 @@ import { defineConfig } from "vitest/config";
 import base from "../../vitest.config.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+/** Not the files about pi's own screen and installer. */
+const SHARED = "channels,lost,sessions,review,safety,consult,watcher,limits,memory,commands,roles,modes";
 const STAND_INS = new Map(
 	["sandbox.ts", "rpc.ts"].map((name) => [join(ROOT, "test/support", name), join(ROOT, "test/omp/support", name)]),
 );
@@ -23,7 +25,7 @@ export default defineConfig({
 	],
 	test: {
 		...base.test,
-		include: ["test/pi/*.test.ts", "test/omp/*.omp.ts"],
+		include: [`test/pi/{${SHARED}}.test.ts`, "test/omp/*.omp.ts"],
 		setupFiles: "test/omp/support/setup.ts",
 		globalSetup: "test/omp/support/providers.ts",
 	},

@@ -18,6 +18,10 @@ export class Rpc extends PiRpc {
 
 	override async send(type: string, fields: object = {}): Promise<Wire> {
 		if (type === "clear_queue") return {};
+		if (type === "clone") {
+			await this.prompt("/probe-clone");
+			return {};
+		}
 		if (type === "get_entries") {
 			const path = join(this.home, `entries-${this.child.pid}-${++this.dumps}.json`);
 			await this.prompt(`/probe-entries ${path}`);

@@ -74,6 +74,8 @@ export async function createSandbox(setup: Setup = {}) {
 			DO_NOT_TRACK: "1",
 			AWS_EC2_METADATA_DISABLED: "true",
 			OMP_SKIP_SETUP: "1",
+			// Scripted replies repeat themselves.
+			PI_NO_THINKING_LOOP_GUARD: "1",
 			...setup.env,
 		},
 	};

@@ -4,43 +4,39 @@ import * as sdk from "@earendil-works/pi-coding-agent";
 import { viewOf } from "../../../machines/views.ts";
 import type { App } from "../../app.ts";
 import { stopMessage } from "../advisory.ts";
-import { createBridge } from "../bridge.ts";
+import { type Bridge, createBridge } from "../bridge.ts";
 import type { Host, Lifecycle } from "../host.ts";
 import { USAGE_KIND } from "../session-store.ts";
 import { createAgent } from "./agent.ts";
 import { presentAsPi } from "./api.ts";
 import { createAuthors } from "./authors.ts";
+import { createCaveats, LONGEST_WAIT_MS } from "./caveats.ts";
 import { findRegistration, isUsable, type OmpContext, type OmpSession, sdkOf } from "./session.ts";
 import { createCards, watchEmptyEnter } from "./terminal.ts";
 import { createTool } from "./tools.ts";
 import { openTranscript, type Transcript } from "./transcript.ts";
 import { followTurns, type Turns } from "./turns.ts";
 
-/** `/advisor` is the host's own. */
-const COMMAND = "pi-advisor";
-const BOTH_ON =
-	"Oh My Pi's own advisor and pi-advisor are both running, so the work is reviewed and paid for twice. " +
-	`/advisor off stops Oh My Pi's, and /${COMMAND} off stops this one.`;
-const CANNOT_WATCH =
-	"pi-advisor cannot follow the agent's turns on this version of Oh My Pi, so nothing is reviewed automatically. " +
-	"It is tested on 18.2.3.";
-
 /** `signal` is of `session_stop`, and `prompt` of `before_agent_start`. */
 type OmpEvent = { signal: AbortSignal; prompt: string };
 type On = (name: string, handler: (event: OmpEvent, ctx: ExtensionContext) => unknown) => void;
 
 export function createOmpHost(omp: ExtensionAPI, app: App): Host {
-	const pi = presentAsPi(omp);
+	/** The session whose state the reducer holds. The host moves to another some time before it says so. */
+	let restored: string | undefined;
+	const hasMoved = (): boolean => restored !== bridge.ctx.sessionManager.getSessionId();
+	const pi = presentAsPi(omp, hasMoved);
 	const authors = createAuthors();
-	const bridge = createBridge(pi, app, authors.isOwn);
+	const bridge: Bridge = createBridge(pi, app, authors.isOwn);
 	const cards = createCards();
 	let primary: { session: OmpSession; transcript: Transcript; turns: Turns } | undefined;
 	let subagent = false;
 	let contextFiles: ReturnType<Host["contextFiles"]> = [];
-	let saidBothOn = false;
+	const sayCaveats = createCaveats(app);
 
 	function attach(ctx: ExtensionContext, lifecycle: Lifecycle): void {
 		const { session, kind = "main" } = findRegistration(omp, ctx) ?? {};
+		restored = ctx.sessionManager.getSessionId();
 		subagent = kind !== "main";
 		if (primary || !isUsable(session)) return;
 		const transcript = openTranscript(session, ctx.sessionManager);
@@ -54,11 +50,7 @@ export function createOmpHost(omp: ExtensionAPI, app: App): Host {
 
 	async function lookAround(): Promise<void> {
 		contextFiles = await sdkOf(omp).discoverContextFiles(bridge.ctx.cwd);
-		const { mode, watchers } = viewOf(app.runtime.state);
-		if (saidBothOn || subagent || mode !== "on" || watchers.length === 0 || !primary?.session.isAdvisorEnabled())
-			return;
-		saidBothOn = true;
-		app.notices.autonomous({ level: "warning", text: BOTH_ON });
+		sayCaveats(primary?.session);
 	}
 
 	function connect(lifecycle: Lifecycle): void {
@@ -69,7 +61,6 @@ export function createOmpHost(omp: ExtensionAPI, app: App): Host {
 			async opened() {
 				await lifecycle.opened();
 				await lookAround();
-				if (!primary && !subagent) app.notices.autonomous({ level: "warning", text: CANNOT_WATCH });
 			},
 			closing() {
 				const closed = lifecycle.closing();
@@ -85,7 +76,14 @@ export function createOmpHost(omp: ExtensionAPI, app: App): Host {
 		async function reopen(): Promise<void> {
 			await primary?.turns.told();
 			primary?.turns.forget();
-			for (const { id } of viewOf(app.runtime.state).runs) dispatch({ type: "run.cancelled", run: id });
+			const { runs, watchers, world } = viewOf(app.runtime.state);
+			restored = undefined;
+			for (const { id } of runs) dispatch({ type: "run.cancelled", run: id });
+			// Watchers that are removed and added again forget their memory and their counts.
+			for (const advisors of [[], watchers.map(({ spec }) => spec)]) {
+				dispatch({ type: "config.loaded", policy: world.policy, advisors });
+			}
+			restored = bridge.ctx.sessionManager.getSessionId();
 			await bridge.open(adapted);
 		}
 		on("session_switch", reopen);
@@ -97,6 +95,7 @@ export function createOmpHost(omp: ExtensionAPI, app: App): Host {
 			// Steers and the host's continuations come here too, but within a run.
 			if (!authors.isUsers(prompt, mode === "tui") || primary?.turns.running) return;
 			await primary?.turns.told();
+			if (hasMoved()) await reopen();
 			await lifecycle.refresh();
 			await lookAround();
 			bridge.checkReceipts(true);
@@ -110,14 +109,16 @@ export function createOmpHost(omp: ExtensionAPI, app: App): Host {
 		connect,
 		createTool,
 		agentDir: sdk.getAgentDir(),
-		command: COMMAND,
+		// `/advisor` is the host's own.
+		command: "pi-advisor",
 		gate: bridge.gate,
-		longestWaitMs: 25_000,
+		longestWaitMs: LONGEST_WAIT_MS,
 		get ctx() {
 			return bridge.ctx;
 		},
 
 		deliver(delivery) {
+			if (hasMoved()) return;
 			const message = bridge.post(delivery);
 			if (primary && !delivery.addsTurn) primary.transcript.add(message);
 			else if (bridge.ctx.isIdle() && !primary?.session.isCompacting) pi.sendMessage(message, { triggerTurn: true });
@@ -136,6 +137,7 @@ export function createOmpHost(omp: ExtensionAPI, app: App): Host {
 			cards.render = render;
 		},
 		recordUsage(note, { api, provider, model, usage, stopReason }) {
+			if (hasMoved()) return;
 			pi.appendEntry(USAGE_KIND, { note, usage });
 			// The host's own record counts towards its totals, but has no field for the advisor's name.
 			const { sessionManager: branch } = bridge.ctx as OmpContext;

@@ -24,9 +24,11 @@ function toOmpTool({ renderCall, renderResult, promptGuidelines = [], ...tool }:
 	};
 }
 
-export function presentAsPi(omp: ExtensionAPI): ExtensionAPI {
+/** While `hasMoved`, an entry would land in a session that it is not about. */
+export function presentAsPi(omp: ExtensionAPI, hasMoved: () => boolean): ExtensionAPI {
 	const overrides: Partial<ExtensionAPI> = {
 		registerTool: (tool) => omp.registerTool(toOmpTool(tool as unknown as ToolDefinition) as ToolDefinition),
+		appendEntry: (type, data) => (hasMoved() ? undefined : omp.appendEntry(type, data)),
 		// The host also has levels that mean "decide later".
 		getThinkingLevel: () => THINKING_LEVELS.find((level) => level === omp.getThinkingLevel()) ?? "off",
 	};

@@ -7,7 +7,7 @@ import { type Bridge, turnEnded } from "../bridge.ts";
 import type { OmpSession } from "./session.ts";
 import type { Transcript } from "./transcript.ts";
 
-/** Oh My Pi abandons a handler after 30 s, and reports it as an error. */
+/** Under the host's 30 s. It ends the waits that `Host.longestWaitMs` does not bound. */
 const LONGEST_HANDLER_MS = 28_000;
 /** The host continues a run only for a text of its own, which it hides from the user. */
 const CONTINUATION = { continue: true, additionalContext: "Weigh the advisory above." };
@@ -85,7 +85,15 @@ export function followTurns(session: OmpSession, transcript: Transcript, bridge:
 	}
 
 	async function waitInHandler(signal: AbortSignal, deadline: number): Promise<void> {
-		const limit = setTimeout(bridge.gate.open, deadline - Date.now());
+		const limit = setTimeout(() => {
+			bridge.gate.open();
+			try {
+				app.notices.autonomous({ level: "warning", text: "Oh My Pi cannot wait any longer for the last review." });
+			} catch (error) {
+				// A timer that throws ends the host's session.
+				app.notices.crashed(error);
+			}
+		}, deadline - Date.now());
 		await bridge.gate.passed(signal, aborted);
 		clearTimeout(limit);
 	}
