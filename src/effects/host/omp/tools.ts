@@ -4,8 +4,9 @@
  */
 import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
-import type { AgentTool } from "@earendil-works/pi-agent-core";
+import type { AgentTool, AgentToolResult } from "@earendil-works/pi-agent-core";
 import * as sdk from "@earendil-works/pi-coding-agent";
+import { textOf } from "../../text.ts";
 import type { WorkTool } from "../host.ts";
 import { find, grep, type Search } from "./search.ts";
 
@@ -67,12 +68,20 @@ const TOOLS: Record<Exclude<WorkTool, "bash">, (args: Args, signal?: AbortSignal
 	},
 };
 
+async function bash(cwd: string, args: unknown, signal?: AbortSignal): Promise<AgentToolResult<unknown>> {
+	const result = await (sdk.createBashTool(cwd) as AgentTool).execute("advisor", args, signal);
+	return { ...result, ...asResult(textOf(result.content).replace(/\n*^Wall time: [\d.]+ seconds$/m, "")) };
+}
+
+function asResult(text: string): AgentToolResult<unknown> {
+	return { content: [{ type: "text", text }], details: {} };
+}
+
 export function createTool(name: WorkTool, cwd: string): AgentTool {
-	if (name === "bash") return sdk.createBashTool(cwd) as AgentTool;
 	const execute: AgentTool["execute"] = async (_call, given, signal) => {
+		if (name === "bash") return bash(cwd, given, signal);
 		const args = given as Args;
-		const text = await TOOLS[name]({ ...args, path: resolve(cwd, args.path ?? ".") }, signal);
-		return { content: [{ type: "text", text }], details: {} };
+		return asResult(await TOOLS[name]({ ...args, path: resolve(cwd, args.path ?? ".") }, signal));
 	};
 	return { name, execute } as AgentTool;
 }
