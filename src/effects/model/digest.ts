@@ -37,15 +37,26 @@ export function questionBlock(call: ToolCall | undefined, result: ToolResultMess
 	};
 }
 
+/** Some edit tools take one patch text, with a header for each file. */
+function patchedFiles({ input }: Args): string[] {
+	const headers = /^(?:\[(.+)#\w+\]|\*\*\* (?:\w+ File|Move to): (.+)|MV (.+))\s*$/gm;
+	return typeof input === "string"
+		? [...input.matchAll(headers)].flatMap((match) => match.slice(1).filter(Boolean))
+		: [];
+}
+
 function touchesProtected(args: Args, view: View): boolean {
 	const words = typeof args.command === "string" ? args.command.slice(0, 2000).split(/[\s"'<>|;&=()]+/) : [];
-	return [args.path, args.file_path, ...words].some(
+	// A path may carry a line selector, or be a list.
+	const parts = typeof args.path === "string" ? args.path.split(/[:;,]/) : [];
+	return [args.path, args.file_path, ...parts, ...patchedFiles(args), ...words].some(
 		(path) => typeof path === "string" && path !== "" && view.isProtected(path),
 	);
 }
 
 export function mainArgument(args: Args): string {
-	const main = [...MAIN_ARGUMENTS.map((key) => args[key]), ...Object.values(args)].find(
+	const patched = patchedFiles(args).join(", ") || undefined;
+	const main = [patched, ...MAIN_ARGUMENTS.map((key) => args[key]), ...Object.values(args)].find(
 		(value) => typeof value === "string",
 	);
 	return typeof main === "string" ? main : "";
