@@ -77,6 +77,11 @@ export class Rpc {
 		await this.wait(() => this.all("agent_settled").length >= wanted, "the run to settle");
 	}
 
+	/** Waits until no run is going on, however it started. */
+	idle() {
+		return this.wait(async () => !(await this.send("get_state")).isStreaming, "the agent to be idle");
+	}
+
 	async run(message: string) {
 		await this.prompt(message);
 		await this.settled();
