@@ -4,6 +4,7 @@ export const NOT_ON_OMP: Record<string, string[]> = {
 	"its edit takes other arguments; host.omp.ts has a digest": ["the digest holds prompts"],
 	"it has no nested calls, and its RPC mode no !! commands": ["questions and answers, the user's ! commands"],
 	"guidelines go in a tool's description; host.omp.ts covers that": ["until a consult model is chosen"],
+	"its shell keeps the environment that it started with": ["instructions are set, shown"],
 	"its providers have other thinking levels and cache fields": [
 		"reports a clamped thinking level",
 		"sends systemPrompt, instructions, excerpts",

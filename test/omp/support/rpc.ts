@@ -33,8 +33,9 @@ export class Rpc extends PiRpc {
 	/** pi answers a slash command once it has run. Oh My Pi answers at once, and reports the end unless a run began. */
 	override async prompt(message: string, fields: object = {}) {
 		const from = this.events.length;
+		const id = String((this as Wire).ids + 1);
 		const answer = await super.prompt(message.replace(/^\/advisor\b/, "/pi-advisor"), fields);
-		const over = ({ type }: Wire) => type === "prompt_result" || type === "agent_start";
+		const over = (event: Wire) => (event.type === "prompt_result" && event.id === id) || event.type === "agent_start";
 		if (message.startsWith("/"))
 			await until(
 				() => this.events.slice(from).some(over),

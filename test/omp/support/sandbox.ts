@@ -4,37 +4,18 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { inject } from "vitest";
 import { stringify } from "yaml";
-import type { Model, Reply } from "../../support/models.ts";
 import { createSandbox as createForPi, providers, ROOT, type Setup, writeFiles } from "../../support/sandbox.ts";
 import { BUN, OMP_CLI } from "./install.ts";
+import { adaptPrimary } from "./primary.ts";
 
 export * from "../../support/sandbox.ts";
 
 /** One for all sandboxes, since parsing the host and the extension takes longer than a test. */
 const CACHE = join(tmpdir(), "pi-advisor-omp-cache");
 
-/** Oh My Pi's provider asks once more before the session hears of a failure, so that request fails in the same way. */
-function failTwice(model: Model) {
-	const offer = model.offer.bind(model);
-	const repeats: Reply[] = [];
-	model.offer = async (request) => {
-		const { reply } = request;
-		const repeat = repeats.shift();
-		if (repeat) {
-			model.requests.pop();
-			return reply(repeat);
-		}
-		request.reply = (answer) => {
-			if ((answer.status ?? 0) >= 500) repeats.push(answer);
-			reply(answer);
-		};
-		return offer(request);
-	};
-}
-
 export async function createSandbox(setup: Setup = {}) {
 	const box = await createForPi(setup);
-	failTwice(box.P);
+	adaptPrimary(box.P);
 	const { compaction } = (setup.settings ?? {}) as { compaction?: object };
 	mkdirSync(CACHE, { recursive: true });
 	mkdirSync(join(box.home, ".omp"));
