@@ -5,8 +5,7 @@ export const NOT_ON_OMP: Record<string, string[]> = {
 	"it has no nested calls, and its RPC mode no !! commands": ["questions and answers, the user's ! commands"],
 	"guidelines go in a tool's description; host.omp.ts covers that": ["until a consult model is chosen"],
 	"its shell keeps the environment that it started with": ["instructions are set, shown"],
-	"its providers have other thinking levels and cache fields": [
-		"reports a clamped thinking level",
-		"sends systemPrompt, instructions, excerpts",
-	],
+	"its provider sends other cache fields": ["sends systemPrompt, instructions, excerpts"],
+	"its reload keeps the extension, which aborts the run": ["that a reload cuts off"],
+	"the example starts pi, with pi's flags": ["in examples/ runs the role"],
 };

@@ -13,6 +13,13 @@ export * from "../../support/sandbox.ts";
 /** One for all sandboxes, since parsing the host and the extension takes longer than a test. */
 const CACHE = join(tmpdir(), "pi-advisor-omp-cache");
 
+/** The thinking levels that pi assumes for a model that reasons. */
+function withPiLevels(all: ReturnType<typeof providers>) {
+	const thinking = { mode: "effort", efforts: ["minimal", "low", "medium", "high"] };
+	for (const model of all.scripted.models) if ("reasoning" in model) Object.assign(model, { thinking });
+	return all;
+}
+
 export async function createSandbox(setup: Setup = {}) {
 	const box = await createForPi(setup);
 	adaptPrimary(box.P);
@@ -22,7 +29,7 @@ export async function createSandbox(setup: Setup = {}) {
 	symlinkSync(CACHE, join(box.home, ".omp/cache"));
 	for (const name of ["models.json", "settings.json"]) rmSync(join(box.agentDir, name));
 	writeFiles(box.agentDir, {
-		"models.yml": stringify({ providers: providers(box.server.url) }, { aliasDuplicateObjects: false }),
+		"models.yml": stringify({ providers: withPiLevels(providers(box.server.url)) }, { aliasDuplicateObjects: false }),
 		"config.yml": stringify({
 			startup: { checkUpdate: false, setupWizard: false, quiet: true },
 			dev: { autoqa: false },
