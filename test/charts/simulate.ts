@@ -250,7 +250,7 @@ const MOVES = [
 	[
 		3,
 		(session, luck) => {
-			if (session.calls.length === 0 && !luck.one(4)) startTool(session);
+			for (const wanted of luck.pick([[], [1], [1], [1, 2]])) if (session.calls.length < wanted) startTool(session);
 			const run = session.someReview(luck);
 			const calls = run ? session.send({ type: "stop.inspected", run }).reply.calls : [];
 			const stop = { type: "stop.requested", target: luck.one(4) ? "t0" : (calls[0]?.target ?? "t0"), reason: "harm" };

@@ -4,7 +4,7 @@ import { readFileSync, statSync } from "node:fs";
 import type { ParseError } from "jsonc-parser";
 import type { Document } from "yaml";
 import { lazy } from "../lazy.ts";
-import { messageOf } from "../text.ts";
+import { cut, messageOf, oneLine } from "../text.ts";
 import { isRecord } from "./kinds.ts";
 
 const LARGEST_BYTES = 256 * 1024;
@@ -38,9 +38,12 @@ export async function parseJson(text: string): Promise<Record<string, unknown>> 
 	const errors: ParseError[] = [];
 	const data: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
 	const [error] = errors;
-	if (error)
-		throw new Error(`line ${text.slice(0, error.offset).split("\n").length}: ${printParseErrorCode(error.error)}`);
-	return asMapping(data);
+	if (!error) return asMapping(data);
+	const cause = printParseErrorCode(error.error)
+		.replace(/\B[A-Z]/g, " $&")
+		.toLowerCase();
+	const found = cut(oneLine(text.slice(error.offset, error.offset + error.length)), 20) || "the end";
+	throw new Error(`line ${text.slice(0, error.offset).split("\n").length}: ${cause} at ${found}`);
 }
 
 function asMapping(data: unknown): Record<string, unknown> {
