@@ -13,10 +13,10 @@ export function createPerformers(app: App): Performers {
 		finishRun: runs.finish,
 		moveCursor: runs.moveCursor,
 		deliver: ({ delivery }) => host.deliver(delivery),
-		switchMode: ({ choice }) =>
+		switchMode: ({ choice, keepsSavedTier }) =>
 			void app
 				.roles()
-				.then((roles) => roles.routes.switchTo(choice))
+				.then((roles) => roles.routes.switchTo(choice, keepsSavedTier))
 				.then(
 					() => app.runtime.dispatch({ type: "mode.switched", choice }),
 					(error) => app.runtime.dispatch({ type: "mode.switchFailed", cause: messageOf(error) }),

@@ -31,7 +31,7 @@ export type Effect =
 	/** Must be followed by `receipts.checked`. A delivery at a boundary is in the reply instead. */
 	| { type: "deliver"; delivery: Delivery }
 	/** Must end in `mode.switched`, or in `mode.switchFailed` with everything as it was. */
-	| { type: "switchMode"; choice: ModeChoice }
+	| { type: "switchMode"; choice: ModeChoice; keepsSavedTier: boolean }
 	| { type: "holdPrimary" }
 	| { type: "releasePrimary" }
 	| { type: "abortPrimary" }

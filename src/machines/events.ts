@@ -53,7 +53,8 @@ export type RunEvent =
 	| { type: "run.cancelled"; run: string };
 
 export type RoleEvent =
-	| { type: "user.choseMode"; choice: ModeChoice }
+	/** `keepsSavedTier`: only the profile was chosen, so having no tier does not mean "off". */
+	| { type: "user.choseMode"; choice: ModeChoice; keepsSavedTier?: boolean }
 	| { type: "mode.switched"; choice: ModeChoice }
 	| { type: "mode.switchFailed"; cause: string }
 	| { type: "task.requested"; plan: RunPlan }

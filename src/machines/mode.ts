@@ -11,6 +11,7 @@ const begin = [
 	perform<ModeChoice, Extract<Signal, { type: "user.choseMode" }>>(({ event }) => ({
 		type: "switchMode",
 		choice: event.choice,
+		keepsSavedTier: event.keepsSavedTier === true,
 	})),
 ];
 const refuseWhileBusy = { guard: "primaryBusy", actions: reply({ verdict: "refused" }) } as const;

@@ -64,6 +64,16 @@ test("the tier table, overrides and onlyInModes decide the routes, also from sub
 	expect(await pi.command("/mode filter elsewhere")).toContain('filter "elsewhere" matches 1 model');
 });
 
+test("autoActivate warns of a mistyped parentModel and still sets the level, and /mode off is saved from any state", async () => {
+	const { pi } = await startInTier({ json: { parentModel: "scripted/primry" } });
+	await pi.says(/"scripted\/primry" is unknown.*keeps its model/);
+	expect(await parentOf(pi)).toBe("primary:medium");
+	const inactive = await startInTier({ json: { agents: {} } });
+	await inactive.pi.says(/autoActivate did nothing/);
+	await inactive.pi.command("/mode off");
+	expect(JSON.parse(inactive.read("pi-advisor.json") ?? "").mode).toBe("off");
+});
+
 test("a switch is refused while the primary is busy", async () => {
 	const { pi, P } = await startInTier();
 	await pi.prompt("go");

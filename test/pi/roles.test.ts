@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, inOrder, say } from "../support/models.ts";
@@ -57,6 +57,17 @@ describe("the advisor role", () => {
 		expect(await toolUser(pi, P)("advisor", { task: "Check it.", background: true })).toContain("verdict: blocked");
 	});
 
+	test("says when the model's window cut its context", async () => {
+		const { pi, P, use, model } = await startInTier({
+			json: { agents: { ...ROUTES.agents, advisor: { model: "tiny" } } },
+		});
+		model("tiny").answers(submit);
+		await pi.prompt("word ".repeat(9000));
+		await P.replies(say("ok"));
+		await pi.settled();
+		expect(await use("advisor", { task: "T", inheritConversation: true })).toContain("Its context was cut");
+	});
+
 	test("has its context capped in bytes", async () => {
 		const { pi, P, use, E } = await startInTier({
 			json: { agents: { ...ROUTES.agents, advisor: { model: "expert", contextMaxBytes: 3000 } } },
@@ -66,7 +77,7 @@ describe("the advisor role", () => {
 		await P.replies(say("ok"));
 		await pi.settled();
 		expect(await use("advisor", { task: "T", inheritConversation: true, includeDiff: false })).toContain(
-			"cut to contextMaxBytes",
+			"cut to fit contextMaxBytes",
 		);
 		const packet = E.requests[0]?.text.split("\n<task>")[0] ?? "";
 		expect(Buffer.byteLength(packet)).toBeLessThanOrEqual(3000);
@@ -91,6 +102,15 @@ describe("the turn budget", () => {
 			/\n\nThe whole answer.$/,
 		);
 		expect(S.requests.at(-1)?.text).toMatch(/Look.*Found a lead.*Go on.*Scratch project/s);
+	});
+
+	test("keeps the answer when the follow-up fails", async () => {
+		const { use, S } = await startInTier();
+		S.answers(inOrder(say("The first answer."), { status: 429 }));
+		const id = idIn(await use("search", { task: "Look." }));
+		expect(await use("subagent_send", { id, message: "More.", wait: true })).toMatch(
+			/failed, with no new answer.*The first answer/s,
+		);
 	});
 
 	test("never turns into an empty failure", async () => {
@@ -188,6 +208,13 @@ describe("a custom card", () => {
 
 		writeFiles(cwd, { "fixer.md": card("tools: write, bash") });
 		expect(await use("subagent", { agent: "fixer.md", task: "Fix." })).toContain("ran without");
+	});
+
+	test("in the docs loads", async () => {
+		const example = /```text\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/roles.md"), "utf8"))?.[1] ?? "";
+		const { use, model } = await startInTier({ agent: { "fixer.md": example.replace(/model: .*/, "model: third") } });
+		model("third").answers(say("fixed"));
+		expect(await use("subagent", { agent: "~/.pi/agent/fixer.md", task: "T" })).toContain("fixed");
 	});
 
 	test("chooses its context mode, reads as people save it, and is refused with its mistake", async () => {

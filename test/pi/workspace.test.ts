@@ -22,7 +22,7 @@ test("the workspace shows a run, scrolls, inspects and acknowledges, and typing 
 	await terminal.press("C-u", "C-u", "C-u");
 	await terminal.shows("找到 the callers");
 	await terminal.press("M-i");
-	await terminal.shows(/model: scripted\/second[\s\S]*files: .*README.md[\s\S]*artifacts: /);
+	await terminal.shows(/model: scripted\/second[\s\S]*files: .*README.md[\s\S]*artifacts:/);
 	await terminal.press("M-a");
 	await terminal.shows("INSPECTING search · completed ──");
 
@@ -49,6 +49,20 @@ test("the dashboard groups runs by attention and opens one, and a running card t
 	await terminal.hides("INSPECTING");
 	await model("expert").replies(say("still alive"));
 	expect((await P.next()).last).toContain("still alive");
+});
+
+test("the dashboard's cursor stays on its run when the rows move", async (context) => {
+	const { terminal, model } = await startTerminal(context, inTier());
+	for (const [index, task] of ["first", "second"].entries()) {
+		await terminal.submit(`/subagent search ${task}`);
+		await terminal.shows(`Runs: ${index + 1} running`);
+	}
+	await terminal.press("M-s");
+	await terminal.shows("→ Working › s3");
+	await model("second").replies(say("an answer"));
+	await terminal.shows(/Unread › s1.*\n.*→ Working › s3/);
+	await terminal.press("x");
+	await terminal.shows("→ Earlier › s3 search · aborted");
 });
 
 test("alt+up stays pi's dequeue key while a message is queued", async (context) => {

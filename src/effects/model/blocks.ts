@@ -61,25 +61,28 @@ export function waterLevel(lengths: number[], room: number): number {
 	return Number.POSITIVE_INFINITY;
 }
 
-/** If the blocks do not fit, the longest are shortened, down to `floor`, and then the oldest are left out. */
-export async function compose(blocks: Block[], redact: Redact, chars: number, floor = 1500): Promise<string> {
+export interface Rendered {
+	text: string;
+	keep?: boolean;
+}
+
+export async function rendered(blocks: Block[], redact: Redact): Promise<Rendered[]> {
 	const clean = await redact(blocks.flatMap((block) => block.texts.map(scannable)));
 	let taken = 0;
-	const whole = blocks.map((block) => block.render(clean.slice(taken, (taken += block.texts.length))));
-	const level = Math.max(
-		floor,
-		waterLevel(
-			whole.map((text) => text.length + 1),
-			chars,
-		),
-	);
-	const texts = whole.map((text) => shorten(text, level - 1));
+	return blocks.map(({ texts, render, keep }) => ({ text: render(clean.slice(taken, (taken += texts.length))), keep }));
+}
+
+/** If the blocks do not fit, the longest are shortened, down to `floor`, and then the oldest are left out. */
+export function squeezed(blocks: Rendered[], chars: number, floor = 1500): string {
+	const lengths = blocks.map(({ text }) => text.length + 1);
+	const level = Math.max(floor, waterLevel(lengths, chars));
+	const short = blocks.map((block) => ({ ...block, text: shorten(block.text, level - 1) }));
 
 	const gap = omission("earlier activity");
-	let excess = texts.reduce((sum, text) => sum + text.length + 1, 0) - chars;
+	let excess = short.reduce((sum, { text }) => sum + text.length + 1, 0) - chars;
 	const kept: string[] = [];
-	for (const [index, text] of texts.entries()) {
-		if (excess <= 0 || blocks[index]?.keep) kept.push(text);
+	for (const { text, keep } of short) {
+		if (excess <= 0 || keep) kept.push(text);
 		else {
 			excess -= text.length + 1;
 			if (kept.at(-1) === gap) continue;
@@ -88,4 +91,8 @@ export async function compose(blocks: Block[], redact: Redact, chars: number, fl
 		}
 	}
 	return shorten(kept.join("\n"), chars);
+}
+
+export async function compose(blocks: Block[], redact: Redact, chars: number, floor?: number): Promise<string> {
+	return squeezed(await rendered(blocks, redact), chars, floor);
 }

@@ -10,7 +10,7 @@ import { budgetOf, type Route } from "../config/routes.ts";
 import { toUsage } from "../host/session-store.ts";
 import { lazy } from "../lazy.ts";
 import { messageOf, textOf } from "../text.ts";
-import { type Block, compose, type Redact } from "./blocks.ts";
+import { type Block, compose, type Redact, rendered, squeezed } from "./blocks.ts";
 import { ProviderError } from "./failure.ts";
 import type { Feed } from "./feed.ts";
 import { expire, type Memory } from "./memory.ts";
@@ -61,6 +61,8 @@ export interface Exchange {
 	text: string;
 	/** What the memory's history becomes if the run completes. */
 	history: AgentMessage[];
+	/** The prompt did not fit the budget whole. */
+	shortened: boolean;
 }
 
 function userMessage(text: string): AgentMessage {
@@ -163,7 +165,8 @@ async function attempt(app: App, run: Run, job: Job, limits: Limits): Promise<Ex
 	const share = job.tools.some((tool) => tool.investigates)
 		? PROMPT_SHARE_WITH_TOOLS
 		: 1 - (job.brief ? 2 * BRIEF_SHARE : 0.01);
-	const prompt = await compose(job.prompt, redact, chars * share, job.shortestBlock);
+	const whole = await rendered(job.prompt, redact);
+	const prompt = squeezed(whole, chars * share, job.shortestBlock);
 	run.signal.throwIfAborted();
 	const agent = await app.host.createAgent({
 		model: route.model,
@@ -198,7 +201,8 @@ async function attempt(app: App, run: Run, job: Job, limits: Limits): Promise<Ex
 	if (halt instanceof Error) throw halt;
 	const text = replies.map((reply) => textOf(reply.content).trim()).findLast(Boolean) ?? "";
 	const last = halt ? undefined : replies.at(-1);
-	return { text, last, history: last ? [...sent, last] : sent };
+	const shortened = prompt.length < whole.map((block) => block.text).join("\n").length;
+	return { text, last, shortened, history: last ? [...sent, last] : sent };
 }
 
 function account(app: App, run: Run, { memory, feed, tools }: Job, reply: AssistantMessage): void {

@@ -15,7 +15,7 @@ import { workTools } from "../tools/work.ts";
 import type { Assignment } from "./assignment.ts";
 import { packet } from "./packet.ts";
 import { enforce } from "./permission.ts";
-import type { RuntimeDriver, RuntimeDriverProvider, RuntimeResult } from "./provider.ts";
+import { type RuntimeDriver, type RuntimeDriverProvider, type RuntimeResult, steeringOf } from "./provider.ts";
 import { type AdvisorReport, advisorReportSchema, isReport } from "./report.ts";
 
 const WRAP_UP =
@@ -98,7 +98,7 @@ async function runHere(
 	// A message may come while the last reply is being written, and then takes one more exchange.
 	for (let prompt = opening; prompt.length > 0 || messages.length > 0; prompt = []) {
 		submitted = undefined;
-		const { text, history } = await converse(app, run, {
+		const { text, history, shortened } = await converse(app, run, {
 			...{ route, system, memory, feed },
 			prompt: [...prompt, ...messages.splice(0).map((message) => tagged("task", message))],
 			shortestBlock: Number.POSITIVE_INFINITY,
@@ -110,7 +110,9 @@ async function runHere(
 			},
 		});
 		memory.history = history;
+		result.truncated ||= shortened;
 		if (text || submitted) answer(result, text, submitted);
+		if (submitted) feed.add("said", result.text);
 	}
 }
 
@@ -146,7 +148,12 @@ async function runElsewhere(
 			.then(() => driver.abort())
 			.catch(app.notices.crashed);
 	run.signal.addEventListener("abort", abort);
-	const running = async (): Promise<RuntimeResult | undefined> => (resumed ? driver.resume?.(words) : driver.run());
+	const running = async (): Promise<RuntimeResult | undefined> => {
+		// These came while the driver was being created.
+		const late = async (): Promise<unknown> =>
+			Promise.all(live.messages.splice(0).map((message) => steeringOf(provider, driver)?.(message)));
+		return (await Promise.all([resumed ? driver.resume?.(words) : driver.run(), late()]))[0];
+	};
 	const {
 		text = "",
 		structured,
@@ -177,26 +184,23 @@ async function runElsewhere(
 
 export async function performTask(app: App, run: Run, dossier: Dossier | undefined): Promise<void> {
 	if (!dossier?.live) throw new Error("the task is no longer known");
-	const { live, result } = dossier;
+	const { live, result: kept } = dossier;
 	const { assignment } = live;
 	const redact = await redactorOf(app);
 	const continuing = live.memory.history.length > 0 || live.driver !== undefined;
 	const context = continuing ? undefined : await packet(app, assignment, redact, run.signal);
-	Object.assign(result, {
-		text: "",
-		verdict: undefined,
-		confidence: undefined,
-		stoppedBy: undefined,
-		truncated: context?.truncated,
-	});
+	// A follow-up that fails leaves the answer before it in place.
+	const result: Result = { text: "", files: kept.files, truncated: context?.truncated };
 
 	const opening = context ? [literal(context.text), { ...tagged("task", assignment.request.task), keep: true }] : [];
 	if (assignment.provider)
-		await runElsewhere(app, run, { ...dossier, live }, assignment.provider, redact, context?.text ?? "");
-	else if (assignment.route) await runHere(app, run, { ...dossier, live }, assignment.route, opening);
-	if (result.text) return;
-	// With no finalizing turns, the budget ends a run without a word of warning.
-	if (!result.stoppedBy && live.memory.history.at(-1)?.role !== "toolResult") throw new Error("the answer was empty");
-	result.stoppedBy = "turn_budget";
-	result.text = `No answer was reached in ${live.memory.requests} turns. Files opened: ${result.files.join(", ") || "none"}.`;
+		await runElsewhere(app, run, { ...dossier, live, result }, assignment.provider, redact, context?.text ?? "");
+	else if (assignment.route) await runHere(app, run, { ...dossier, live, result }, assignment.route, opening);
+	if (!result.text) {
+		// With no finalizing turns, the budget ends a run without a word of warning.
+		if (!result.stoppedBy && live.memory.history.at(-1)?.role !== "toolResult") throw new Error("the answer was empty");
+		result.stoppedBy = "turn_budget";
+		result.text = `No answer was reached in ${live.memory.requests} turns. Files opened: ${result.files.join(", ") || "none"}.`;
+	}
+	Object.assign(kept, { verdict: undefined, confidence: undefined, stoppedBy: undefined }, result);
 }

@@ -1,6 +1,6 @@
 /** The context that a role gets beside its task, redacted and capped in bytes. */
 import type { App } from "../app.ts";
-import { type Block, compose, type Redact, tagged } from "../model/blocks.ts";
+import { type Block, type Redact, rendered, squeezed, tagged } from "../model/blocks.ts";
 import { gitDiff } from "../model/git-diff.ts";
 import { textOf } from "../text.ts";
 import type { Assignment } from "./assignment.ts";
@@ -26,11 +26,12 @@ export async function packet(
 		...(request.includeDiff ? [await gitDiff(app, cwd, signal, Number.POSITIVE_INFINITY)] : []),
 		...(request.files?.length ? [{ ...tagged("files", request.files.join("\n")), keep: true }] : []),
 	];
-	const whole = await compose(blocks, redact, Number.POSITIVE_INFINITY);
+	const parts = await rendered(blocks, redact);
+	const whole = squeezed(parts, Number.POSITIVE_INFINITY);
 	let text = whole;
 	// Texts are cut by characters, and a character may take several bytes.
 	for (let chars = bytes; Buffer.byteLength(text) > bytes; chars *= Math.min(0.9, bytes / Buffer.byteLength(text))) {
-		text = chars < 200 ? "" : await compose(blocks, redact, chars, chars / 2);
+		text = chars < 200 ? "" : squeezed(parts, chars, chars / 2);
 	}
 	return { text, truncated: text !== whole };
 }

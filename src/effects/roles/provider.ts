@@ -121,3 +121,11 @@ export function providerFor(
 		throw new Error(`Runtime provider "${id}" cannot serve ${card.name}: it lacks ${lacks.join(" and ")}.`);
 	return provider;
 }
+
+/** How a message reaches a driver that is working, if it can. */
+export function steeringOf(
+	{ capabilities: can }: RuntimeDriverProvider,
+	driver: RuntimeDriver,
+): RuntimeDriver["steer"] {
+	return ((can.steer && driver.steer) || (can.followUp && driver.followUp) || undefined)?.bind(driver);
+}

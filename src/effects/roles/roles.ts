@@ -13,7 +13,7 @@ import { createWorkspace, type Workspace } from "../ui/roles/workspace.ts";
 import { artifactsBase, newFolderName, prune, readBack, writeEvent, writeOpening, writeResult } from "./artifacts.ts";
 import { assign, type Request } from "./assignment.ts";
 import { type Dossier, performTask } from "./job.ts";
-import type { Providers } from "./provider.ts";
+import { type Providers, steeringOf } from "./provider.ts";
 import { createRoutes, type Routes } from "./routes.ts";
 
 export interface Roles {
@@ -81,7 +81,7 @@ export function createRoles(app: App, providers: Providers): Roles {
 			const task = tasks().find((candidate) => candidate.id === id.trim().toLowerCase());
 			if (!task)
 				throw new Error(
-					`There is no run "${id}". This session has: ${
+					`${id ? `There is no run "${id}"` : "Name a run"}. This session has: ${
 						tasks()
 							.map((other) => other.id)
 							.join(", ") || "none"
@@ -133,19 +133,22 @@ export function createRoles(app: App, providers: Providers): Roles {
 			const [clean = ""] = await (await redactorOf(app))([message]);
 			const task = roles.find(id);
 			const { driver, messages, assignment } = task.live ?? {};
-			const can = assignment?.provider?.capabilities;
-			const tell = (can?.steer && driver?.steer) || (can?.followUp && driver?.followUp) || undefined;
-			if (driver && !(isOver(task) ? can?.resume && driver.resume : tell)) {
-				throw new Error(
-					`Runtime provider "${assignment?.provider?.id}" cannot ${isOver(task) ? "continue" : "steer"} a run.`,
-				);
-			}
+			const provider = assignment?.provider;
+			const tell = provider && driver && steeringOf(provider, driver);
+			const steerable = driver ? tell : provider?.capabilities.steer || provider?.capabilities.followUp;
+			// A queued run has sent nothing yet, so the message simply joins its task.
+			const able =
+				task.status === "completed"
+					? provider?.capabilities.resume && driver?.resume
+					: task.status !== "running" || steerable;
+			if (provider && !able)
+				throw new Error(`Runtime provider "${provider.id}" cannot ${isOver(task) ? "continue" : "steer"} a run.`);
 			const { verdict } = runtime.dispatch({ type: "task.messaged", task: task.id, background });
 			if (!verdict)
 				throw new Error(
 					`Run ${task.id} cannot be continued: it ${task.status === "completed" ? "is from before a reload" : `ended as ${task.status}`}.`,
 				);
-			if (verdict === "steered" && tell) await tell.call(driver, clean);
+			if (verdict === "steered" && tell) await tell(clean);
 			else messages?.push(clean);
 		},
 

@@ -25,7 +25,7 @@ export interface Routes {
 	/** Throws, with what to set, if the model cannot be had. */
 	resolve(role: string, settings: RoleRoute, set: RouteSet): Route;
 	/** Validates, retunes the primary and saves. If it throws, nothing has changed. */
-	switchTo(choice: ModeChoice): Promise<void>;
+	switchTo(choice: ModeChoice, keepsSavedTier: boolean): Promise<void>;
 }
 
 export function createRoutes(app: App, providers: Providers): Routes {
@@ -56,18 +56,17 @@ export function createRoutes(app: App, providers: Providers): Routes {
 			return { settings, provider, route: ownModel ? undefined : routes.resolve(card.name, settings, set) };
 		},
 
-		async switchTo({ tier, profile }) {
+		async switchTo({ tier, profile }, keepsSavedTier) {
 			const { pi, ctx } = app.host;
 			const { values } = await app.settings.preview();
 			// Switching off must work whatever state the routing is in.
-			const set = tier || profile !== modeOf(app.runtime.state).profile ? readRouteSet(values, profile) : undefined;
+			const set = tier || keepsSavedTier ? readRouteSet(values, profile) : undefined;
 			const parent = set && tier ? await validate(set, tier) : undefined;
 			const [model, thinking] = [ctx.model, pi.getThinkingLevel()];
 			try {
 				if (parent && !(await pi.setModel(parent.model))) throw new Error(`The host refused ${parent.id}.`);
-				if (parent) pi.setThinkingLevel(parent.thinking);
-				const wasActive = modeOf(app.runtime.state).tier !== null;
-				const mode = tier ?? (wasActive ? "off" : values.mode);
+				if (set && tier) pi.setThinkingLevel(parent?.thinking ?? routeFor(set, tier, PARENT).thinkingLevel ?? thinking);
+				const mode = tier ?? (keepsSavedTier ? values.mode : "off");
 				const changes = Object.entries({ mode, profile: profile ?? values.profile }).filter(
 					([key, value]) => value !== values[key as "mode" | "profile"],
 				);
@@ -78,7 +77,7 @@ export function createRoutes(app: App, providers: Providers): Routes {
 					);
 				pinned = set;
 			} catch (error) {
-				if (parent && model) await pi.setModel(model).then(() => pi.setThinkingLevel(thinking));
+				if (tier && model) await pi.setModel(model).then(() => pi.setThinkingLevel(thinking));
 				throw error;
 			}
 		},
@@ -97,7 +96,10 @@ export function createRoutes(app: App, providers: Providers): Routes {
 			.slice(optional)
 			.flatMap((result) => (result.status === "rejected" ? messageOf(result.reason) : []));
 		if (problems.length > 0) throw new Error(problems.join("\n"));
-		return results[0]?.status === "fulfilled" ? results[0].value : undefined;
+		const [parent] = results;
+		if (parent?.status === "fulfilled") return parent.value;
+		app.notices.autonomous({ level: "warning", text: `${messageOf(parent?.reason)} The agent keeps its model.` });
+		return undefined;
 	}
 
 	return routes;

@@ -49,6 +49,7 @@ export async function showInbox(screen: Screen): Promise<void> {
 	const all = { "shift+d": close(deliver), "shift+x": close(dismiss) };
 	const rows = (): Row[] => [
 		...inbox().map((note) => ({
+			id: note.id,
 			label: `${note.id} ${note.severity}${note.hazard ? " ⚠ destructive" : ""}`,
 			value: note.title ?? note.text,
 			about: `${bylineOf(note, Date.now())}\n${oneLine(note.text)}`,
@@ -61,13 +62,20 @@ export async function showInbox(screen: Screen): Promise<void> {
 			},
 		})),
 		{
+			id: "deliver",
 			label: "Deliver all",
 			value: count(inbox().length, "note"),
 			about: "The agent gets them now.",
 			enter: all["shift+d"],
 			keys: all,
 		},
-		{ label: "Dismiss all", about: "They are never raised again in this session.", enter: all["shift+x"], keys: all },
+		{
+			id: "dismiss",
+			label: "Dismiss all",
+			about: "They are never raised again in this session.",
+			enter: all["shift+x"],
+			keys: all,
+		},
 	];
 	await showMenu(screen, {
 		title: "Advisor inbox",

@@ -24,6 +24,8 @@ export interface Position {
 	page: number;
 	query: string;
 	row?: number;
+	/** The id of the row that was last drawn as selected. */
+	id?: string;
 }
 
 export class MenuPanel implements Component {
@@ -109,7 +111,11 @@ export class MenuPanel implements Component {
 			{ ...getSelectListTheme(), noMatch: () => this.theme.fg("muted", "  Nothing here") },
 			layout,
 		);
-		list.setSelectedIndex(this.position.row ?? 0);
+		const { position } = this;
+		const followed = position.id === undefined ? -1 : rows.findIndex(({ id }) => id === position.id);
+		position.row = followed >= 0 ? followed : Math.max(0, Math.min(position.row ?? 0, rows.length - 1));
+		position.id = rows[position.row]?.id;
+		list.setSelectedIndex(position.row);
 		return list;
 	}
 
@@ -155,17 +161,22 @@ export class MenuPanel implements Component {
 			else this.done(undefined);
 		} else if (is("tab", "shift+tab")) {
 			const pages = menu.pages().length;
-			Object.assign(position, { page: (position.page + (is("tab") ? 1 : pages - 1)) % pages, row: 0, query: "" });
+			Object.assign(position, {
+				page: (position.page + (is("tab") ? 1 : pages - 1)) % pages,
+				row: 0,
+				id: undefined,
+				query: "",
+			});
 			this.input.setValue("");
 		} else if (is("up", "down", "pageUp", "pageDown")) {
 			list.handleInput(data);
-			position.row = Number(list.getSelectedItem()?.value ?? 0);
+			Object.assign(position, { row: Number(list.getSelectedItem()?.value ?? 0), id: undefined });
 		} else if (menu.search && !this.typing && is("/")) this.typing = true;
 		else if (menu.search) {
 			this.input.handleInput(data);
 			if (this.input.getValue() === position.query) return;
 			this.typing = true;
-			Object.assign(position, { query: this.input.getValue(), row: 0 });
+			Object.assign(position, { query: this.input.getValue(), row: 0, id: undefined });
 		}
 	}
 }

@@ -19,6 +19,8 @@ export interface Action {
 }
 
 export interface Row {
+	/** For a row that may move while the menu is open. The cursor moves with it. */
+	id?: string;
 	label: string;
 	value?: string;
 	/** Shown below the list while the row is selected. */

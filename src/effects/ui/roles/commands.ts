@@ -36,6 +36,7 @@ async function dashboard(screen: Screen, roles: Roles): Promise<string | undefin
 				.filter((task) => groupOf(task) === group)
 				.reverse()
 				.map(({ id, plan, status }) => ({
+					id,
 					label: `${group} › ${id} ${plan.name} · ${status}`,
 					value: summaryOf(roles.find(id)),
 					about: roles.find(id).task,

@@ -14,8 +14,8 @@ import { choose, type Screen } from "../panels/menu.ts";
 const TIER_WORDS = [...TIERS, "off"] as const;
 
 /** Resolves once the chart has committed the choice and the tools have followed it. */
-export async function switchMode(app: App, wanted: ModeChoice): Promise<void> {
-	const { verdict } = app.runtime.dispatch({ type: "user.choseMode", choice: wanted });
+export async function switchMode(app: App, wanted: ModeChoice, keepsSavedTier = false): Promise<void> {
+	const { verdict } = app.runtime.dispatch({ type: "user.choseMode", choice: wanted, keepsSavedTier });
 	if (verdict !== "go")
 		throw new Error(
 			verdict === "refused" ? "The agent is busy. Switch once it has finished." : "A switch is already underway.",
@@ -93,7 +93,7 @@ async function run(screen: Screen, args: string): Promise<string | undefined> {
 				names.map((name) => ({ label: name, is: name, current: name === profileOf(app) })),
 			));
 		if (!profile) return undefined;
-		await switchMode(app, { profile, tier: tier ? tierOf(tier) : modeOf(app.runtime.state).tier });
+		await switchMode(app, { profile, tier: tier ? tierOf(tier) : modeOf(app.runtime.state).tier }, !tier);
 	} else if (word) await switchMode(app, { profile: profileOf(app), tier: tierOf(args) });
 	return word === "off" ? "mode off" : describeMode(app);
 }

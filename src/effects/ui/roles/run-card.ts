@@ -28,13 +28,15 @@ export interface RunDetails {
 /** What the primary is told. Cost, files and paths stay in the card. */
 export function answerOf({ id, status, result, live }: Task & Dossier): string {
 	if (status === "queued" || status === "running") return `Run ${id} is ${status}. subagent_result fetches its answer.`;
-	if (status !== "completed")
-		return `Run ${id} ended as ${status}, with no answer${result.error ? `: ${result.error}` : ""}.`;
+	if (status !== "completed") {
+		const earlier = result.text && `\n\nIts answer before the follow-up:\n${result.text}`;
+		return `Run ${id} ended as ${status}, with no ${earlier && "new "}answer${result.error ? `: ${result.error}` : ""}.${earlier}`;
+	}
 	return [
 		`Run ${id}${result.verdict ? ` · verdict: ${result.verdict} · confidence: ${result.confidence}` : ""}`,
 		result.text || "Its answer is no longer on disk.",
 		result.stoppedBy && "⏳ turn budget reached, so this answer may be partial. subagent_send continues the run.",
-		result.truncated && "Its context was cut to contextMaxBytes.",
+		result.truncated && "Its context was cut to fit contextMaxBytes or the model's window.",
 		...(live?.assignment.remarks ?? []),
 	]
 		.filter(Boolean)
