@@ -1,11 +1,15 @@
 /** Stands in for test/support/rpc.ts: it says in Oh My Pi's protocol what the scenarios say in pi's. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Rpc as PiRpc, type Wire } from "../../support/rpc.ts";
+import { Rpc as PiRpc, runPrint as printOnPi, type Wire } from "../../support/rpc.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 import { until } from "../../support/until.ts";
 
 export * from "../../support/rpc.ts";
+
+const onOmp = (text: string) => text.replace(/^\/advisor\b/, "/pi-advisor");
+
+export const runPrint = (sandbox: Sandbox, ...args: string[]) => printOnPi(sandbox, ...args.map(onOmp));
 
 export class Rpc extends PiRpc {
 	private readonly home: string;
@@ -34,7 +38,7 @@ export class Rpc extends PiRpc {
 	override async prompt(message: string, fields: object = {}) {
 		const from = this.events.length;
 		const id = String((this as Wire).ids + 1);
-		const answer = await super.prompt(message.replace(/^\/advisor\b/, "/pi-advisor"), fields);
+		const answer = await super.prompt(onOmp(message), fields);
 		const over = (event: Wire) => (event.type === "prompt_result" && event.id === id) || event.type === "agent_start";
 		if (message.startsWith("/"))
 			await until(
@@ -46,6 +50,10 @@ export class Rpc extends PiRpc {
 
 	override all(type: string) {
 		return type === "agent_settled" ? super.all("agent_end").filter((end) => end.isTerminal) : super.all(type);
+	}
+
+	override ui(method: string) {
+		return super.ui(method).filter(({ widgetKey }) => widgetKey !== "autoresearch");
 	}
 
 	override notices() {
