@@ -73,7 +73,7 @@ test("a second opinion and the consult tool are drawn, and one card does not rep
 	P.answers(inOrder(call("advisor"), say("All done.")));
 	model("expert").answers(inOrder(say("**Check** the index."), say("A private opinion.")));
 	await terminal.submit("go");
-	await terminal.shows(/advisor scripted\/expert.*Check the index.*All done/s);
+	await terminal.shows(/ advisor\s+Check the index.*All done/s);
 	await terminal.submit("/advise show");
 	await terminal.shows("A private opinion.");
 	await terminal.submit("/pi-advisor inbox");
