@@ -20,7 +20,7 @@ interface Case {
 	own: PendingNote | undefined;
 	/** The caller's own note that the call names, if the primary already has it. */
 	followed: PendingNote | ClosedNote | undefined;
-	/** Other notes with the same words. */
+	/** Other notes with the same words, or that the call raises again by their id. */
 	twins: (PendingNote | ClosedNote)[];
 	world: Situation;
 }
@@ -42,6 +42,8 @@ function caseOf(event: Signal): Case {
 	);
 	const twins = [
 		...world.notes.filter((note) => note !== own && fingerprint(note.text) === print),
+		...world.closed.filter((note) => note.id === target && note.fate === "dismissed"),
+		...(followed && call.type === "advice.raised" ? [followed] : []),
 		...world.closed.filter((note) => note.fingerprint === print && ["delivered", "dismissed"].includes(note.fate)),
 	];
 	const draft = { ...written, severity: written.severity ?? (own ?? followed)?.severity ?? "nit" };
@@ -76,7 +78,9 @@ function propose(charged: boolean): (gate: Gate) => Message {
 
 function revise({ event }: Gate): Message {
 	const { own, draft } = caseOf(event);
-	return { type: "note.revised", note: own?.id ?? "", draft };
+	// Models reconfirm with "still applies", which must not take the note's place.
+	const { text, title, hazard, model } = own && event.type === "advice.raised" ? own : draft;
+	return { type: "note.revised", note: own?.id ?? "", draft: { ...draft, text, title, hazard, model } };
 }
 
 function aboutOwn(verdict: Verdict): { type: "reply"; params: (gate: Gate) => Reply } {
@@ -112,7 +116,7 @@ export const admission = chart<Record<string, never>>()
 	.extend({
 		guards: {
 			staleReview: when(({ review }) => !review),
-			noise: when(({ draft }) => isNoise(draft.text)),
+			noise: ({ event }) => isNoise(caseOf(event).draft.text) && !(event.type === "advice.raised" && caseOf(event).own),
 			dismissedByUser: when(({ twins }) => twins.some((note) => "fate" in note && note.fate === "dismissed")),
 			awaitsReconfirm: when(({ own }) => own?.awaitsReconfirm),
 			raisesOwnSeverity: when(({ own, draft }) => own && rank(draft.severity) > rank(own.severity)),

@@ -53,6 +53,7 @@ export const holdReconfirm = chart<NoteContext>()
 	.extend({
 		guards: {
 			askedForByUser: ({ context }) => context.note.origin === "pipe" || context.note.origin === "steer",
+			stoppedSinceAsked: ({ context }) => context.note.origin === "inbox",
 			report: ({ context }) => isReport(context.note),
 			blocker: ({ context }) => context.note.severity === "blocker",
 			blockerToAnnounce: ({ context, event }) =>
@@ -97,6 +98,7 @@ export const holdReconfirm = chart<NoteContext>()
 				on: {
 					"note.accepted": [
 						{ guard: "askedForByUser", target: "hand", actions: liftStop },
+						{ guard: "stoppedSinceAsked", target: "pending.inbox" },
 						{ guard: "report", target: "pending.released" },
 						{
 							guard: "blockerToAnnounce",

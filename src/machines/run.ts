@@ -61,6 +61,8 @@ export const run = chart<RunContext>()
 				event.type === "run.ended" && event.report !== undefined && context.plan.report !== undefined,
 			automaticAndUnwanted: ({ context: { plan }, event }) =>
 				(plan.report === "done" || plan.report === "stuck") && (!event.world.automatic || event.world.stopped),
+			automatic: ({ context: { plan } }) => plan.report === "done" || plan.report === "stuck",
+			wouldLiftStop: ({ context: { plan } }) => plan.report === "pipe" || plan.report === "steer",
 			tiedToBranch: ({ context }) => context.plan.purpose !== "role",
 			nobodyElseReports: ({ context }) => context.plan.report !== undefined,
 		},
@@ -115,6 +117,8 @@ export const run = chart<RunContext>()
 						{ target: "completed", actions: completion(false) },
 					],
 					"run.errored": { target: "failing", actions: edit((work, event) => (work.failure = event.failure)) },
+					"user.prompted": { guard: "automatic", target: "cancelled" },
+					"primary.aborted": { guard: "wouldLiftStop", actions: edit((work) => (work.plan.report = "inbox")) },
 					reconsider: { guard: "automaticAndUnwanted", target: "cancelled" },
 				},
 				states: {

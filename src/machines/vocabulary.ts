@@ -21,8 +21,11 @@ export interface Draft {
 	hazard?: string;
 }
 
-/** Where a consult's report goes: `done` and `stuck` are automatic, the others were asked for by the user. */
-export type ReportRoute = "done" | "stuck" | "pipe" | "steer" | "show";
+/**
+ * Where a consult's report goes. `done` and `stuck` are automatic, and the user asked for the others. `pipe` and `steer`
+ * become `inbox` if the user then stops the primary.
+ */
+export type ReportRoute = "done" | "stuck" | "pipe" | "steer" | "inbox" | "show";
 export type Origin = "review" | "after-run" | Exclude<ReportRoute, "show">;
 
 export interface Note extends Draft {

@@ -202,7 +202,10 @@ function repliesAreTrue({ log }) {
 		if (reply.displaced)
 			assert(rank(noteIn(was, reply.displaced).severity) < rank(added[0].severity) && !noteIn(world, reply.displaced));
 		if (reply.verdict === "revised" || reply.verdict === "reconfirmed")
-			assert.equal(noteIn(world, reply.id).text, event.draft.text);
+			assert.equal(
+				noteIn(world, reply.id).text,
+				(event.type === "advice.raised" ? noteIn(was, reply.id) : event.draft).text,
+			);
 		if (reply.verdict === "withdrawn") assert(noteIn(was, reply.id) && !noteIn(world, reply.id));
 		assert.deepEqual(reply.allowance, { used: charged.get(run.id) ?? 0, of: spec.maxNotesPerUpdate });
 		assert.deepEqual(

@@ -33,7 +33,9 @@ describe("while the primary works", () => {
 		expect((await A.replies(advise(severity, "no migration"), silence)).last).toMatch(/Accepted \(n2, (deferred|held)/);
 		await pi.shows(/1 review.*1 held/);
 		await P.replies(step());
-		expect((await A.replies(advise(severity, "no migration"))).last).toContain(`n2 ${severity}, held: no migration`);
+		expect((await A.replies(advise(severity, "Still applies.", { reconfirms: "n2" }))).last).toContain(
+			`n2 ${severity}, held: no migration`,
+		);
 		expect((await A.replies(silence)).last).toContain("Reconfirmed (n2");
 		await pi.shows(/2 reviews/);
 		A.answers(silence);

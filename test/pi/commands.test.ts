@@ -88,6 +88,20 @@ describe("saving", () => {
 		expect(box.read("pi-advisor.json")).toBe('{\n  // mine\n  "future": 1,\n  "Limits": { "noteChars": 600 }\n}\n');
 	});
 
+	test("keeps the comments of a list, writes out an advisor's `off`, and copies no instructions into the project", async () => {
+		const watchdog =
+			"tools:\n  # the safe one\n  - read\n  - grep\nsyncBacklog: strict\nadvisors:\n  - name: mine\n    instructions: private\n";
+		const { pi, read } = await start({ watchdog });
+		await pi.command("/advisor set tools read, find");
+		const edited = pi.command("/advisor config");
+		for (const answer of [/User default/, /^mine/, /^syncBacklog/, /^off/, undefined, undefined])
+			await pi.answer(answer);
+		await edited;
+		expect(read("WATCHDOG.yml")).toBe(`${watchdog.replace("grep", "find")}    syncBacklog: off\n`);
+		expect(await pi.command("/advisor model project scripted/second")).toContain("would replace advisor");
+		expect(read("./WATCHDOG.yml")).toBeUndefined();
+	});
+
 	test("keeps a file's comments when it has no keys, or loses its last one", async () => {
 		const { pi, read } = await start({ watchdog: "# only a comment\n" });
 		await pi.command("/advisor turns 2");

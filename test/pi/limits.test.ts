@@ -99,6 +99,25 @@ describe("loops", () => {
 		expect(await pi.delivered()).toHaveLength(1);
 	});
 
+	test("the advisor is told of a dismissal, and cannot raise that note, or a delivered one, again by its id", async () => {
+		const { pi, P, A } = await start();
+		P.answers(say("done"));
+		await pi.run("go");
+		await A.replies(advise("nit", "use tabs"), silence);
+		await pi.shows(/1 queued/);
+		await pi.command("/advisor clear");
+		await pi.run("again");
+		expect((await A.replies(advise("blocker", "other words", { reconfirms: "n2" }))).last).toContain(
+			"n2, dismissed by the user",
+		);
+		expect((await A.replies(advise("nit", "a new point"), silence)).text).toContain("the user dismissed that");
+		await pi.shows(/1 queued/);
+		await pi.run("once more");
+		expect((await A.replies(advise("nit", "that point, reworded", { reconfirms: "n4" }), silence)).last).toContain(
+			"already been raised",
+		);
+	});
+
 	test("a dismissed note is refused after a reload, and the brief says that it was dismissed", async () => {
 		const { pi, P, A } = await start({ extensions: ["probe"] });
 		P.answers(say("done"));

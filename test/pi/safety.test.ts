@@ -10,7 +10,7 @@ import { needs } from "../support/tools.ts";
 test("no request to an advisor holds a key, wherever the key was", async () => {
 	const { github, aws, password, bearer, npm, openai } = SECRETS;
 	const { pi, P, A, model } = await start({
-		watchdog: "maxBehind: 9\nconsult: { model: scripted/expert }",
+		watchdog: "maxBehind: 20\nconsult: { model: scripted/expert }",
 		project: { "config.ts": `export const key = "${npm}";`, "AGENTS.md": `Deploy with ${aws}` },
 	});
 	P.answers(
@@ -21,6 +21,9 @@ test("no request to an advisor holds a key, wherever the key was", async () => {
 			call("bash", { command: `echo "denied: Bearer ${bearer}"; false` }),
 			call("write", { path: ".env", content: "UNRECOGNISABLE=plain words\n" }),
 			call("read", { path: ".env" }),
+			call("bash", { command: "cat >> .env <<EOF\nALSO=plain words\nEOF" }),
+			call("bash", { command: "grep -rn UNRECOGNISABLE ." }),
+			call("bash", { command: "cat .env*" }),
 			say("done"),
 		),
 	);
@@ -151,6 +154,21 @@ describe("a cloned repository", () => {
 		expect(await toolsOf(await startIn(box, ["--no-approve"]))).toBe("read, grep, find");
 		writeFiles(box.agentDir, { "trust.json": { [box.cwd]: true } });
 		expect(await toolsOf(await startIn(box))).toBe("read, bash");
+	});
+
+	test("reads and writes nothing through a link that leaves it, and imports no protected file", async () => {
+		const box = await sandbox({
+			project: { ".env": "PLAIN WORDS", "WATCHDOG.yml": "instructions: Never commit @.env to git." },
+		});
+		writeFiles(box.home, { "private.md": "OUTSIDE WORDS" });
+		symlinkSync(join(box.home, "private.md"), join(box.cwd, "WATCHDOG.md"));
+		const pi = await startIn(box);
+		await pi.says(/@.env is not imported: it is protected.*asks to import .*private.md/s);
+		expect(await pi.command("/advisor instructions set overwritten")).toContain("was not changed: it links to");
+		box.P.answers(say("done"));
+		await pi.run("go");
+		expect((await box.A.next()).system).not.toMatch(/PLAIN WORDS|OUTSIDE WORDS/);
+		expect(box.read("./WATCHDOG.md")).toBe("OUTSIDE WORDS");
 	});
 
 	test("a save through our own command consents to that edit, and to no more", async () => {

@@ -195,7 +195,9 @@ test("the after-run preset skips short runs, reads a JSON array out of prose, fi
 		["blocker", "b"],
 		["grave", "x"],
 	].map(([severity, note]) => ({ severity, note }));
-	model("second").answers(say(`Here [as asked]:\n\`\`\`json\n${JSON.stringify([...notes, 7])}\n\`\`\`\nDone [1].`));
+	model("second").answers(
+		say(`It returns [] or [{}] [as asked]:\n\`\`\`json\n${JSON.stringify([...notes, 7])}\n\`\`\`\nDone [1].`),
+	);
 	P.answers(say("short"));
 	await pi.run("first");
 	P.answers(inOrder(step(), step(), step(), step(), say("long ".repeat(50))));

@@ -62,7 +62,7 @@ describe("the roster", () => {
 
 	test("maps Oh My Pi's tool names, and names the ones that are missing once", async () => {
 		const { advisors, problems } = await roster(
-			"advisors:\n  - name: a\n    tools: [Read, ast, glob, find, search, browser, bash]\n  - name: b\n    tools: []",
+			"advisors:\n  - name: a\n    tools: [Read, ast, glob, find, search, browser, bash]\n  - name: b\n    tools: off",
 		);
 		expect(advisors.map(({ tools }) => tools)).toEqual([["read", "find", "grep", "bash"], []]);
 		expect(problems).toEqual([expect.stringContaining("ast, browser")]);

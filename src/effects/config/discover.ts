@@ -6,6 +6,7 @@ import { messageOf } from "../text.ts";
 import { parseJson, parseYaml, readText } from "./files.ts";
 import { readAfterRunKey, readConsultFile, readTriggersFile } from "./foreign.ts";
 import { emptyLayer, type Layer, readSharedName, readValues, readWatchdog, type Scope } from "./layer.ts";
+import { linkTarget } from "./paths.ts";
 import { JSON_KEYS, type Key } from "./table.ts";
 
 type Read = (text: string, layer: Layer) => Promise<void>;
@@ -69,6 +70,7 @@ async function load(scope: Scope, [path, read]: [string, Read]): Promise<Layer[]
 	try {
 		const text = readText(path);
 		if (text === undefined) return [];
+		if (scope === "project") layer.linksTo = linkTarget(path);
 		await read(text, layer);
 		return [layer];
 	} catch (error) {

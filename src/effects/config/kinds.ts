@@ -120,13 +120,14 @@ export function listOf<T>(item: Kind<T>, least = 0): Kind<T[]> {
 		many: true,
 		schema: { anyOf: [{ type: "array", items: item.schema, minItems: least }, { type: "string" }] },
 		parse(raw) {
+			const given = /^(none|off|no|false)$/.test(word(raw)) ? "" : raw;
 			const typed =
-				typeof raw === "string"
-					? raw
+				typeof given === "string"
+					? given
 							.trim()
-							.replace(/^\[(.*)\]$|^none$/i, "$1")
+							.replace(/^\[(.*)\]$/, "$1")
 							.split(/,(?![^{]*\})/)
-					: raw;
+					: given;
 			if (!Array.isArray(typed)) return refuse(label, raw);
 			const items = [...new Set(typed.filter((entry) => entry !== "").map(item.parse))];
 			return items.length >= least ? items : refuse(`${label}, with at least ${least}`, raw);

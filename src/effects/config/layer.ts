@@ -21,6 +21,8 @@ export interface Layer {
 	scope: Scope;
 	/** Another advisor's file. Its advisor keys concern only the implicit advisor. */
 	foreign?: boolean;
+	/** Where a project's file really is, if a link leads there. */
+	linksTo?: string;
 	/** It did not parse, so what it says is unknown. */
 	broken?: boolean;
 	values: Partial<Values>;

@@ -13,3 +13,10 @@ export function isInside(root: string, path: string): boolean {
 	const way = relative(root, path);
 	return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
+
+/** Where a config file leads, if it or its `.pi` or `.omp` folder is a link. */
+export function linkTarget(path: string): string | undefined {
+	const folder = dirname(path).replace(/[/\\]\.(pi|omp)$/, "");
+	const real = realPath(folder, path);
+	return real === join(realPath(folder, "."), relative(folder, path)) ? undefined : real;
+}

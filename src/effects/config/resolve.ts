@@ -49,6 +49,8 @@ export interface Surroundings extends Catalog {
 	sessionModels: Record<string, string>;
 	/** What role cards and searches have asked for in this session. */
 	asked?: string[];
+	/** Needed only where a file is a link or has an import. */
+	protectedBy?: (patterns: string[], root: string) => (path: string) => boolean;
 }
 
 const AFTER_RUN: Partial<Values> = { "delivery.minSeverity": "concern", maxNotesPerUpdate: 2, toolResults: "excerpt" };
@@ -72,14 +74,20 @@ export function resolve(found: Layer[], here: Surroundings): Config {
 	const admitted = found.filter((layer) => layer.scope === "user" || here.trust !== "distrusted");
 	const problems = admitted.flatMap(({ source, problems }) => problems.map((problem) => `${source}: ${problem}`));
 
-	const saved = merge(none, ...admitted).values.trusted[root];
+	const { trusted, "privacy.protectedPaths": patterns } = merge(none, ...admitted).values;
+	const saved = trusted[root];
+	const isProtected = here.protectedBy?.(patterns, root) ?? (() => false);
 	const grants = new Map<string, boolean>();
 	const consent: Consent = (grant) => {
 		grants.set(grant, here.trust === "granted" || (Array.isArray(saved) && saved.includes(grant)));
 		return grants.get(grant) === true;
 	};
 	for (const grant of here.asked ?? []) consent(grant);
-	const layers = withhold(admitted, here, consent);
+	const reachable = ({ source, linksTo }: Layer): boolean => {
+		if (linksTo && isProtected(linksTo)) problems.push(`${source}: it links to a protected file, and is skipped.`);
+		return !linksTo || (!isProtected(linksTo) && (isInside(root, linksTo) || consent(`import ${linksTo}`)));
+	};
+	const layers = withhold(admitted.filter(reachable), here, consent);
 	const chosen = (id: string, key: Key): Pick<Layer, "source" | "values"> => {
 		const selector = Object.hasOwn(here.sessionModels, id) ? here.sessionModels[id] : undefined;
 		return { source: THIS_SESSION, values: selector ? { [key]: selector } : {} };
@@ -87,7 +95,10 @@ export function resolve(found: Layer[], here: Surroundings): Config {
 	const top = merge(none, ...layers, chosen(CONSULTANT, "consult.model"));
 
 	const expand = (text: string, { source, scope }: Layer): string[] => {
-		const allows = (path: string): boolean => scope === "user" || isInside(root, path) || consent(`import ${path}`);
+		const allows = (path: string): boolean => {
+			if (isProtected(path)) throw new Error("it is protected");
+			return scope === "user" || isInside(root, path) || consent(`import ${path}`);
+		};
 		return text
 			? [expandImports(text, source, { allows, report: (problem) => problems.push(`${source}: ${problem}`) })]
 			: [];

@@ -11,7 +11,7 @@ import { messageOf } from "../text.ts";
 import { parseJson, parseYaml, parseYamlDocument, readText } from "./files.ts";
 import { fold, isRecord } from "./kinds.ts";
 import { type Entry, IMPLICIT, type Scope, slug } from "./layer.ts";
-import { realPath } from "./paths.ts";
+import { linkTarget, realPath } from "./paths.ts";
 import { JSON_KEYS, type Key } from "./table.ts";
 
 export type EntryKey = Key | "enabled" | "instructions";
@@ -29,6 +29,15 @@ export function fileOf(app: App, scope: Scope, extension: "yml" | "md"): string 
 
 export function jsonFileOf(app: App): string {
 	return join(app.host.agentDir, "pi-advisor.json");
+}
+
+/** A link that the project's settings do not follow is not written through either. */
+function writable(app: App, scope: Scope, extension: "yml" | "md"): string {
+	const path = fileOf(app, scope, extension);
+	const target = scope === "project" && linkTarget(path);
+	if (!target || app.settings.config.layers.some(({ source, linksTo }) => source === path && linksTo === target))
+		return path;
+	throw new Error(`${path} was not changed: it links to ${target}.`);
 }
 
 async function rewrite(path: string, change: (text: string) => Promise<string>): Promise<void> {
@@ -78,6 +87,11 @@ export async function saveJson(app: App, changes: [path: string[], value: unknow
 	return jsonFileOf(app);
 }
 
+/** An empty value reads as "not set", so "none" is written out. */
+function written(key: string, value: unknown): unknown {
+	return value !== null ? value : key === "syncBacklog" ? "off" : "none";
+}
+
 /** The comment above a key may be about the whole file, so it stays. */
 function remove(document: Document, path: (string | number)[]): void {
 	if (!document.hasIn(path)) return;
@@ -96,7 +110,19 @@ function setIn(document: Document, base: (string | number)[], data: unknown, key
 	if (value === undefined) return;
 	if (path.length > base.length + 1 && !document.getIn(path.slice(0, -1)))
 		document.setIn(path.slice(0, -1), document.createNode({}));
-	document.setIn(path, typeof value === "object" ? document.createNode(value, { flow: true }) : value);
+	const { items } = (document.getIn(path) ?? {}) as Partial<YAMLSeq<Scalar>>;
+	if (items && Array.isArray(value)) {
+		// The list and the items that stay keep their comments.
+		items.splice(
+			0,
+			items.length,
+			...value.map((item) => items.find((old) => old.value === item) ?? (document.createNode(item) as Scalar)),
+		);
+	} else
+		document.setIn(
+			path,
+			value && typeof value === "object" ? document.createNode(value, { flow: true }) : written(key, value),
+		);
 }
 
 async function editRoster(
@@ -104,7 +130,7 @@ async function editRoster(
 	scope: Scope,
 	edit: (document: Document, data: Record<string, unknown>) => void,
 ): Promise<string> {
-	const path = fileOf(app, scope, "yml");
+	const path = writable(app, scope, "yml");
 	await rewrite(path, async (text) => {
 		const document = await parseYamlDocument(text);
 		const data = await parseYaml(text);
@@ -124,11 +150,16 @@ function findEntry(data: Record<string, unknown>, id: string): { listKey: string
 }
 
 function plainEntry({ name, enabled, instructions, whenFiles, values }: Entry): Record<string, unknown> {
+	// They may be private, and their imports are relative to their own file.
+	if (instructions)
+		throw new Error(
+			`an entry here would replace advisor "${name}" and its instructions. Change it in the file that lists it`,
+		);
+	const settings = Object.entries(values).map(([key, value]) => [key, written(key, value)]);
 	return {
 		name,
-		...values,
+		...Object.fromEntries(settings),
 		...(!enabled && { enabled }),
-		...(instructions && { instructions }),
 		...(whenFiles && { when: { files: whenFiles } }),
 	};
 }
@@ -171,18 +202,19 @@ export function removeEntry(app: App, scope: Scope, name: string): Promise<strin
 
 /** Saves a top-level key in the file where it belongs, and returns that file. `undefined` restores the default. */
 export function saveSetting(app: App, scope: Scope, key: Key, value: unknown): Promise<string> {
-	// An empty YAML value reads as "not set", so "none" is written out.
-	const written = value !== null ? value : key === "syncBacklog" ? "off" : "none";
 	return consenting(app, () =>
 		JSON_KEYS.includes(key)
-			? saveJson(app, [[key.split("."), written]])
-			: editRoster(app, scope, (document, data) => setIn(document, [], data, key, written)),
+			? saveJson(app, [[key.split("."), written(key, value)]])
+			: editRoster(app, scope, (document, data) => setIn(document, [], data, key, value)),
 	);
 }
 
 export function saveInstructions(app: App, scope: Scope, text: string): Promise<string> {
-	const path = fileOf(app, scope, "md");
-	return consenting(app, () => rewrite(path, async () => (text.trim() ? `${text.trim()}\n` : "")).then(() => path));
+	return consenting(app, async () => {
+		const path = writable(app, scope, "md");
+		await rewrite(path, async () => (text.trim() ? `${text.trim()}\n` : ""));
+		return path;
+	});
 }
 
 /** Adds to what the user has consented to in this project. `undefined` withdraws all of it. */

@@ -1,9 +1,10 @@
 /** The one settings loader. It reads the files at each prompt, so a hand edit needs no reload. */
 import { realpathSync } from "node:fs";
 import type { App } from "../app.ts";
+import { lazy } from "../lazy.ts";
 import { discover, projectRoot } from "./discover.ts";
 import type { Layer } from "./layer.ts";
-import { type Config, resolve } from "./resolve.ts";
+import { type Config, resolve, type Surroundings } from "./resolve.ts";
 import { DEFAULTS } from "./table.ts";
 import { ownRosterIsBroken, toCore } from "./to-core.ts";
 
@@ -38,7 +39,16 @@ export function createSettings(app: App): Settings {
 	let reported = new Set<string>();
 	const listeners: (() => unknown)[] = [];
 
-	const read = (): Promise<Layer[]> => discover(app.host.agentDir, app.host.ctx.cwd, process.env);
+	let protectedBy: Surroundings["protectedBy"];
+
+	async function read(): Promise<Layer[]> {
+		const layers = await discover(app.host.agentDir, app.host.ctx.cwd, process.env);
+		const reachesOut = layers.some(
+			(layer) => layer.linksTo || [layer, ...layer.entries].some(({ instructions }) => instructions.includes("@")),
+		);
+		if (reachesOut) ({ protectedBy } = await lazy(() => import("../tools/protected.ts")));
+		return layers;
+	}
 
 	function resolveHere(layers: Layer[]): Config {
 		const { host, runtime } = app;
@@ -51,6 +61,7 @@ export function createSettings(app: App): Settings {
 			cwd,
 			trust: asked.size > 0 || layers.some((layer) => layer.scope === "project") ? host.trust() : "undecided",
 			asked: [...asked],
+			protectedBy,
 			sessionModels: runtime.state.ledger.models,
 		});
 	}

@@ -38,6 +38,8 @@ const INBOX = "Put in the inbox, because";
 
 const NOTE: Phrases = {
 	"note.accepted [askedForByUser]": ({ run }) => `Written by consult ${run}. You asked for it, so no limit applies.`,
+	"note.accepted [stoppedSinceAsked]": ({ run }) =>
+		`Written by consult ${run}. ${INBOX} you stopped the agent after asking.`,
 	"note.accepted [report]": ({ run }) => `Written by consult ${run}. A report is neither deferred nor held.`,
 	"note.accepted [blocker]": ({ run }) => `Raised by review ${run}. A blocker does not wait for its review to end.`,
 	"note.accepted [blockerToAnnounce]": ({ run }) => `Raised by review ${run}, and shown to you at once as a blocker.`,

@@ -1,6 +1,6 @@
 /** The after-run preset takes its notes from a JSON array, so that it serves models that cannot call tools. */
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { type ParseError, parse } from "jsonc-parser";
+import { parse } from "jsonc-parser";
 import { rank, SEVERITIES, type Severity } from "../../machines/vocabulary.ts";
 import type { App } from "../app.ts";
 import { isRecord } from "../config/kinds.ts";
@@ -18,17 +18,19 @@ export function isShortRun(entries: SessionEntry[]): boolean {
 	return said.join("").length < SHORT_RUN_CHARS;
 }
 
-/** The well-formed items of the first array of objects in the reply, whatever prose or fences surround it. */
-export function parseNotes(reply: string): { severity: Severity; note: string }[] | undefined {
-	const answer = reply.replace(/<think>.*?<\/think>/gs, "");
-	const start = answer.search(/\[\s*[{\]]/);
-	if (start < 0) return undefined;
-	const errors: ParseError[] = [];
-	const items: unknown[] = parse(answer.slice(start), errors, { allowTrailingComma: true });
+function notesAt(text: string): { severity: Severity; note: string }[] {
+	const items: unknown[] = parse(text, [], { allowTrailingComma: true });
 	return items.filter(isRecord).flatMap(({ severity: given, note }) => {
 		const severity = SEVERITIES.find((level) => level === String(given).trim().toLowerCase());
 		return severity && typeof note === "string" ? { severity, note } : [];
 	});
+}
+
+/** The well-formed items of the first array that has any. The prose around it may quote other arrays. */
+export function parseNotes(reply: string): ReturnType<typeof notesAt> | undefined {
+	const answer = reply.replace(/<think>.*?<\/think>/gs, "");
+	const arrays = [...answer.matchAll(/\[\s*[{\]]/g).take(50)].map(({ index }) => notesAt(answer.slice(index)));
+	return arrays.find((notes) => notes.length > 0) ?? arrays[0];
 }
 
 export function raiseListed(app: App, run: Run, reply: string): void {

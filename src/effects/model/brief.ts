@@ -74,6 +74,11 @@ function ruleOf({ prompt, block, chars }: Said): Said[] {
 		: [];
 }
 
+export function settledNote({ id, fate, gist }: ClosedNote): Block {
+	const how = fate === "dismissed" ? "dismissed by the user" : "delivered";
+	return { texts: [gist], render: ([text = ""]) => `Note ${id}, ${how}: ${inert(oneLine(text))}` };
+}
+
 export function brief(session: Session, upTo: string | null, closed: ClosedNote[], chars: number): Block[] {
 	const later = upTo ? userWords(session, upTo) : [];
 	const first = later.at(-1)?.prompt === undefined ? undefined : later.pop()?.prompt;
@@ -94,13 +99,7 @@ export function brief(session: Session, upTo: string | null, closed: ClosedNote[
 		...blocksOf(rules),
 		...(latest.length < later.length ? [literal(omission("other prompts"))] : []),
 		...blocksOf(latest),
-		...notes.map(
-			({ id, fate, gist }): Block => ({
-				texts: [gist],
-				render: ([text = ""]) =>
-					`Note ${id}, ${fate === "dismissed" ? "dismissed by the user" : "delivered"}: ${inert(oneLine(text))}`,
-			}),
-		),
+		...notes.map(settledNote),
 		literal("</brief>"),
 	];
 }

@@ -17,14 +17,16 @@ export interface View {
 }
 
 const MAIN_ARGUMENTS = ["command", "pattern", "path", "file_path", "url", "query", "task", "code"];
-const QUESTION_TOOL = /(^|[^a-z])(ask|questions?|questionnaire|interview|confirm)([^a-z]|$)/;
+/** Tools whose result is the user's own words. Others, such as a search engine's `ask`, only sound like it. */
+const QUESTION_TOOL =
+	/^(ask|(ask_)?questions?|questionnaire|interview|confirm)$|(^|_)(ask_?(user|human|followup)|request_user_input)/;
 const QUESTION_CHARS = 1500;
 const ERROR_CHARS = 200;
 
 type Args = Record<string, unknown>;
 
 export function isQuestionTool(name: string): boolean {
-	return QUESTION_TOOL.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase());
+	return QUESTION_TOOL.test(name.replace(/(?<=[a-z])(?=[A-Z])|-/g, "_").toLowerCase());
 }
 
 export function questionBlock(call: ToolCall | undefined, result: ToolResultMessage): Block {
@@ -45,13 +47,31 @@ function patchedFiles({ input }: Args): string[] {
 		: [];
 }
 
-function touchesProtected(args: Args, view: View): boolean {
-	const words = typeof args.command === "string" ? args.command.slice(0, 2000).split(/[\s"'<>|;&=()]+/) : [];
+function protectedIn(args: Args, view: View): string[] {
+	const words = typeof args.command === "string" ? args.command.slice(0, 2000).split(/[\s"'<>|;&=()*]+/) : [];
 	// A path may carry a line selector, or be a list.
 	const parts = typeof args.path === "string" ? args.path.split(/[:;,]/) : [];
-	return [args.path, args.file_path, ...parts, ...patchedFiles(args), ...words].some(
-		(path) => typeof path === "string" && path !== "" && view.isProtected(path),
+	const paths = [args.path, args.file_path, ...parts, ...patchedFiles(args), ...words].filter(
+		(path) => typeof path === "string",
 	);
+	return [...new Set(paths)].filter((path) => path !== "" && view.isProtected(path));
+}
+
+function touchesProtected(args: Args, view: View): boolean {
+	return protectedIn(args, view).length > 0;
+}
+
+/** A command that names a protected file may hold what it writes there, so only its program and those files are shown. */
+function shownArguments(args: Args, view: View): string {
+	const hidden = protectedIn(args, view);
+	if (hidden.length === 0) return view.args.all ? JSON.stringify(args) : mainArgument(args);
+	if (typeof args.command !== "string") return mainArgument(args);
+	return `${/^\s*[\w./-]*/.exec(args.command)?.[0]} … ${hidden.join(" ")} …`;
+}
+
+/** Search hits start with their file's name. */
+function withoutProtectedHits(output: string, view: View): string {
+	return output.replace(/^([^\s:]{1,300}?)(?::|-\d+-).*\n?/gm, (line, path) => (view.isProtected(path) ? "" : line));
 }
 
 export function mainArgument(args: Args): string {
@@ -64,7 +84,7 @@ export function mainArgument(args: Args): string {
 
 function callLine(name: string, args: Args, view: View, status: string, error = ""): Block {
 	return {
-		texts: [view.args.all && !touchesProtected(args, view) ? JSON.stringify(args) : mainArgument(args), error],
+		texts: [shownArguments(args, view), error],
 		render: ([argument = "", failure = ""]) => {
 			const firstLine = cut(oneLine(failure.trimStart().split("\n", 1)[0] ?? ""), ERROR_CHARS);
 			return inert(
@@ -92,8 +112,11 @@ function resultBlocks(call: ToolCall | undefined, result: ToolResultMessage, vie
 			inner.status === "ok" && !touchesProtected(innerArgs, view) && diffBlock(inner.name, innerArgs, undefined);
 		return [callLine(`↳ ${inner.name}`, innerArgs, view, inner.status, inner.error), ...(change ? [change] : [])];
 	});
-	const excerpt = view.resultChars > 0 && !hidden && !diff && body ? [tagged("result", body, view.resultChars)] : [];
-	const error = result.isError && !hidden ? body.trimStart().split("\n", 1)[0] : "";
+	const excerpt =
+		view.resultChars > 0 && !hidden && !diff && body
+			? [tagged("result", withoutProtectedHits(body, view), view.resultChars)]
+			: [];
+	const error = result.isError && !hidden ? withoutProtectedHits(body.trimStart().split("\n", 1)[0] ?? "", view) : "";
 	return [callLine(result.toolName, args, view, status, error), ...nested, ...(diff ? [diff] : excerpt)];
 }
 

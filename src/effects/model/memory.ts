@@ -16,6 +16,8 @@ export interface Memory {
 	reportedTokens: number;
 	lastRequestAt: number;
 	lastReviewAt?: number;
+	/** The id of the latest dismissed note that it knows of. */
+	lastDismissal?: string;
 	lastFailure?: { at: number; model: string; cause: string };
 	resets: number;
 	requests: number;

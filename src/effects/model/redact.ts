@@ -22,26 +22,31 @@ const PATTERNS = [
 	/\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/dg,
 	/\bsk-(?=[\w-]*\d)[\w-]{20,}/dg,
 	/:\/\/[^\s:@/]{0,100}:(?![$<{])([^\s@/]{3,200})@/dg,
+	/\s--(?:password|token|api-key|secret) +["']?(?![$<{-])((?=[^\s"']{0,200}\d)[^\s"']{7,})/dg,
+	/\bcurl\b[^\n]{0,200}? (?:-u|--user) +["']?[^\s:]{1,100}:(?![$<{])([^\s"']{3,})/dg,
 	// A key that was cut short has no END line.
 	/-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?:(?:\s|\\n)[\s+\d:-]{0,12}[\w+/=]{16,})+)/dg,
 ];
 
 /** A name that ends like a credential's, and what it is given. Quotes may be escaped, as they are inside JSON. */
 const ASSIGNMENT =
-	/(?<name>pass(?:word|wd|phrase)|_pass|_pwd|secret|token|credentials?|(?:api|access|private|secret|auth|signing|encryption)[_-]?key)(?:\\?["'])?(?<sign> ?[=:] ?)(?:\\?["'](?<quoted>[^"'\n\\]{4,})|(?<bare>[^\s"'`\\;,=][^\s"'`\\;,]{3,}))/dgi;
+	/(?<name>pass(?:word|wd|phrase)|_pass|_pwd|secret|token|credentials?|(?:api|access|private|secret|auth|signing|encryption)[_-]?key|_key)(?:_base|_\d)?(?:\\?["']\]?)?(?<sign>: ?\w{1,10} = |[ \t]{0,40}(?:=>|:=|[=:])[ \t]{0,40})(?:\\?(?<quote>["'])(?<quoted>[^"'\n\\]{4,})|(?<bare>[^\s"'`\\;,=][^\s"'`\\;,]{3,}))/dgi;
 const REFERENCE =
 	/^[$%<{[(*]|^(?:true|false|null|none|undefined|string)\b|^[\w.]+[([<]|^[a-z_]\w*(?:\.[a-z_]\w*)+\W?$/i;
 
 /** Code uses these names too, so the less a line looks like an env file, the more its value must look like a secret. */
-function isSecret({ name = "", sign, quoted, bare = "" }: Record<string, string | undefined>): boolean {
+function isSecret({ name = "", sign, quote, quoted, bare = "" }: Record<string, string | undefined>): boolean {
 	const value = quoted ?? bare;
 	// Documentation ends its examples like this.
 	if (value.endsWith("...") && value.length < 16) return false;
+	const mixed = value.length >= 7 && /\d/.test(value) && /[a-z]/i.test(value) && !/[\s)]/.test(value);
+	// Most keys are the names of things, such as a storage key.
+	if (/^_key$/i.test(name)) return mixed && value.length >= 16 && !REFERENCE.test(value);
 	const shouted = name === name.toUpperCase();
-	if (shouted && sign === "=") return !/^[$%<{]|^[\w.]+[([]|^process\.env/.test(value);
+	if (shouted && sign === "=") return quote === "'" || !/^[$%<{]|^[\w.]+[([]|^process\.env/.test(value);
 	if (REFERENCE.test(value)) return false;
 	if (quoted ? shouted || (/^_?p/i.test(name) && !/\s|^password$/i.test(value)) : shouted && sign === ": ") return true;
-	return value.length >= 7 && /\d/.test(value) && /[a-z]/i.test(value) && !/[\s)]/.test(value);
+	return mixed;
 }
 
 async function findSecrets(content: string): Promise<Range[]> {

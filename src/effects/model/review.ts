@@ -14,7 +14,7 @@ import { describeCalls, stopTools } from "../tools/stop.ts";
 import { workTools } from "../tools/work.ts";
 import { AFTER_RUN_CHARS, isShortRun, raiseListed } from "./after-run.ts";
 import { type Block, inert, literal } from "./blocks.ts";
-import { brief } from "./brief.ts";
+import { brief, settledNote } from "./brief.ts";
 import { callsIn, digest, type View } from "./digest.ts";
 import { converse } from "./loop.ts";
 import { expire, type Memory } from "./memory.ts";
@@ -63,7 +63,7 @@ function pendingBlocks(pending: PendingNote[]): Block[] {
 		}),
 	);
 	const ask =
-		"Check each held note against this update. If it still applies, call advise with reconfirms set to its id. If you do not, it is dropped.";
+		"Check each held note against this update. If it still applies, call advise with reconfirms set to its id, or update_advice to reword it. Otherwise it is dropped.";
 	const held = waiting.some((note) => note.awaitsReconfirm);
 	return [literal("<pending>"), ...lines, literal(held ? `</pending>\n${ask}` : "</pending>")];
 }
@@ -102,6 +102,8 @@ export const review: Work = async (app, run) => {
 	// Context files are read when the conversation opens. Changing them under a history would only break its cache.
 	const system =
 		(memory.history.length > 0 && memory.system?.raw) || reviewPrompt(advisor, route.model, app.host.contextFiles());
+	const dismissed = app.runtime.state.ledger.closed.filter(({ fate }) => fate === "dismissed");
+	const told = dismissed.findIndex(({ id }) => id === memory.lastDismissal);
 	const mayStop = tools.includes("request_stop");
 
 	const { text, history } = await converse(app, run, {
@@ -122,6 +124,7 @@ export const review: Work = async (app, run) => {
 						},
 					]
 				: []),
+			...(memory.history.length > 0 ? dismissed.slice(told + 1).map(settledNote) : []),
 			...pendingBlocks(run.pending),
 		],
 		tools: afterRun
@@ -138,6 +141,7 @@ export const review: Work = async (app, run) => {
 	if (afterRun) raiseListed(app, run, text);
 	return {
 		proseChars: text.length,
-		commit: () => Object.assign(memory, { cursor: to, history, lastReviewAt: Date.now() }),
+		commit: () =>
+			Object.assign(memory, { cursor: to, history, lastReviewAt: Date.now(), lastDismissal: dismissed.at(-1)?.id }),
 	};
 };

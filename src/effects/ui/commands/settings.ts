@@ -4,7 +4,7 @@ import type { App } from "../../app.ts";
 import { choice, flag, suggestion } from "../../config/kinds.ts";
 import type { Scope } from "../../config/layer.ts";
 import { FOLLOW_CHAT, nameOf, splitChain, splitLevel } from "../../config/routes.ts";
-import { saveConsent, saveInstructions } from "../../config/save.ts";
+import { fileOf, saveConsent, saveInstructions } from "../../config/save.ts";
 import { SETTINGS, THINKING_LEVELS } from "../../config/table.ts";
 import { rememberSwitch } from "../../host/process-switch.ts";
 import { shortPath } from "../describe.ts";
@@ -90,9 +90,18 @@ async function instructions(screen: Screen, args: string): Promise<string | unde
 	if (first === "mode") return setFrom(app, "instructionsFrom", afterFirst);
 	const scope = first === "global" ? "user" : "project";
 	const [action, text] = firstWord(scope === "user" ? afterFirst : args);
-	if (action === "show") return instructionsAt(app, scope) || "There are no instructions yet.";
+	await app.settings.reload();
+	const others = app.settings.config.layers.filter(
+		(layer) => layer.scope === scope && layer.instructions && layer.source !== fileOf(app, scope, "md"),
+	);
+	const elsewhere = others
+		.map(
+			({ source, instructions }) => `\n\nAlso in ${shortPath(app, source)}, which is edited by hand:\n${instructions}`,
+		)
+		.join("");
+	if (action === "show") return `${instructionsAt(app, scope)}${elsewhere}`.trim() || "There are no instructions yet.";
 	if (action === "clear" || (action === "set" && text)) {
-		return `Saved in ${shortPath(app, await saveInstructions(app, scope, action === "set" ? text : ""))}.`;
+		return `Saved in ${shortPath(app, await saveInstructions(app, scope, action === "set" ? text : ""))}.${elsewhere}`;
 	}
 	if (action !== "" && action !== "edit")
 		throw new Error("instructions takes [global] show, set <text>, edit or clear, or mode <source>.");
@@ -124,9 +133,12 @@ async function trust({ app, ctx }: Screen, word: string): Promise<string> {
 function savedSwitch(on: boolean): Command["run"] {
 	return async ({ app }) => {
 		const answer = await save(app, "user", "main", on);
-		rememberSwitch(undefined);
-		app.runtime.dispatch({ type: "user.switched", on: null });
-		return `${on ? "The advisor watches by default." : "The advisor stays off, also in later sessions."}\n${answer}`;
+		rememberSwitch(on ? undefined : false);
+		app.runtime.dispatch({ type: "user.switched", on: on ? null : false });
+		const { onDone, whenStuck } = app.runtime.state.ledger.policy.consult;
+		const consults =
+			onDone || whenStuck > 0 ? " Automatic consults return in the next process, unless you unset them." : "";
+		return `${on ? "The advisor watches by default." : `The watcher stays off, also in later sessions.${consults}`}\n${answer}`;
 	};
 }
 
