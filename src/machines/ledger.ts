@@ -15,6 +15,7 @@ export interface Ledger {
 	models: Record<string, string>;
 	/** The last snapshot that was written or restored, as JSON and without its id sequence. */
 	saved: string;
+	readOnly?: boolean;
 }
 
 export const NO_USAGE: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, usd: 0 };
@@ -92,7 +93,14 @@ export function record(ledger: Ledger, event: Event | Message): Ledger {
 		case "session.restored": {
 			const { snapshot, delivered, usage } = event;
 			const closed = [...delivered.slice(-REMEMBERED.delivered), ...snapshot.dismissed.slice(-REMEMBERED.dismissed)];
-			return { ...ledger, seq: Math.max(ledger.seq, snapshot.seq), closed, usage, models: snapshot.models };
+			return {
+				...ledger,
+				seq: Math.max(ledger.seq, snapshot.seq),
+				closed,
+				usage,
+				models: snapshot.models,
+				readOnly: event.readOnly,
+			};
 		}
 		default:
 			return ledger;

@@ -6,6 +6,9 @@ import type { ModeChoice } from "./vocabulary.ts";
 const commit = edit<ModeChoice, Extract<Signal, { type: "mode.switched" }>>((mode, { choice }) =>
 	Object.assign(mode, choice),
 );
+const restore = edit<ModeChoice, Extract<Signal, { type: "session.restored" }>>((mode, { snapshot }) =>
+	Object.assign(mode, snapshot.mode),
+);
 const begin = [
 	reply({ verdict: "go" }),
 	perform<ModeChoice, Extract<Signal, { type: "user.choseMode" }>>(({ event }) => ({
@@ -32,14 +35,15 @@ export const mode = chart<ModeChoice>()
 			inactive: {
 				on: {
 					"user.choseMode": [refuseWhileBusy, { target: "switching", actions: begin }],
-					"session.restored": {
-						guard: "stored",
-						target: "active",
-						actions: edit((choice, { snapshot }) => Object.assign(choice, snapshot.mode)),
-					},
+					"session.restored": { guard: "stored", target: "active", actions: restore },
 				},
 			},
-			active: { on: { "user.choseMode": [refuseWhileBusy, { target: "switching", actions: begin }] } },
+			active: {
+				on: {
+					"user.choseMode": [refuseWhileBusy, { target: "switching", actions: begin }],
+					"session.restored": { target: "settling", actions: restore },
+				},
+			},
 			switching: {
 				on: {
 					"user.choseMode": { actions: reply({ verdict: "alreadyRequested" }) },

@@ -153,5 +153,6 @@ function save(pass: Pass, event: Event): void {
 	const before = pass.state.ledger.saved;
 	if (saved === before) return;
 	pass.state.ledger = { ...pass.state.ledger, saved };
-	if (before !== "" && event.type !== "session.restored") pass.effects.unshift({ type: "saveSnapshot", snapshot });
+	if (before !== "" && event.type !== "session.restored" && !pass.state.ledger.readOnly)
+		pass.effects.unshift({ type: "saveSnapshot", snapshot });
 }

@@ -38,4 +38,6 @@ export interface Restoration {
 	/** The notes that have a receipt on the branch. */
 	delivered: ClosedNote[];
 	usage: Record<string, Usage>;
+	/** The branch has a snapshot of a newer format, which one of ours would hide. */
+	readOnly?: boolean;
 }

@@ -7,6 +7,5 @@ export const NOT_ON_OMP: Record<string, string[]> = {
 	"its shell keeps the environment that it started with": ["instructions are set, shown"],
 	"its provider sends other cache fields": ["sends systemPrompt, instructions, excerpts"],
 	"its reload keeps the extension, which aborts the run": ["that a reload cuts off"],
-	"the extension outlives a session there, and keeps its tier": ["the role tools exist only between"],
 	"the example starts pi, with pi's flags": ["in examples/ runs the role"],
 };

@@ -167,12 +167,14 @@ describe.for([60, 100, 180])("at %i columns", (columns) => {
 		const card = await terminal.shows(/n2 · default · scripted\/primary · \d+s old/);
 		expect(card).toContain("When a < b && c, the loop in <div> hangs.");
 		expect(card).not.toMatch(/&lt;|<advisory/);
+		// A capture can catch a frame half drawn, so the check waits for a whole one.
+		const widths = async () => {
+			const lines = (await terminal.screen()).split("\n").filter((line) => /^[╭│╰]/.test(line));
+			return [...new Set(lines.map((line) => `${visibleWidth(line)} ${/[╮│╯]$/.test(line)}`))];
+		};
+		await expect.poll(widths, { timeout: 30_000 }).toEqual([`${columns} true`]);
 		await terminal.submit("/advisor ui");
-		const lines = `${card}\n${await terminal.shows("statusRow.fields")}`
-			.split("\n")
-			.filter((line) => /^[╭│╰]/.test(line));
-		expect(new Set(lines.map((line) => `${visibleWidth(line)} ${/[╮│╯]$/.test(line)}`))).toEqual(
-			new Set([`${columns} true`]),
-		);
+		await terminal.shows("statusRow.fields");
+		await expect.poll(widths, { timeout: 30_000 }).toEqual([`${columns} true`]);
 	});
 });

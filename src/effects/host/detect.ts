@@ -1,6 +1,7 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import * as sdk from "@earendil-works/pi-coding-agent";
 import type { App } from "../app.ts";
+import { lazy } from "../lazy.ts";
 import type { Host } from "./host.ts";
 import { createPiHost } from "./pi.ts";
 
@@ -9,7 +10,7 @@ const OLDEST_PI = "1.9";
 /** The adapter for this process. On a pi that is too old there is none, and the user is told so once. */
 export async function detectHost(pi: ExtensionAPI, app: App): Promise<Host | undefined> {
 	// Oh My Pi has version numbers of its own, so it is recognised before any is compared.
-	if ("arktype" in pi && "pi" in pi) return (await import("./omp/adapter.ts")).createOmpHost(pi, app);
+	if ("arktype" in pi && "pi" in pi) return (await lazy(() => import("./omp/adapter.ts"))).createOmpHost(pi, app);
 	if (sdk.VERSION.localeCompare(OLDEST_PI, "en", { numeric: true }) >= 0) return createPiHost(pi, app);
 	const text = `pi-advisor needs pi ${OLDEST_PI} or newer and stays off on ${sdk.VERSION}. Run "pi update" to use it.`;
 	pi.on("session_start", ({ reason }, ctx) => {

@@ -1,8 +1,11 @@
 /** The adapter for pi. Exports that other hosts lack are reached through the namespace, so that loading never fails. */
+
 import type { AgentTool } from "@earendil-works/pi-agent-core";
+import * as ai from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ModelRuntime } from "@earendil-works/pi-coding-agent";
 import * as sdk from "@earendil-works/pi-coding-agent";
 import type { App } from "../app.ts";
+import { lazy } from "../lazy.ts";
 import { PRIMARY_SECTION } from "./advisory.ts";
 import { type Bridge, createBridge, turnEnded } from "./bridge.ts";
 import { watchEmptyEnter } from "./editor.ts";
@@ -15,6 +18,7 @@ export function createPiHost(pi: ExtensionAPI, app: App): Host {
 	/** Only the `input` event says who wrote a prompt, and it comes before the events that act on it. */
 	const input = { source: "interactive" };
 	const bridge = createBridge(pi, app, () => input.source === "extension");
+	const cacheKeys = new Set<string>();
 	const agentDir = sdk.getAgentDir();
 
 	return {
@@ -31,6 +35,10 @@ export function createPiHost(pi: ExtensionAPI, app: App): Host {
 			bridge.connect(lifecycle);
 			bridge.on("input", ({ source }) => {
 				input.source = source;
+			});
+			// Some providers keep a connection open for each key, which would hold the process.
+			bridge.on("session_shutdown", () => {
+				for (const key of cacheKeys) ai.cleanupSessionResources(key);
 			});
 			listen(bridge, app, lifecycle, input);
 		},
@@ -65,7 +73,8 @@ export function createPiHost(pi: ExtensionAPI, app: App): Host {
 		},
 
 		async createAgent({ model, thinking, system, tools, cacheKey, cacheRetention, maxTokens, prepare }) {
-			const { Agent } = await import("@earendil-works/pi-agent-core");
+			const { Agent } = await lazy(() => import("@earendil-works/pi-agent-core"));
+			cacheKeys.add(cacheKey);
 			const registry = bridge.ctx.modelRegistry;
 			const limits = { maxRetries: 0, ...(cacheRetention && { cacheRetention }), ...(maxTokens && { maxTokens }) };
 			return new Agent({

@@ -68,11 +68,11 @@ export function readRestoration(
 	const notes = list(latest.notes).filter((note) => isNote(note) && !receipts.has(note.id));
 	const problem =
 		`This session holds advisor state in format ${stored.version}, and this version reads format ` +
-		`${SNAPSHOT_VERSION}. It is left as it is. Update pi-advisor to get its notes back.`;
+		`${SNAPSHOT_VERSION}. It is left as it is, so new notes are not saved here. Update pi-advisor to get its notes back.`;
 	return {
 		snapshot: { ...latest, seq, notes, dismissed: [...dismissed.values()] },
 		delivered: delivered.map((note) => toClosed(note, "delivered")),
 		usage: Object.fromEntries(usage),
-		...(!readable && { problem }),
+		...(!readable && { problem, readOnly: true }),
 	};
 }

@@ -33,7 +33,12 @@ export function createRoutes(app: App, providers: Providers): Routes {
 	const findModel = createModelResolver(() => app.host.ctx.modelRegistry.getAvailable());
 
 	const routes: Routes = {
-		current: () => (pinned ??= readRouteSet(app.settings.config.values, modeOf(app.runtime.state).profile)),
+		current() {
+			const { profile } = modeOf(app.runtime.state);
+			if (!pinned || pinned.profile !== (profile ?? undefined))
+				pinned = readRouteSet(app.settings.config.values, profile);
+			return pinned;
+		},
 
 		resolve(role, { model: selector, thinkingLevel }, { profile }) {
 			try {
