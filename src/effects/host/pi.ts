@@ -1,11 +1,11 @@
 /** The adapter for pi. Exports that other hosts lack are reached through the namespace, so that loading never fails. */
 
 import type { AgentTool } from "@earendil-works/pi-agent-core";
+import * as core from "@earendil-works/pi-agent-core";
 import * as ai from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ModelRuntime } from "@earendil-works/pi-coding-agent";
 import * as sdk from "@earendil-works/pi-coding-agent";
 import type { App } from "../app.ts";
-import { lazy } from "../lazy.ts";
 import { PRIMARY_SECTION } from "./advisory.ts";
 import { type Bridge, createBridge, turnEnded } from "./bridge.ts";
 import { watchEmptyEnter } from "./editor.ts";
@@ -67,17 +67,18 @@ export function createPiHost(pi: ExtensionAPI, app: App): Host {
 			const { model } = sdk.resolveCliModel({ cliModel: name, modelRuntime: catalog as ModelRuntime });
 			// pi makes up a model for an id that it does not know, and may find `a/b` as an id on some other provider.
 			const provider = name.split("/")[0]?.toLowerCase();
-			const elsewhere = name.includes("/") && model?.provider.toLowerCase() !== provider;
-			const known = bridge.ctx.modelRegistry.getAll().some((other) => other.provider.toLowerCase() === provider);
-			return model && models.includes(model) && !(elsewhere && known) ? model : undefined;
+			const elsewhere =
+				name.includes("/") &&
+				model?.provider.toLowerCase() !== provider &&
+				bridge.ctx.modelRegistry.getAll().some((other) => other.provider.toLowerCase() === provider);
+			return model && models.includes(model) && !elsewhere ? model : undefined;
 		},
 
 		async createAgent({ model, thinking, system, tools, cacheKey, cacheRetention, maxTokens, prepare }) {
-			const { Agent } = await lazy(() => import("@earendil-works/pi-agent-core"));
 			cacheKeys.add(cacheKey);
 			const registry = bridge.ctx.modelRegistry;
 			const limits = { maxRetries: 0, ...(cacheRetention && { cacheRetention }), ...(maxTokens && { maxTokens }) };
-			return new Agent({
+			return new core.Agent({
 				initialState: { systemPrompt: system, model, thinkingLevel: thinking, tools },
 				sessionId: cacheKey,
 				toolExecution: "sequential",

@@ -8,12 +8,12 @@ import { type AssistantMessage, type CacheRetention, isContextOverflow } from "@
 import type { App } from "../app.ts";
 import { budgetOf, type Route } from "../config/routes.ts";
 import { toUsage } from "../host/session-store.ts";
-import { lazy } from "../lazy.ts";
 import { messageOf, textOf } from "../text.ts";
 import { type Block, compose, type Redact, rendered, squeezed } from "./blocks.ts";
 import { ProviderError } from "./failure.ts";
 import type { Feed } from "./feed.ts";
 import { expire, type Memory } from "./memory.ts";
+import { redactAll } from "./redact.ts";
 import type { Run } from "./runs.ts";
 import { CHARS_PER_TOKEN, fitInto, tokensOf, withoutRereads } from "./window.ts";
 
@@ -70,15 +70,13 @@ function userMessage(text: string): AgentMessage {
 }
 
 /** Also for a run that another extension carries out, whose request leaves by that extension. */
-export async function redactorOf(app: App): Promise<Redact> {
-	return app.settings.config.values["privacy.redact"]
-		? (await lazy(() => import("./redact.ts"))).redactAll
-		: async (texts) => texts;
+export function redactorOf(app: App): Redact {
+	return app.settings.config.values["privacy.redact"] ? redactAll : async (texts) => texts;
 }
 
 export async function converse(app: App, run: Run, job: Job): Promise<Exchange> {
 	const { memory, feed, route } = job;
-	const redact = await redactorOf(app);
+	const redact = redactorOf(app);
 	if (memory.system?.raw !== job.system) {
 		memory.system = { raw: job.system, sent: (await redact([job.system])).join("") };
 		feed.add("system", memory.system.sent);

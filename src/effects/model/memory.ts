@@ -2,6 +2,7 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { CursorMove } from "../../machines/effects.ts";
 import { findLast, type Session } from "../host/branch.ts";
+import type { View } from "./digest.ts";
 
 export interface Memory {
 	/** The last entry of the branch that it has reviewed or passed over. */
@@ -10,6 +11,8 @@ export interface Memory {
 	history: AgentMessage[];
 	/** The build and model that the history belongs to. */
 	owner: string;
+	/** Kept for as long as its build, since the patterns of protected paths are slow to compile. */
+	view?: View & { build: string };
 	/** The system prompt before and after redaction. */
 	system?: { raw: string; sent: string };
 	/** The provider's own count of the last request, cached tokens included. */

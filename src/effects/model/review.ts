@@ -88,7 +88,9 @@ export const review: Work = async (app, run) => {
 				(entry) => callsIn(entry).length > 0 || (entry.type === "message" && entry.message.role === "user"),
 			)
 		: undefined;
-	const observed = digest(batch, viewOf(advisor, config.root), callsIn(earlier));
+	const build = buildOf(advisor);
+	if (memory.view?.build !== build) memory.view = { ...viewOf(advisor, config.root), build };
+	const observed = digest(batch, memory.view, callsIn(earlier));
 
 	const afterRun = values.preset === "after-run";
 	const nothingNew =
@@ -96,7 +98,7 @@ export const review: Work = async (app, run) => {
 	if (nothingNew || (afterRun && isShortRun(batch)))
 		return { proseChars: 0, commit: () => Object.assign(memory, { cursor: to }) };
 
-	const owner = `${buildOf(advisor)} ${route.id}`;
+	const owner = `${build} ${route.id}`;
 	if (afterRun || memory.owner !== owner || isStale(memory, batch, advisor, route)) expire(memory);
 	memory.owner = owner;
 	// Context files are read when the conversation opens. Changing them under a history would only break its cache.

@@ -39,24 +39,26 @@ export interface Runs {
 	feedOf(key: string): Feed;
 }
 
-async function standardWork(app: App, { purpose }: RunPlan): Promise<Work> {
-	if (purpose === "role") return (await app.roles()).work;
-	return purpose === "review"
-		? (await lazy(() => import("./review.ts"))).review
-		: (await lazy(() => import("./consult.ts"))).consult({});
-}
-
 export function createRuns(app: App): Runs {
 	const live = new Map<string, { controller: AbortController; commit?: () => void }>();
 	const tickets = new Map<string, { work: Work; resolve: (outcome: RunOutcome) => void }>();
 	const memories = new Map<string, Memory>();
 	const feeds = new Map<string, Feed>();
 
+	let review: Work | undefined;
+
+	async function standardWork({ purpose }: RunPlan): Promise<Work> {
+		if (purpose === "role") return (await app.roles()).work;
+		if (purpose === "consult") return (await lazy(() => import("./consult.ts"))).consult({});
+		// The loader would resolve the path again for every review.
+		return (review ??= (await lazy(() => import("./review.ts"))).review);
+	}
+
 	async function perform(run: Run): Promise<void> {
 		try {
 			// Lets the host's handler return first, and store the message that it was about.
 			await setImmediate();
-			const work = tickets.get(run.plan.ticket ?? "")?.work ?? (await standardWork(app, run.plan));
+			const work = tickets.get(run.plan.ticket ?? "")?.work ?? (await standardWork(run.plan));
 			run.signal.throwIfAborted();
 			const { commit, ...ending } = await work(app, run);
 			Object.assign(live.get(run.id) ?? {}, { commit });

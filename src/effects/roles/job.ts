@@ -186,7 +186,7 @@ export async function performTask(app: App, run: Run, dossier: Dossier | undefin
 	if (!dossier?.live) throw new Error("the task is no longer known");
 	const { live, result: kept } = dossier;
 	const { assignment } = live;
-	const redact = await redactorOf(app);
+	const redact = redactorOf(app);
 	const continuing = live.memory.history.length > 0 || live.driver !== undefined;
 	const context = continuing ? undefined : await packet(app, assignment, redact, run.signal);
 	// A follow-up that fails leaves the answer before it in place.

@@ -94,7 +94,7 @@ export function createRoles(app: App, providers: Providers): Roles {
 		async start(request) {
 			const assignment = await assign(app, routes, request);
 			const { card, route, settings } = assignment;
-			const [task = "", systemPrompt = ""] = await (await redactorOf(app))([request.task, card.systemPrompt]);
+			const [task = "", systemPrompt = ""] = await redactorOf(app)([request.task, card.systemPrompt]);
 			const base = artifactsBase(app);
 			const artifacts = join(base, newFolderName());
 			const plan: RunPlan = {
@@ -130,7 +130,7 @@ export function createRoles(app: App, providers: Providers): Roles {
 
 		async send(id, message, background) {
 			if (!message.trim()) throw new Error("The message is empty.");
-			const [clean = ""] = await (await redactorOf(app))([message]);
+			const [clean = ""] = await redactorOf(app)([message]);
 			const task = roles.find(id);
 			const { driver, messages, assignment } = task.live ?? {};
 			const provider = assignment?.provider;

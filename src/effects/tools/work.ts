@@ -49,7 +49,10 @@ function pathsIn(line: string, tool: WorkTool): string[] {
 export function workTools(app: App, grants: Grant[], bounds?: Bounds): Tool[] {
 	const { config } = app.settings;
 	const { root, cwd, check } = bounds ?? { root: config.root, cwd: app.host.ctx.cwd };
-	const isProtected = protectedBy(config.values["privacy.protectedPaths"], root);
+	// Most reviews call no tool, so the patterns are compiled only when one does.
+	let compiled: ReturnType<typeof protectedBy> | undefined;
+	const isProtected = (path: string): boolean =>
+		(compiled ??= protectedBy(config.values["privacy.protectedPaths"], root))(path);
 
 	function confine(typed: string, tool: WorkTool): string {
 		const path = realPath(cwd, typed.replace(/^@/, ""));
