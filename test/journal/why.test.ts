@@ -1,5 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { sentenceFor } from "../../src/effects/journal/words.ts";
 import { consultPlan } from "../../src/machines/auto-consult.ts";
+import { edgesOf } from "../../src/machines/kernel.ts";
+import { CHARTS } from "../../src/machines/state.ts";
 import { Recorder, steerThenAside } from "./recorder.ts";
 
 const untimed = (text: string) => text.replace(/^Mar 04 09:\d\d:\d\d, /gm, "");
@@ -124,6 +127,33 @@ describe("a run", () => {
 		expect(session.why(run)).toContain("Its report is note n2.");
 		expect(session.why("n2")).toMatch(/^n2, a report from consultant: use a lock.*You asked for it.*Delivered/s);
 	});
+});
+
+test("a role's task is told by its runs, also one that never left the queue", () => {
+	const session = new Recorder();
+	const plan = {
+		...consultPlan(session.state.ledger.policy),
+		purpose: "role",
+		name: "search",
+		model: "m",
+		background: true,
+	} as const;
+	const [first = "", second = ""] = [1, 2].map(() => session.send({ type: "task.requested", plan }).id);
+	session.send({ type: "task.aborted", task: second });
+	session.send({ type: "run.ended", run: "r2", proseChars: 1 });
+	session.newSegment();
+	session.send({ type: "task.messaged", task: first, background: false });
+	expect(session.why(first)).toMatch(/^r2, a role run by search on m.*Completed.*r5, a role run by search.*Started/s);
+	expect(session.why(second)).toMatch(/^r4, a role run by search.*Queued.*Cancelled by whoever started it/s);
+});
+
+test.for([
+	["note", "hold-reconfirm"],
+	["run", "run"],
+] as const)("every transition of a %s has words of its own", ([kind, chart]) => {
+	const line = { event: {}, facts: {}, reply: {} };
+	const sentences = edgesOf(CHARTS[chart]).map((edge) => sentenceFor(kind, edge, { line } as never));
+	expect(sentences.filter((sentence) => /^(Moved to|Stayed in) /.test(sentence))).toEqual([]);
 });
 
 describe("no review is running", () => {

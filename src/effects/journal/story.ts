@@ -25,6 +25,8 @@ export interface Subject {
 	label: string;
 	/** A note's latest text, or a run's model. */
 	text: string;
+	/** The role's task that a run worked on, which is the id that the user sees. */
+	task?: string;
 	/** It began before the oldest event that is kept. */
 	partial: boolean;
 	moments: Moment[];
@@ -65,15 +67,21 @@ function describeNote(subject: Subject, { advisor, advisorName, origin, severity
 	Object.assign(subject, { advisor, advisorName, label, text });
 }
 
-function describeRun(subject: Subject, { advisor, name, purpose, model }: RunPlan): void {
-	Object.assign(subject, { advisor, advisorName: name, label: purpose, text: model });
+function describeRun(subject: Subject, { advisor, name, purpose, model, task }: RunPlan): void {
+	Object.assign(subject, {
+		advisor,
+		advisorName: name,
+		label: purpose === "role" ? "role run" : purpose,
+		text: model,
+		task,
+	});
 }
 
 /** The notes and runs that were alive at a checkpoint, and whose beginning is lost. */
 function adopt(telling: Telling, { checkpoint, states }: CheckpointLine): void {
-	for (const { id, context } of checkpoint.instances) {
+	for (const { id, chart, context } of checkpoint.instances) {
 		const { note, plan }: { note?: Note; plan?: RunPlan } = context;
-		if (telling.latest.has(id) || !(note || plan)) continue;
+		if (telling.latest.has(id) || (chart !== "run" && chart !== "hold-reconfirm")) continue;
 		const subject = introduce(telling, id, note ? "note" : "run", true);
 		if (note) describeNote(subject, note);
 		if (plan) describeRun(subject, plan);
@@ -105,8 +113,9 @@ function subjectOf(telling: Telling, { id, chart, heard }: Step, line: EventLine
 	const subject = (!born && telling.latest.get(id)) || introduce(telling, id, kind, !born);
 	if (kind === "run") {
 		const started = effects.find(({ type, run }) => type === "startRun" && run === id)?.plan as RunPlan | undefined;
-		const plan = started ?? (event.type === "run.requested" && born ? event.plan : undefined);
-		if (plan) describeRun(subject, plan);
+		if (started) describeRun(subject, started);
+		else if (born && event.type === "run.requested") describeRun(subject, event.plan);
+		else if (born && event.type === "task.requested") describeRun(subject, { ...event.plan, task: line.reply.id });
 	} else if (born || heard === "note.revised") takeContent(telling, subject, line);
 	else if (heard === "note.restored" && event.type === "session.restored") {
 		const note = event.snapshot?.notes?.find((restored) => restored.id === id);

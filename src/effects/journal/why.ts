@@ -52,6 +52,8 @@ export function answer(reading: Reading, state: State, command: string, asked: s
 	}
 	const subject = subjects.findLast(({ id }) => id === asked || id.slice(1) === asked);
 	if (subject) return lifeOf(subject, story);
+	const runs = subjects.filter(({ task }) => task === asked);
+	if (runs.length > 0) return runs.map((run) => lifeOf(run, story)).join("\n\n");
 	// A fork has a journal of its own, and remembers only how earlier notes ended.
 	const closed = state.ledger.closed.find(({ id }) => id === asked);
 	if (closed) return oneLine(`${closed.id} was ${closed.fate}, but how is not in this journal: ${closed.gist}`);

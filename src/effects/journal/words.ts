@@ -109,8 +109,12 @@ const RUN: Phrases = {
 	"run.ended": "Completed.",
 	failing: ({ cause }) => `Failed: ${cause}`,
 	"[automaticAndUnwanted]": "Cancelled, because the agent was stopped, or the advisor paused or off.",
+	"[automatic]": "Cancelled, because you sent a new prompt.",
+	"[wouldLiftStop]": "You stopped the agent, so its report will wait in the inbox.",
 	"run.cancelled": ({ line: { event } }) =>
-		event.type === "run.cancelled" ? "Cancelled by whoever started it." : `Cancelled, as a result of ${event.type}.`,
+		event.type === "run.cancelled" || event.type === "task.aborted"
+			? "Cancelled by whoever started it."
+			: `Cancelled, as a result of ${event.type}.`,
 	"session.closed": "Cancelled, because the session closed.",
 	"session.left": "Cancelled, because the session moved to another branch.",
 	"run.requesting": "",
