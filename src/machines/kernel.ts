@@ -1,10 +1,10 @@
 /** The only file that knows how XState represents things. It takes one chart through one event, purely. */
 import {
+	type AnyActorLogic,
 	type AnyMachineSnapshot,
 	type AnyStateMachine,
 	type AnyStateNode,
 	type AnyTransitionDefinition,
-	initialTransition,
 	type StateValue,
 	transition,
 } from "xstate";
@@ -65,10 +65,7 @@ export function traced(machine: AnyStateMachine): AnyStateMachine {
 	return machine;
 }
 
-export function start(machine: AnyStateMachine, context: object): AnyMachineSnapshot {
-	return initialTransition(machine, context)[0];
-}
-
+/** An empty value stands for the initial states. No entry action runs. */
 export function resume(machine: AnyStateMachine, value: StateValue, context: object): AnyMachineSnapshot {
 	return machine.resolveState({ value, context });
 }
@@ -78,6 +75,12 @@ export function activeStates(snapshot: AnyMachineSnapshot): string[] {
 	const leaves = snapshot._nodes.filter((node) => Object.keys(node.states).length === 0);
 	// A resumed snapshot lists its nodes in another order.
 	return leaves.sort((a, b) => a.order - b.order).map((node) => node.path.join("."));
+}
+
+/** `transition()` works out a logic's initial snapshot each time, only to drop it. This logic has one at hand. */
+function logicAt(snapshot: AnyMachineSnapshot): AnyActorLogic {
+	const { transition, getPersistedSnapshot } = snapshot.machine as AnyStateMachine;
+	return { transition, getPersistedSnapshot, getInitialSnapshot: () => snapshot };
 }
 
 export function advance(owner: string, snapshot: AnyMachineSnapshot, signal: Signal): Outcome | undefined {
@@ -90,7 +93,7 @@ export function advance(owner: string, snapshot: AnyMachineSnapshot, signal: Sig
 	const event = { ...signal, type };
 	if (!snapshot.can(event)) return undefined;
 
-	const [next, actions] = transition(snapshot.machine as AnyStateMachine, snapshot, event);
+	const [next, actions] = transition(logicAt(snapshot), snapshot, event);
 	const outcome: Outcome = { snapshot: next, edges: [], told: [], effects: [], reply: {} };
 	for (const { type: action, params } of actions as { type: string; params: unknown }[]) {
 		if (action === "taken") outcome.edges.push(params as Edge);

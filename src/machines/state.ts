@@ -5,7 +5,7 @@ import { autoConsult } from "./auto-consult.ts";
 import { catchUpBackoff } from "./catch-up-backoff.ts";
 import { holdReconfirm } from "./hold-reconfirm.ts";
 import { immuneTurns } from "./immune-turns.ts";
-import { resume, start, traced } from "./kernel.ts";
+import { resume, traced } from "./kernel.ts";
 import { EMPTY_LEDGER, type Ledger } from "./ledger.ts";
 import { mode } from "./mode.ts";
 import { primary } from "./primary.ts";
@@ -51,7 +51,7 @@ export interface State {
 }
 
 export function spawn(chart: ChartName, id: string, address: Instance["address"], context: object): Instance {
-	return { id, chart, address, snapshot: start(CHARTS[chart], context) };
+	return { id, chart, address, snapshot: resume(CHARTS[chart], {}, context) };
 }
 
 export function initialState(): State {
