@@ -33,7 +33,8 @@ export const catchUpBackoff = chart<CatchUpContext>()
 			mayWait: ({ event }) =>
 				event.type === "turn.ended" &&
 				event.outcome === "completed" &&
-				(event.world.policy.catchUp.enabled || event.world.watchers.some(({ spec }) => spec.syncBacklog)),
+				(event.world.notes.some(({ place }) => place === "held") ||
+					event.world.watchers.some(({ spec }) => spec.syncBacklog)),
 			primaryStopped: ({ event }) => event.world.stopped,
 			reviewInFlight: ({ event }) => reviewing(event.world),
 			awaitsReconfirm: ({ event }) => event.world.policy.catchUp.enabled && reconfirming(event.world),

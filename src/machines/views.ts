@@ -71,6 +71,12 @@ export function viewOf(state: State): View {
 	};
 }
 
+/** Whether a boundary in the middle of a run could deliver a note or make the primary wait. */
+export function needsBoundary(state: State): boolean {
+	const { notes, watchers } = survey(state);
+	return notes.some(({ place }) => place !== "inbox") || watchers.some(({ spec }) => spec.syncBacklog);
+}
+
 export function modeOf(state: State): ModeChoice & { switching: boolean } {
 	const { context, value } = only(state, "mode");
 	return { ...context, switching: value === "switching" };

@@ -4,7 +4,7 @@ import { nodesOf } from "../../src/machines/kernel.ts";
 import { reduce } from "../../src/machines/reducer.ts";
 import { fromCheckpoint, initialState, toCheckpoint } from "../../src/machines/state.ts";
 import { survey } from "../../src/machines/survey.ts";
-import { modeOf } from "../../src/machines/views.ts";
+import { modeOf, needsBoundary } from "../../src/machines/views.ts";
 import { rank } from "../../src/machines/vocabulary.ts";
 import { fingerprint } from "../../src/machines/wording.ts";
 
@@ -367,6 +367,14 @@ function rolesKeepTheirWord({ log }) {
 	}
 }
 
+function skippedBoundariesAreIdle({ log }) {
+	for (const record of log.filter(({ event }) => event.final === false && event.type === "turn.ended")) {
+		if (needsBoundary(record.before)) continue;
+		assert.deepEqual(effectsOf(record, "holdPrimary"), []);
+		assert.equal(reduce(record.state, { type: "boundary.reached", final: false }).state, record.state);
+	}
+}
+
 export const PROMISES = {
 	"replay is deterministic, and a checkpoint plus its suffix equals the whole": deterministic,
 	"every accepted note is in one place, arrives at most once, or is dropped with a reason": accountedFor,
@@ -384,4 +392,5 @@ export const PROMISES = {
 	"automatic consults need a model, respect a stop, and come once for a finished prompt": consultsAreBounded,
 	"a mode switch waits for the primary and commits only on success, and a task has one run or is over":
 		rolesKeepTheirWord,
+	"a mid-run boundary that the host is spared would have done nothing": skippedBoundariesAreIdle,
 };

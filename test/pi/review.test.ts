@@ -100,6 +100,16 @@ test("flushTimeoutMs reviews a call that is still running, and flushOnSettled: f
 	expect(await pi.command("/advisor status")).toMatch(/default: watching.*[12] turns? pending/s);
 });
 
+test("a turn whose tool ends the run is reviewed, and its blocker wakes the primary", async () => {
+	const { pi, P, A } = await start({ extensions: ["probe"] });
+	await pi.prompt("go");
+	await P.replies(call("hand_in"));
+	await pi.settled();
+	expect((await A.replies(advise("blocker", "nothing was tested"))).last).toContain("hand_in(");
+	A.answers(silence);
+	expect((await P.replies(say("testing now"))).last).toContain("nothing was tested");
+});
+
 test("the advisor can read, grep and find", async (context) => {
 	needs(context, "rg", "fd");
 	const { pi, P, A } = await start({ project: { "src/a.ts": "export const answer = 42;\n" } });

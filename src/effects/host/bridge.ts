@@ -47,8 +47,8 @@ export function createBridge(pi: ExtensionAPI, app: App, isOwnPrompt: (message: 
 	const signatures = new Map<string, string>();
 	const gate = createGate();
 
-	const on = ((name: string, handler: Handler): void => {
-		(pi.on as (name: string, handler: Handler) => void)(name, async (event, ctx) => {
+	const on = ((name: string, handler: Handler): (() => void) => {
+		return (pi.on as (name: string, handler: Handler) => () => void)(name, async (event, ctx) => {
 			current = ctx;
 			try {
 				return await handler(event, ctx);

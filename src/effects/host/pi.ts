@@ -7,9 +7,10 @@ import type { ExtensionAPI, ModelRuntime } from "@earendil-works/pi-coding-agent
 import * as sdk from "@earendil-works/pi-coding-agent";
 import type { App } from "../app.ts";
 import { PRIMARY_SECTION } from "./advisory.ts";
-import { type Bridge, createBridge, turnEnded } from "./bridge.ts";
+import { type Bridge, createBridge } from "./bridge.ts";
 import { watchEmptyEnter } from "./editor.ts";
 import type { Card, Host, Lifecycle } from "./host.ts";
+import { followPiTurns } from "./pi-turns.ts";
 import { USAGE_KIND } from "./session-store.ts";
 
 export const CARD_ENTRY = "pi-advisor:card";
@@ -32,15 +33,14 @@ export function createPiHost(pi: ExtensionAPI, app: App): Host {
 		},
 
 		connect(lifecycle) {
+			// First, so that the end of a turn is heard before the start of the next.
+			followPiTurns(bridge, app);
 			bridge.connect(lifecycle);
-			bridge.on("input", ({ source }) => {
-				input.source = source;
-			});
+			followPrompts(bridge, app, lifecycle, input);
 			// Some providers keep a connection open for each key, which would hold the process.
 			bridge.on("session_shutdown", () => {
 				for (const key of cacheKeys) ai.cleanupSessionResources(key);
 			});
-			listen(bridge, app, lifecycle, input);
 		},
 
 		deliver(delivery) {
@@ -114,46 +114,19 @@ export function createPiHost(pi: ExtensionAPI, app: App): Host {
 	};
 }
 
-function listen(bridge: Bridge, app: App, lifecycle: Lifecycle, input: { source: string }): void {
+function followPrompts(bridge: Bridge, app: App, lifecycle: Lifecycle, input: { source: string }): void {
 	const { on } = bridge;
-	const { dispatch } = app.runtime;
-	const aborted = (): void => void dispatch({ type: "primary.aborted" });
-
-	/** Boundary entries add no turn unless asked to, and survive Escape. */
-	function boundary(event: Pick<sdk.TurnEndEvent, "entries">, final: boolean): sdk.TurnEndEventResult | undefined {
-		const { delivery } = dispatch({ type: "boundary.reached", final });
-		if (!delivery) return undefined;
-		const entries = [...event.entries, { type: "custom_message" as const, ...bridge.post(delivery) }];
-		return { entries, ...(delivery.addsTurn && { continue: true }) };
-	}
-
+	on("input", ({ source }) => {
+		input.source = source;
+	});
 	on("before_agent_start", async (event) => {
 		event.systemPromptOptions.sections.advisor = PRIMARY_SECTION;
 		if (event.messageType !== "user" || input.source === "extension") return;
 		await lifecycle.refresh();
 		bridge.checkReceipts(true);
-		dispatch({ type: "user.prompted" });
+		app.runtime.dispatch({ type: "user.prompted" });
 	});
 	on("session_start", (_event, ctx) => watchEmptyEnter(ctx, lifecycle.emptyEnter));
-	on("agent_start", () => void dispatch({ type: "turn.started" }));
-	on("turn_end", async (event, ctx) => {
-		const { signal } = ctx;
-		bridge.checkReceipts(false);
-		app.settings.retryMissingModels();
-		const moreQueued = event.continue || event.context.pendingMessages.length > 0;
-		const ended = turnEnded(event, signal?.aborted === true, moreQueued);
-		dispatch(ended);
-		await bridge.gate.passed(signal, aborted);
-		return ended.outcome === "completed" && !signal?.aborted ? boundary(event, ended.final) : undefined;
-	});
-	on("agent_before_settle", (event) => (event.outcome === "completed" ? boundary(event, !event.continue) : undefined));
-	on("agent_settled", (event) => {
-		if (event.aborted) aborted();
-		bridge.checkReceipts(true);
-		dispatch({ type: "primary.settled" });
-	});
-	on("session_before_compact", () => void dispatch({ type: "compaction.started" }));
-	on("session_compact_failed", (event) => (event.aborted ? aborted() : undefined));
 	on("model_select", lifecycle.refresh);
 	on("thinking_level_select", lifecycle.refresh);
 }

@@ -37,6 +37,7 @@ export default function probe(pi: ExtensionAPI) {
 			execute,
 		});
 	tool("ask_user", async () => result("Yes, drop the legacy column."));
+	tool("hand_in", async () => ({ ...result("handed in"), terminate: true }));
 	// It ignores the abort, and ends when the test creates the file.
 	tool("stubborn", async (_id, _args, _signal, _update, ctx) => {
 		while (!existsSync(`${ctx.cwd}/release`)) await setTimeout(10);
