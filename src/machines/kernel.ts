@@ -8,9 +8,9 @@ import {
 	type StateValue,
 	transition,
 } from "xstate";
-import type { Signal } from "./chart.ts";
 import type { Effect, Reply } from "./effects.ts";
 import type { Event, Message } from "./events.ts";
+import type { Situation } from "./situation.ts";
 import type { Channel } from "./vocabulary.ts";
 
 /** A declared transition. `id` is the same in the journal and in the drawn chart. */
@@ -83,14 +83,19 @@ function logicAt(snapshot: AnyMachineSnapshot): AnyActorLogic {
 	return { transition, getPersistedSnapshot, getInitialSnapshot: () => snapshot };
 }
 
-export function advance(owner: string, snapshot: AnyMachineSnapshot, signal: Signal): Outcome | undefined {
+export function advance(
+	owner: string,
+	snapshot: AnyMachineSnapshot,
+	signal: Event | Message,
+	world: Situation,
+): Outcome | undefined {
 	const type =
 		signal.type === "timer.fired"
 			? snapshot._nodes.flatMap((node) => node.after).find((timer) => timer.delay === signal.delay)?.eventType
 			: signal.type;
 	// These checks cost far less than a transition that finds nothing to do.
 	if (!type || !snapshot._nodes.some((node) => node.transitions.has(type))) return undefined;
-	const event = { ...signal, type };
+	const event = { ...signal, type, world };
 	if (!snapshot.can(event)) return undefined;
 
 	const [next, actions] = transition(logicAt(snapshot), snapshot, event);

@@ -102,7 +102,7 @@ function hears({ id, address }: Instance, event: Event | Message): boolean {
 }
 
 function offer(pass: Pass, instance: Instance, event: Event | Message): boolean {
-	const outcome = advance(instance.id, instance.snapshot, { ...event, world: pass.world });
+	const outcome = advance(instance.id, instance.snapshot, event, pass.world);
 	if (!outcome) return false;
 	const { id, chart } = instance;
 	const { snapshot, edges, sentAs } = outcome;
