@@ -1,17 +1,12 @@
 /** The figures that are worked out from a replay, and the two that need none. */
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { SessionManager } from "@earendil-works/pi-coding-agent";
-import { readRestoration } from "../src/effects/host/session-store.ts";
 import { redactAll } from "../src/effects/model/redact.ts";
 import { textOf } from "../src/effects/text.ts";
-import { reduce } from "../src/machines/reducer.ts";
-import { initialState } from "../src/machines/state.ts";
 import type { Request } from "../test/support/models.ts";
 import { Rpc } from "../test/support/rpc.ts";
-import { createSandbox } from "../test/support/sandbox.ts";
+import { createSandbox, writeFiles } from "../test/support/sandbox.ts";
 import type { Recording } from "./recording.ts";
+import { meter, REPLAYING } from "./replay.ts";
 
 export function median(values: number[]): number {
 	return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
@@ -90,16 +85,20 @@ export async function startUp(pairs: number): Promise<{ ratio: number; bareMs: n
 	};
 }
 
-/** The first restore of a session that pi has already read. */
-export function restoreMs(sessionText: string): number {
-	const folder = mkdtempSync(join(tmpdir(), "pi-advisor-bench-"));
-	writeFileSync(join(folder, "session.jsonl"), sessionText);
-	const session = SessionManager.open(join(folder, "session.jsonl"));
-	const began = performance.now();
-	reduce(initialState(), { type: "session.restored", ...readRestoration(session) });
-	const took = performance.now() - began;
-	rmSync(folder, { recursive: true });
-	return took;
+/** All that the extension does when a fresh pi resumes the session. */
+export async function restoreMs(sessionText: string, runs: number): Promise<number[]> {
+	const box = await createSandbox(REPLAYING);
+	const [header = "", ...entries] = sessionText.split("\n");
+	const moved = [JSON.stringify({ ...JSON.parse(header), cwd: box.cwd }), ...entries].join("\n");
+	const times: number[] = [];
+	for (let run = 0; run < runs; run++) {
+		writeFiles(box.home, { "session.jsonl": moved });
+		const pi = new Rpc(box, ["--session", join(box.home, "session.jsonl")]);
+		times.push((await meter(pi)).openMs);
+		await pi.kill();
+	}
+	box.remove();
+	return times;
 }
 
 export function ourShare(sessionText: string): number {

@@ -9,6 +9,7 @@ export interface Reading {
 	turns: number;
 	cpuMs: number;
 	heapMb: number;
+	openMs: number;
 	/** Since the reading before, if that asked for a profile. */
 	oursMs?: number;
 }

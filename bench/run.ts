@@ -6,12 +6,17 @@ import { generateRecording, type Recording, readRecording, repeated } from "./re
 import { type Reading, replay } from "./replay.ts";
 
 const START_UP_PAIRS = 21;
-const CPU_PAIRS = 5;
+const CPU_PAIRS = 9;
+const RESTORES = 7;
 
 function print(name: string, figure: string, target = "", met?: boolean): void {
 	console.log(
 		`${name.padEnd(30)}${figure.padEnd(42)}${target.padEnd(16)}${met === undefined ? "" : met ? "met" : "MISSED"}`.trimEnd(),
 	);
+}
+
+function spread(ms: number[]): string {
+	return `${median(ms).toFixed(1)} ms (${Math.min(...ms).toFixed(1)} to ${Math.max(...ms).toFixed(1)})`;
 }
 
 async function cost(recording: Recording): Promise<void> {
@@ -35,8 +40,7 @@ async function cpu(recording: Recording): Promise<void> {
 	};
 	const added: number[] = [];
 	for (let pair = 0; pair < CPU_PAIRS; pair++) added.push(-(await perTurn(true)) + (await perTurn(false)));
-	const range = `${Math.min(...added).toFixed(1)} to ${Math.max(...added).toFixed(1)}`;
-	print("Added CPU a turn", `${median(added).toFixed(1)} ms (${range})`, "≤ 5 ms", median(added) <= 5);
+	print("Added CPU a turn", spread(added), "≤ 5 ms", median(added) <= 5);
 }
 
 async function start(): Promise<void> {
@@ -59,7 +63,8 @@ async function long(recording: Recording): Promise<void> {
 	const [small = 0, large = 0] = [2, 10].map(
 		(part) => (ours.readings[part]?.heapMb ?? 0) - (bare.readings[part]?.heapMb ?? 0),
 	);
-	const [restore, share] = [restoreMs(ours.sessionText), ourShare(ours.sessionText)];
+	const restores = await restoreMs(ours.sessionText, RESTORES);
+	const share = ourShare(ours.sessionText);
 	print(
 		"At 10×: our time a turn",
 		`${early.toFixed(2)} ms, then ${late.toFixed(2)} ms`,
@@ -72,7 +77,7 @@ async function long(recording: Recording): Promise<void> {
 		"flat (≤ 1.25×)",
 		large <= 1.25 * small,
 	);
-	print("At 10×: restore", `${restore.toFixed(0)} ms`, "< 50 ms", restore < 50);
+	print("At 10×: restore", spread(restores), "< 50 ms", median(restores) < 50);
 	print("At 10×: share of the file", `${(100 * share).toFixed(1)}%`, "< 10%", share < 0.1);
 }
 

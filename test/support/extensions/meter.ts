@@ -1,6 +1,6 @@
 /**
  * For long replays. It adds a model that forwards to the scripted primary without the conversation, tools that return
- * the results in `calls.json`, and `/meter`, which reports the process's CPU time and heap.
+ * the results in `calls.json`, and `/meter`, which reports the process's CPU time and heap, and how long the session took to open.
  */
 import { existsSync, readFileSync } from "node:fs";
 import { Session } from "node:inspector/promises";
@@ -36,8 +36,15 @@ function ourTime({ nodes, samples = [], timeDeltas = [] }: import("node:inspecto
 
 export default function meter(pi: ExtensionAPI) {
 	let registry: ExtensionContext["modelRegistry"];
+	let began = 0;
+	let openMs = 0;
 	pi.on("session_start", (_event, ctx) => {
 		registry = ctx.modelRegistry;
+		began = performance.now();
+	});
+	// The next event, so the time between is what later extensions took to open the session.
+	pi.on("resources_discover", () => {
+		openMs = performance.now() - began;
 	});
 	const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 	pi.registerProvider("replay", {
@@ -67,9 +74,8 @@ export default function meter(pi: ExtensionAPI) {
 			const oursMs = profiling ? ourTime((await inspector.post("Profiler.stop")).profile) : undefined;
 			if (profiling) inspector.disconnect();
 			runInNewContext("gc")();
-			ctx.ui.notify(
-				JSON.stringify({ cpuMs: (user + system) / 1000, heapMb: process.memoryUsage().heapUsed / 2 ** 20, oursMs }),
-			);
+			const heapMb = process.memoryUsage().heapUsed / 2 ** 20;
+			ctx.ui.notify(JSON.stringify({ cpuMs: (user + system) / 1000, heapMb, openMs, oursMs }));
 			profiling = args === "profile";
 			if (!profiling) return;
 			inspector.connect();
