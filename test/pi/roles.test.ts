@@ -273,8 +273,8 @@ test("retention deletes our old and surplus runs, and nothing else", async () =>
 });
 
 describe("a runtime provider", () => {
-	const on = (role: string, provider: string) => ({
-		agents: { ...ROUTES.agents, [role]: { model: "expert", runtime: { provider, target: "far" } } },
+	const on = (role: string, provider: string, target = "far") => ({
+		agents: { ...ROUTES.agents, [role]: { model: "expert", runtime: { provider, target } } },
 	});
 
 	test("that loaded first is discovered, steered and continued, and its cost counts", async () => {
@@ -285,6 +285,14 @@ describe("a runtime provider", () => {
 		);
 		expect(await use("subagent_send", { id, message: "more", wait: true })).toContain("resumed: more");
 		expect(await pi.command("/advisor status")).toContain("role search: $0.50");
+	});
+
+	test("that is slow to start still gets what was sent meanwhile", async () => {
+		const { pi, use } = await startInTier({ json: on("search", "echo", "slow"), extensions: ["echo-provider"] });
+		const id = idIn(await use("search", { task: "find it", background: true }));
+		await use("subagent_send", { id, message: "early" });
+		await pi.prompt("/echo-ready");
+		await until(async () => (await use("subagent_result", { id })).includes("slow: find it + early"));
 	});
 
 	test.for([

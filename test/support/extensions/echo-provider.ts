@@ -1,15 +1,21 @@
-/** A runtime provider with its own model. It answers once it is steered, and can be continued. */
+/**
+ * A runtime provider with its own model. It answers once it is steered, and can be continued.
+ * Target `slow` starts on `/echo-ready`.
+ */
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { registerRuntimeProvider } from "../../../src/index.ts";
 
 export default function echoProvider(pi: ExtensionAPI) {
 	const can = { resume: true, steer: true, followUp: false, structuredOutput: false, policyEnforcement: false };
+	const ready = Promise.withResolvers<void>();
+	pi.registerCommand("echo-ready", { handler: async () => ready.resolve() });
 	registerRuntimeProvider(pi, {
 		id: "echo",
 		apiVersion: 1,
 		displayName: "Echo",
 		capabilities: { ...can, contextModes: ["selected"], modelResolution: "provider" },
-		create({ target }, { task }) {
+		async create({ target }, { task }) {
+			if (target === "slow") await ready.promise;
 			const steered = Promise.withResolvers<string>();
 			const usage = { input: 10, output: 1, cacheRead: 0, cacheWrite: 0, usd: 0.5 };
 			return {
