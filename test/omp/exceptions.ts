@@ -7,5 +7,6 @@ export const NOT_ON_OMP: Record<string, string[]> = {
 	"its shell keeps the environment that it started with": ["instructions are set, shown"],
 	"its provider sends other cache fields": ["sends systemPrompt, instructions, excerpts"],
 	"its reload keeps the extension, which aborts the run": ["that a reload cuts off"],
+	"a tool cannot end its run": ["a turn whose tool ends the run"],
 	"the example starts pi, with pi's flags": ["in examples/ runs the role"],
 };
