@@ -20,6 +20,7 @@ const MUTANTS: [string, string, boolean][] = [
 	["admission", "duplicate", false],
 	["run", "requestCapReached", false],
 	["run", "mustQueue", false],
+	["run", "wouldLiftStop", false],
 	["stop-receipts", "notGranted", false],
 	["stop-receipts", "notSoleCall", false],
 	["primary", "spendsWake", false],

@@ -1,5 +1,5 @@
 /** What the primary is doing, and whether the user has told it to stop. */
-import { chart, edit } from "./chart.ts";
+import { chart, edit, tell } from "./chart.ts";
 
 export interface PrimaryContext {
 	turns: number;
@@ -59,11 +59,13 @@ export const primary = chart<PrimaryContext>()
 			},
 			permission: {
 				initial: "allowed",
-				on: { "session.restored": [{ guard: "wasStopped", target: ".stopped" }, { target: ".allowed" }] },
+				on: {
+					"session.restored": [{ guard: "wasStopped", target: ".stopped" }, { target: ".allowed" }],
+					// A host may report Escape in either way, and the other charts listen for one.
+					"turn.ended": { guard: "turnAborted", actions: tell(() => ({ type: "primary.aborted" })) },
+				},
 				states: {
-					allowed: {
-						on: { "primary.aborted": "stopped", "turn.ended": { guard: "turnAborted", target: "stopped" } },
-					},
+					allowed: { on: { "primary.aborted": "stopped" } },
 					stopped: { on: { "user.prompted": "allowed", "user.liftedStop": "allowed" } },
 				},
 			},

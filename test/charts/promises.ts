@@ -81,18 +81,20 @@ function settledStaysSettled({ log }) {
 
 function stopHolds({ log }) {
 	let stopped = false;
+	const askedBeforeStop = new Set();
 	for (const record of log) {
 		const { event } = record;
-		const byHand = record.trace.some(({ states }) => states[0] === "hand");
+		const byHand = record.trace.some(({ states }) => states[0] === "hand") && !askedBeforeStop.has(event.run);
 		if (event.type === "user.prompted" || byHand) stopped = false;
-		if (event.type === "primary.aborted" || event.outcome === "aborted" || effectsOf(record, "abortPrimary").length > 0)
+		if (
+			event.type === "primary.aborted" ||
+			event.outcome === "aborted" ||
+			effectsOf(record, "abortPrimary").length > 0
+		) {
 			stopped = true;
-		if (stopped)
-			assert.deepEqual(
-				sentIn(record).filter(({ channel }) => channel !== "hand"),
-				[],
-				"a stopped primary was sent advice",
-			);
+			for (const { id } of record.was.runs) askedBeforeStop.add(id);
+		}
+		if (stopped) assert.deepEqual(sentIn(record), [], "a stopped primary was sent advice");
 		if (!record.was.automatic && !record.world.automatic)
 			assert(
 				sentIn(record).every(({ channel }) => channel === "hand"),
