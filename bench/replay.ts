@@ -8,6 +8,7 @@ import type { Recording } from "./recording.ts";
 export interface Reading {
 	turns: number;
 	cpuMs: number;
+	mainThreadMs: number;
 	heapMb: number;
 	openMs: number;
 	/** Since the reading before, if that asked for a profile. */

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { billedTokens, coverage, median, ourShare, redactions, restoreMs, startUp } from "./measures.ts";
 import { generateRecording, type Recording, readRecording, repeated } from "./recording.ts";
-import { type Reading, replay } from "./replay.ts";
+import { type Reading, type Replay, replay } from "./replay.ts";
 
 const START_UP_PAIRS = 21;
 const CPU_PAIRS = 9;
@@ -34,13 +34,20 @@ async function cost(recording: Recording): Promise<void> {
 }
 
 async function cpu(recording: Recording): Promise<void> {
-	const perTurn = async (bare: boolean): Promise<number> => {
-		const [first, last] = (await replay(recording, { bare })).readings as [Reading, Reading];
-		return (last.cpuMs - first.cpuMs) / last.turns;
-	};
-	const added: number[] = [];
-	for (let pair = 0; pair < CPU_PAIRS; pair++) added.push(-(await perTurn(true)) + (await perTurn(false)));
+	const pairs: Replay[][] = [];
+	for (let pair = 0; pair < CPU_PAIRS; pair++)
+		pairs.push([await replay(recording, { bare: true }), await replay(recording)]);
+	const addedTo = (clock: "cpuMs" | "mainThreadMs"): number[] =>
+		pairs.map((pair) => {
+			const [bare = 0, ours = 0] = pair.map(({ readings }) => {
+				const [first, last] = readings as [Reading, Reading];
+				return (last[clock] - first[clock]) / last.turns;
+			});
+			return ours - bare;
+		});
+	const added = addedTo("cpuMs");
 	print("Added CPU a turn", spread(added), "≤ 5 ms", median(added) <= 5);
+	print("  of that on the main thread", spread(addedTo("mainThreadMs")));
 }
 
 async function start(): Promise<void> {

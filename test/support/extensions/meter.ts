@@ -1,6 +1,6 @@
 /**
  * For long replays. It adds a model that forwards to the scripted primary without the conversation, tools that return
- * the results in `calls.json`, and `/meter`, which reports the process's CPU time and heap, and how long the session took to open.
+ * the results in `calls.json`, and `/meter`, which reports CPU time, the heap, and how long the session took to open.
  */
 import { existsSync, readFileSync } from "node:fs";
 import { Session } from "node:inspector/promises";
@@ -70,12 +70,14 @@ export default function meter(pi: ExtensionAPI) {
 	let profiling = false;
 	pi.registerCommand("meter", {
 		async handler(args, ctx) {
-			const { user, system } = process.cpuUsage();
+			const [cpuMs, mainThreadMs] = [process.cpuUsage(), process.threadCpuUsage()].map(
+				({ user, system }) => (user + system) / 1000,
+			);
 			const oursMs = profiling ? ourTime((await inspector.post("Profiler.stop")).profile) : undefined;
 			if (profiling) inspector.disconnect();
 			runInNewContext("gc")();
 			const heapMb = process.memoryUsage().heapUsed / 2 ** 20;
-			ctx.ui.notify(JSON.stringify({ cpuMs: (user + system) / 1000, heapMb, openMs, oursMs }));
+			ctx.ui.notify(JSON.stringify({ cpuMs, mainThreadMs, heapMb, openMs, oursMs }));
 			profiling = args === "profile";
 			if (!profiling) return;
 			inspector.connect();
