@@ -57,7 +57,7 @@ test("Escape stops the agent, and a blocker does not restart it", async (context
 test("the settings panel saves a change, and the model picker lists the host's models", async (context) => {
 	const { terminal, read } = await open(context);
 	await terminal.submit("/pi-advisor");
-	await terminal.shows("Advisor settings");
+	await terminal.shows("type to search");
 	await terminal.type("notifyBlockers");
 	await terminal.shows(/›.*notifyBlockers/);
 	await terminal.press("Enter");
