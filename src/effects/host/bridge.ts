@@ -12,6 +12,8 @@ import type { Lifecycle } from "./host.ts";
 import { rememberedSwitch } from "./process-switch.ts";
 import { readRestoration, receiptsIn } from "./session-store.ts";
 
+export type TurnEnded = Extract<HostEvent, { type: "turn.ended" }>;
+
 export interface Bridge {
 	readonly ctx: ExtensionContext;
 	readonly gate: Gate;
@@ -24,6 +26,9 @@ export interface Bridge {
 	/** The message for a delivery. Its receipts are looked for from here on. */
 	post(delivery: Delivery): CustomMessage<AdviceDetails>;
 	checkReceipts(conclusive: boolean): void;
+	/** These two look for receipts first, so that the charts judge the event knowing what has arrived. */
+	reportTurn(ended: TurnEnded): void;
+	reportSettled(): void;
 	showStopReceipt(receipt: StopReceipt): void;
 }
 
@@ -33,7 +38,7 @@ export function turnEnded(
 	{ message, toolResults }: Pick<TurnEndEvent, "message" | "toolResults">,
 	aborted: boolean,
 	moreQueued: boolean,
-): Extract<HostEvent, { type: "turn.ended" }> {
+): TurnEnded {
 	const stopReason = message.role === "assistant" ? message.stopReason : undefined;
 	const outcome = aborted || stopReason === "aborted" ? "aborted" : stopReason === "error" ? "error" : "completed";
 	const final = toolResults.length === 0 && !moreQueued;
@@ -115,6 +120,17 @@ export function createBridge(pi: ExtensionAPI, app: App, isOwnPrompt: (message: 
 			const found = stored.map((note) => note.id).filter((id) => ids.delete(id));
 			if (conclusive || ids.size === 0) awaited = undefined;
 			app.runtime.dispatch({ type: "receipts.checked", found, conclusive });
+		},
+
+		reportTurn(ended) {
+			bridge.checkReceipts(false);
+			app.settings.retryMissingModels();
+			app.runtime.dispatch(ended);
+		},
+
+		reportSettled() {
+			bridge.checkReceipts(true);
+			app.runtime.dispatch({ type: "primary.settled" });
 		},
 
 		showStopReceipt(receipt) {

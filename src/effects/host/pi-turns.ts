@@ -2,7 +2,7 @@
 import type { ExtensionContext, TurnEndEvent, TurnEndEventResult } from "@earendil-works/pi-coding-agent";
 import { needsBoundary } from "../../machines/views.ts";
 import type { App } from "../app.ts";
-import { type Bridge, turnEnded } from "./bridge.ts";
+import { type Bridge, type TurnEnded, turnEnded } from "./bridge.ts";
 
 type Turn = Pick<TurnEndEvent, "message" | "toolResults">;
 
@@ -24,16 +24,10 @@ export function followPiTurns(bridge: Bridge, app: App): void {
 	const aborted = (): void => void dispatch({ type: "primary.aborted" });
 	let unreported: Turn | undefined;
 
-	async function endTurn(
-		turn: Turn,
-		{ signal }: ExtensionContext,
-		moreQueued: boolean,
-	): Promise<ReturnType<typeof turnEnded>> {
+	async function endTurn(turn: Turn, { signal }: ExtensionContext, moreQueued: boolean): Promise<TurnEnded> {
 		unreported = undefined;
-		bridge.checkReceipts(false);
-		app.settings.retryMissingModels();
 		const ended = turnEnded(turn, signal?.aborted === true, moreQueued);
-		dispatch(ended);
+		bridge.reportTurn(ended);
 		await bridge.gate.passed(signal, aborted);
 		return ended;
 	}
@@ -77,8 +71,7 @@ export function followPiTurns(bridge: Bridge, app: App): void {
 	});
 	on("agent_settled", (event) => {
 		if (event.aborted) aborted();
-		bridge.checkReceipts(true);
-		dispatch({ type: "primary.settled" });
+		bridge.reportSettled();
 	});
 	on("session_before_compact", () => void dispatch({ type: "compaction.started" }));
 	on("session_compact_failed", (event) => (event.aborted ? aborted() : undefined));

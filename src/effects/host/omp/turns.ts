@@ -43,9 +43,7 @@ export function followTurns(session: OmpSession, transcript: Transcript, bridge:
 		if (session.isTtsrAbortPending) ended.outcome = "error";
 		onceStored(() => {
 			completed = ended.outcome === "completed";
-			bridge.checkReceipts(false);
-			app.settings.retryMissingModels();
-			dispatch(ended);
+			bridge.reportTurn(ended);
 		});
 	}
 
@@ -55,9 +53,7 @@ export function followTurns(session: OmpSession, transcript: Transcript, bridge:
 		onceStored(() => {
 			completed = false;
 			// Another run may have begun while the branch caught up.
-			if (running) return;
-			bridge.checkReceipts(true);
-			dispatch({ type: "primary.settled" });
+			if (!running) bridge.reportSettled();
 		});
 	}
 
