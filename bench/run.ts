@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { billedTokens, coverage, median, ourShare, redactions, restoreMs, startUp } from "./measures.ts";
 import { generateRecording, type Recording, readRecording, repeated } from "./recording.ts";
-import { type Reading, type Replay, replay } from "./replay.ts";
+import { type Reading, replay } from "./replay.ts";
 
 const START_UP_PAIRS = 21;
 const CPU_PAIRS = 9;
@@ -34,20 +34,22 @@ async function cost(recording: Recording): Promise<void> {
 }
 
 async function cpu(recording: Recording): Promise<void> {
-	const pairs: Replay[][] = [];
-	for (let pair = 0; pair < CPU_PAIRS; pair++)
-		pairs.push([await replay(recording, { bare: true }), await replay(recording)]);
-	const addedTo = (clock: "cpuMs" | "mainThreadMs"): number[] =>
-		pairs.map((pair) => {
-			const [bare = 0, ours = 0] = pair.map(({ readings }) => {
-				const [first, last] = readings as [Reading, Reading];
-				return (last[clock] - first[clock]) / last.turns;
-			});
-			return ours - bare;
-		});
-	const added = addedTo("cpuMs");
+	const perTurn = async (bare: boolean): Promise<{ all: number; main: number }> => {
+		const [first, last] = (await replay(recording, { bare })).readings as [Reading, Reading];
+		return {
+			all: (last.cpuMs - first.cpuMs) / last.turns,
+			main: (last.mainThreadMs - first.mainThreadMs) / last.turns,
+		};
+	};
+	const added: number[] = [];
+	const onMain: number[] = [];
+	for (let pair = 0; pair < CPU_PAIRS; pair++) {
+		const [bare, ours] = [await perTurn(true), await perTurn(false)];
+		added.push(ours.all - bare.all);
+		onMain.push(ours.main - bare.main);
+	}
 	print("Added CPU a turn", spread(added), "≤ 5 ms", median(added) <= 5);
-	print("  of that on the main thread", spread(addedTo("mainThreadMs")));
+	print("  of that on the main thread", spread(onMain));
 }
 
 async function start(): Promise<void> {
