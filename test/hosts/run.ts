@@ -10,7 +10,6 @@ import { createSandbox, PI_CLI, ROOT } from "../support/sandbox.ts";
 const PACKAGE = "@earendil-works/pi-coding-agent";
 const OLDEST = "1.9.1";
 const TOO_OLD = "0.84.2";
-const SCENARIOS = ["channels", "lost", "sessions", "review"].map((name) => `test/pi/${name}.test.ts`);
 const HOSTS_DIR = resolve(process.env.HOSTS_DIR ?? join(ROOT, ".tools/hosts"));
 
 function run(program: string, args: string[], env = {}) {
@@ -51,4 +50,4 @@ async function checkTooOld() {
 }
 
 await checkTooOld();
-run(process.execPath, ["node_modules/vitest/vitest.mjs", "run", ...SCENARIOS], { PI_PACKAGE: install(OLDEST) });
+run(process.execPath, ["node_modules/vitest/vitest.mjs", "run", "test/pi"], { PI_PACKAGE: install(OLDEST) });

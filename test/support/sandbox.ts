@@ -64,7 +64,14 @@ export async function createSandbox(setup: Setup = {}) {
 	writeFiles(cwd, { "README.md": "# Scratch project\n", ...setup.project });
 	writeFiles(agentDir, {
 		"models.json": { providers: providers(server.url) },
-		"settings.json": { quietStartup: true, defaultThinkingLevel: "off", retry: { enabled: false }, ...setup.settings },
+		// pi 1.9 plays an intro on its first start, which takes the keyboard.
+		"settings.json": {
+			radiusIntroShown: true,
+			quietStartup: true,
+			defaultThinkingLevel: "off",
+			retry: { enabled: false },
+			...setup.settings,
+		},
 		...(setup.watchdog !== undefined && { "WATCHDOG.yml": setup.watchdog }),
 		...(setup.json && { "pi-advisor.json": setup.json }),
 		...(!setup.firstUse && { "pi-advisor/welcomed": "" }),
