@@ -63,8 +63,8 @@ export type RoleEvent =
 	| { type: "task.acknowledged"; task: string };
 
 export type Gesture =
-	/** `null` leaves it to the settings again. */
-	| { type: "user.switched"; on: boolean | null }
+	/** `null` leaves it to the settings again. `remembered` repeats a choice made earlier in this process. */
+	| { type: "user.switched"; on: boolean | null; remembered?: boolean }
 	| { type: "user.paused" }
 	| { type: "user.resumed" }
 	/** Without `note`, these two take the whole inbox. */

@@ -21,7 +21,7 @@ export interface ActiveRun {
 
 export interface Situation {
 	readonly policy: Policy;
-	/** Not off, paused or closed. */
+	/** Not off, paused, closed or sealed by broken settings. */
 	readonly automatic: boolean;
 	/** Automatic, and watchers are meant to run in this process. */
 	readonly watching: boolean;

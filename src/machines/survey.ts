@@ -56,9 +56,9 @@ function taskOf({ snapshot }: Instance, runs: ActiveRun[]): Task {
 
 export function survey(state: State): Situation {
 	const { policy, closed } = state.ledger;
-	const { power, attention } = only(state, "switchboard").value;
+	const { power, attention, settings } = only(state, "switchboard").value;
 	const { value: primary, context: tally } = only(state, "primary");
-	const automatic = power !== "off" && attention !== "paused";
+	const automatic = power !== "off" && attention !== "paused" && settings !== "sealed";
 	const watching = automatic && (power === "on" || policy.watchByDefault);
 	const overBudget = policy.sessionUsd !== null && spentUsd(state.ledger) >= policy.sessionUsd;
 	const runs = instancesOf(state, "run").map(activeRun);

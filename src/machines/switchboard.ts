@@ -1,4 +1,4 @@
-/** The user's two switches, and the spending limit that acts as a third. */
+/** The user's two switches, and two things that act like one: the spending limit, and settings that are broken. */
 import { chart, notify } from "./chart.ts";
 
 export const switchboard = chart<Record<string, never>>()
@@ -7,6 +7,9 @@ export const switchboard = chart<Record<string, never>>()
 			turnedOn: ({ event }) => event.type === "user.switched" && event.on === true,
 			turnedOff: ({ event }) => event.type === "user.switched" && event.on === false,
 			wasPaused: ({ event }) => event.type === "session.restored" && event.snapshot.paused,
+			settingsBroken: ({ event }) => event.world.policy.broken === true,
+			settingsSound: ({ event }) => event.world.policy.broken !== true,
+			turnedOnJustNow: ({ event }) => event.type === "user.switched" && event.on === true && !event.remembered,
 			limitReached: ({ event }) => event.world.overBudget,
 			limitRaised: ({ event }) => !event.world.overBudget,
 		},
@@ -34,6 +37,20 @@ export const switchboard = chart<Record<string, never>>()
 				states: {
 					attentive: { on: { "user.paused": "paused" } },
 					paused: { on: { "user.resumed": "attentive" } },
+				},
+			},
+			settings: {
+				initial: "sound",
+				states: {
+					sound: { on: { reconsider: { guard: "settingsBroken", target: "sealed" } } },
+					// What the user forbade is unknown, so nothing automatic is sent.
+					sealed: {
+						on: {
+							reconsider: { guard: "settingsSound", target: "sound" },
+							"user.switched": { guard: "turnedOnJustNow", target: "overridden" },
+						},
+					},
+					overridden: { on: { reconsider: { guard: "settingsSound", target: "sound" } } },
 				},
 			},
 			budget: {

@@ -22,6 +22,8 @@ export interface WatcherView {
 export interface View {
 	/** `unwatched`: consults work, but no watcher is meant to run here. */
 	mode: "on" | "unwatched" | "paused" | "off";
+	/** Broken settings keep everything automatic off, until they are fixed or the user switches the advisor on. */
+	sealed: boolean;
 	watchers: WatcherView[];
 	runs: ActiveRun[];
 	inbox: PendingNote[];
@@ -51,8 +53,9 @@ function phaseOf({ snapshot }: Instance, mode: View["mode"], world: Situation): 
 
 export function viewOf(state: State): View {
 	const world = survey(state);
-	const { power } = only(state, "switchboard").value;
-	const mode = power === "off" ? "off" : !world.automatic ? "paused" : world.watching ? "on" : "unwatched";
+	const { power, settings } = only(state, "switchboard").value;
+	const sealed = settings === "sealed";
+	const mode = power === "off" || sealed ? "off" : !world.automatic ? "paused" : world.watching ? "on" : "unwatched";
 	const watchers = instancesOf(state, "review-cycle").map((instance): WatcherView => {
 		const context: ReviewContext = instance.snapshot.context;
 		const { spec, unseen, reviews, failure } = context;
@@ -61,6 +64,7 @@ export function viewOf(state: State): View {
 	});
 	return {
 		mode,
+		sealed,
 		watchers,
 		world,
 		runs: world.runs,

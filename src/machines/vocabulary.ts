@@ -86,6 +86,8 @@ export interface AdvisorSpec {
 export interface Policy {
 	/** Whether watchers run here unless the user says otherwise. */
 	watchByDefault: boolean;
+	/** A settings file that may have held a switch, a cap or a protection could not be used as written. */
+	broken?: boolean;
 	/** Print or JSON mode: nobody is there to read a second answer. */
 	headless: boolean;
 	hold: "all" | "concerns" | "off";

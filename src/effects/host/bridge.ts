@@ -102,7 +102,7 @@ export function createBridge(pi: ExtensionAPI, app: App, isOwnPrompt: (message: 
 			const { problem, ...restoration } = readRestoration(bridge.ctx.sessionManager);
 			app.runtime.dispatch({ type: "session.restored", ...restoration });
 			const switched = rememberedSwitch();
-			if (switched !== undefined) app.runtime.dispatch({ type: "user.switched", on: switched });
+			if (switched !== undefined) app.runtime.dispatch({ type: "user.switched", on: switched, remembered: true });
 			await lifecycle.opened();
 			if (problem) app.notices.autonomous({ level: "warning", text: problem });
 		},
