@@ -2,10 +2,23 @@
 import type { Usage as HostUsage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { addUsage, toClosed } from "../../machines/ledger.ts";
-import { EMPTY_SNAPSHOT, type Restoration, SNAPSHOT_VERSION, type Snapshot } from "../../machines/snapshot.ts";
-import { type ClosedNote, type Note, SEVERITIES, type Usage } from "../../machines/vocabulary.ts";
+import { type Restoration, SNAPSHOT_VERSION } from "../../machines/snapshot.ts";
+import type { ClosedNote, Note, Usage } from "../../machines/vocabulary.ts";
 import { ADVICE_MESSAGE } from "./advisory.ts";
 import type { Session } from "./branch.ts";
+import {
+	type Data,
+	fieldsOf,
+	isNewer,
+	isNoteId,
+	isSeq,
+	itemsOf,
+	type Report,
+	readDismissal,
+	readNote,
+	readSnapshot,
+	readUsage,
+} from "./stored.ts";
 
 export const SNAPSHOT_ENTRY = "pi-advisor:snapshot";
 /** The `kind` of our usage entries, and the custom type that stands in for them on a host that has none. */
@@ -15,64 +28,106 @@ export function toUsage({ input, output, cacheRead, cacheWrite, cost }: HostUsag
 	return { input, output, cacheRead, cacheWrite, usd: cost.total };
 }
 
-function isNote(value: Partial<Note> | null): value is Note {
-	const texts = [value?.id, value?.text, value?.advisor, value?.advisorName, value?.model];
-	return texts.every((text) => typeof text === "string") && SEVERITIES.some((level) => level === value?.severity);
+const MOST_NAMED = 12;
+/** Spend whose owner is lost still counts toward the cap. */
+const NOBODY = "@unknown";
+const ignore: Report = () => {};
+
+/** Other advisors use the same message type. Their notes lack our kind of id, or any word of who wrote them. */
+function ownNotes(details: unknown): Data[] {
+	return itemsOf(fieldsOf(details).notes)
+		.map(fieldsOf)
+		.filter((raw) => isNoteId(raw.id) && ("advisorName" in raw || "raisedAt" in raw));
 }
 
-function list<T>(value: T[] | undefined): T[] {
-	return Array.isArray(value) ? value : [];
-}
-
-/** The notes of an advice message. Other advisors use the same message type, and their messages yield none. */
+/** The notes of an advice message. */
 export function notesIn(details: unknown): Note[] {
-	return list((details as { notes?: Note[] } | undefined)?.notes).filter(isNote);
+	return ownNotes(details).flatMap((raw) => readNote(raw, ignore) ?? []);
+}
+
+function adviceIn(entry: SessionEntry): unknown {
+	return entry.type === "custom_message" && entry.customType === ADVICE_MESSAGE ? entry.details : undefined;
 }
 
 export function receiptsIn(entry: SessionEntry): Note[] {
-	return entry.type === "custom_message" && entry.customType === ADVICE_MESSAGE ? notesIn(entry.details) : [];
+	return notesIn(adviceIn(entry));
 }
 
-function snapshotIn(entry: SessionEntry): Partial<Snapshot> | undefined {
-	return entry.type === "custom" && entry.customType === SNAPSHOT_ENTRY ? (entry.data ?? {}) : undefined;
+function snapshotIn(entry: SessionEntry): Data | undefined {
+	return entry.type === "custom" && entry.customType === SNAPSHOT_ENTRY ? fieldsOf(entry.data) : undefined;
 }
 
-function usageIn(entry: SessionEntry): { note?: string; usage: HostUsage } | undefined {
-	if (entry.type === "usage" && entry.kind === USAGE_KIND) return entry;
-	return entry.type === "custom" && entry.customType === USAGE_KIND
-		? (entry.data as ReturnType<typeof usageIn>)
-		: undefined;
+function usageIn(entry: SessionEntry): Data | undefined {
+	if (entry.type === "usage" && entry.kind === USAGE_KIND) return fieldsOf(entry);
+	return entry.type === "custom" && entry.customType === USAGE_KIND ? fieldsOf(entry.data) : undefined;
+}
+
+function numberOf(item: unknown): number {
+	const { id } = fieldsOf(item);
+	return typeof id === "string" && /^[ns]\d{1,15}$/.test(id) ? Number(id.slice(1)) : 0;
+}
+
+/** What holds for the whole session, whichever branch it happened on. */
+function readTotals(
+	entries: SessionEntry[],
+	report: Report,
+): { seq: number; dismissed: ClosedNote[]; usage: Record<string, Usage> } {
+	let seq = 0;
+	const dismissed = new Map<unknown, ClosedNote>();
+	const usage = new Map<string, Usage>();
+	for (const entry of entries) {
+		const stored = snapshotIn(entry);
+		if (isSeq(stored?.seq)) seq = Math.max(seq, stored?.seq as number);
+		// An id that is in use is never given out again, whatever became of the stored sequence.
+		for (const items of [stored?.notes, stored?.dismissed, stored?.tasks, ownNotes(adviceIn(entry))])
+			for (const item of itemsOf(items)) seq = Math.max(seq, numberOf(item));
+		for (const raw of stored && !isNewer(stored) ? itemsOf(stored.dismissed) : []) {
+			const note = readDismissal(raw, dismissed.get(fieldsOf(raw).id), ignore);
+			if (note) dismissed.set(note.id, note);
+		}
+		const spent = usageIn(entry);
+		if (!spent) continue;
+		const owner = typeof spent.note === "string" && spent.note ? spent.note : NOBODY;
+		if (owner === NOBODY) report("usage.note");
+		usage.set(owner, addUsage(usage.get(owner), readUsage(spent.usage, report)));
+	}
+	return { seq, dismissed: [...dismissed.values()], usage: Object.fromEntries(usage) };
+}
+
+function describeDamage(fields: string[]): string {
+	const named = fields.slice(0, MOST_NAMED).join(", ") + (fields.length > MOST_NAMED ? " and more" : "");
+	return (
+		`Some of the advisor's saved state in this session is damaged: ${named}. ` +
+		"Earlier values or defaults stand in for it, and the rest is restored."
+	);
 }
 
 export function readRestoration(
 	session: Pick<Session, "getEntries" | "getBranch">,
 ): Restoration & { problem?: string } {
-	let seq = 0;
-	const dismissed = new Map<string, ClosedNote>();
-	const usage = new Map<string, Usage>();
-	for (const entry of session.getEntries()) {
-		const stored = snapshotIn(entry);
-		if (Number.isSafeInteger(stored?.seq)) seq = Math.max(seq, stored?.seq ?? 0);
-		if (stored?.version === SNAPSHOT_VERSION) for (const note of list(stored.dismissed)) dismissed.set(note.id, note);
-		const spent = usageIn(entry);
-		if (spent?.note) usage.set(spent.note, addUsage(usage.get(spent.note), toUsage(spent.usage)));
-	}
-
+	const damaged = new Set<string>();
+	const report: Report = (field) => damaged.add(field);
+	const { seq, dismissed, usage } = readTotals(session.getEntries(), report);
 	const branch = session.getBranch();
-	const last = branch.findLast(snapshotIn);
-	const stored = (last && snapshotIn(last)) ?? EMPTY_SNAPSHOT;
-	const readable = stored.version === SNAPSHOT_VERSION;
-	const latest = { ...EMPTY_SNAPSHOT, ...(readable && stored) };
-	const delivered = branch.flatMap(receiptsIn);
-	const receipts = new Set(delivered.map((note) => note.id));
-	const notes = list(latest.notes).filter((note) => isNote(note) && !receipts.has(note.id));
-	const problem =
-		`This session holds advisor state in format ${stored.version}, and this version reads format ` +
-		`${SNAPSHOT_VERSION}. It is left as it is, so new notes are not saved here. Update pi-advisor to get its notes back.`;
+	const stored = branch
+		.map(snapshotIn)
+		.filter((snapshot) => snapshot !== undefined)
+		.reverse();
+	const newer = stored[0] && isNewer(stored[0]) ? stored[0] : undefined;
+	const latest = readSnapshot(newer ? [] : stored.filter((snapshot) => !isNewer(snapshot)), seq, report);
+
+	const receipts = branch.flatMap((entry) => ownNotes(adviceIn(entry)));
+	const received = new Set(receipts.map(({ id }) => id));
+	const delivered = receipts.flatMap((raw) => readNote(raw, report) ?? []);
+	const problem = newer
+		? `This session holds advisor state in format ${newer.version}, and this version reads format ` +
+			`${SNAPSHOT_VERSION}. It is left as it is, so new notes are not saved here. Update pi-advisor to get its notes back.`
+		: damaged.size > 0 && describeDamage([...damaged]);
 	return {
-		snapshot: { ...latest, seq, notes, dismissed: [...dismissed.values()] },
+		snapshot: { ...latest, notes: latest.notes.filter(({ id }) => !received.has(id)), dismissed },
 		delivered: delivered.map((note) => toClosed(note, "delivered")),
-		usage: Object.fromEntries(usage),
-		...(!readable && { problem, readOnly: true }),
+		usage,
+		...(problem && { problem }),
+		...(newer && { readOnly: true }),
 	};
 }

@@ -1,0 +1,214 @@
+/** Checks what a session file holds, field by field. Anything may have edited it, and a bad field costs only itself. */
+import { EMPTY_SNAPSHOT, SNAPSHOT_VERSION, type Snapshot } from "../../machines/snapshot.ts";
+import {
+	type ClosedNote,
+	type ModeChoice,
+	type Note,
+	type RunPlan,
+	SEVERITIES,
+	type StopReceipt,
+	type Task,
+	TIERS,
+	type Usage,
+} from "../../machines/vocabulary.ts";
+import { isRecord } from "../config/kinds.ts";
+
+export type Data = Record<string, unknown>;
+/** Hears the name of each damaged field. */
+export type Report = (field: string) => void;
+type Check = (value: unknown) => boolean;
+type Shape<T> = { [Field in keyof T]-?: Check };
+
+const text: Check = (value) => typeof value === "string";
+const words: Check = (value) => typeof value === "string" && value.trim() !== "";
+const flag: Check = (value) => typeof value === "boolean";
+const amount: Check = (value) => typeof value === "number" && Number.isFinite(value) && value >= 0;
+const maybe =
+	(check: Check): Check =>
+	(value) =>
+		value === undefined || check(value);
+const oneOf =
+	(...options: unknown[]): Check =>
+	(value) =>
+		options.includes(value);
+
+/** An id names a chart, so any other text could replace one. Fifteen digits leave the sequence room to count on. */
+export const isNoteId: Check = (value) => typeof value === "string" && /^n\d{1,15}$/.test(value);
+const isTaskId: Check = (value) => typeof value === "string" && /^s\d{1,15}$/.test(value);
+export const isSeq: Check = (value) => Number.isInteger(value) && amount(value) && (value as number) < 1e15;
+
+const NOTE: Shape<Note> = {
+	id: isNoteId,
+	text: words,
+	severity: oneOf(...SEVERITIES),
+	title: maybe(text),
+	model: text,
+	raisedAt: amount,
+	hazard: maybe(text),
+	advisor: text,
+	advisorName: text,
+	origin: oneOf("review", "after-run", "done", "stuck", "pipe", "steer", "inbox"),
+	unconfirmed: maybe(flag),
+	follows: maybe(text),
+};
+const CLOSED: Shape<ClosedNote> = {
+	id: isNoteId,
+	advisor: text,
+	severity: NOTE.severity,
+	fingerprint: text,
+	gist: text,
+	fate: oneOf("dismissed"),
+};
+const STOP: Shape<StopReceipt> = {
+	advisorName: text,
+	target: text,
+	tool: text,
+	reason: text,
+	observed: oneOf("nothing", "failed", "succeeded"),
+};
+const PLAN: Shape<RunPlan> = {
+	purpose: oneOf("role"),
+	advisor: text,
+	name: text,
+	model: text,
+	rounds: amount,
+	spareRequests: amount,
+	timeoutMs: amount,
+	report: oneOf(undefined),
+	ticket: maybe(text),
+	background: maybe(flag),
+	task: maybe(text),
+	artifacts: maybe(text),
+};
+const TASK: Shape<Task> = {
+	id: isTaskId,
+	status: oneOf("queued", "running", "completed", "failed", "aborted", "interrupted"),
+	unread: flag,
+	plan: isRecord,
+};
+const MODE: Shape<ModeChoice> = { tier: oneOf(null, ...TIERS), profile: (value) => value === null || text(value) };
+const TOKENS = { input: amount, output: amount, cacheRead: amount, cacheWrite: amount };
+const NONE = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+
+/** What stands in for a field of which no good copy is left. An id, and a note's text, have no stand-in. */
+const UNKNOWN = "unknown";
+const SOMEONE = { advisor: UNKNOWN, advisorName: UNKNOWN, model: UNKNOWN, severity: "concern" };
+const SPARE = {
+	note: { ...SOMEONE, raisedAt: 0, origin: "review" },
+	closed: { ...SOMEONE, fingerprint: "", gist: "", fate: "dismissed" },
+	stop: { ...SOMEONE, tool: UNKNOWN, reason: UNKNOWN, target: UNKNOWN, observed: "nothing" },
+	task: { status: "interrupted", unread: true },
+	plan: { ...SOMEONE, purpose: "role", name: UNKNOWN, rounds: 0, spareRequests: 1, timeoutMs: 600_000 },
+};
+
+export function fieldsOf(value: unknown): Data {
+	return isRecord(value) ? value : {};
+}
+
+export function itemsOf(value: unknown): unknown[] {
+	return Array.isArray(value) ? value : [];
+}
+
+/** Each bad field takes the first good value among `spares`. It gives nothing if some field has none. */
+function mend<T>(raw: unknown, shape: Shape<T>, spares: () => unknown[], where: string, report: Report): T | undefined {
+	if (!isRecord(raw)) return void report(where);
+	const mended: Data = {};
+	for (const [field, check] of Object.entries<Check>(shape)) {
+		let source: Data | undefined = raw;
+		if (!check(raw[field])) {
+			report(where ? `${where}.${field}` : field);
+			source = spares()
+				.filter(isRecord)
+				.find((spare) => check(spare[field]));
+		}
+		if (!source) return undefined;
+		if (source[field] !== undefined) mended[field] = source[field];
+	}
+	return mended as T;
+}
+
+export function readNote(raw: unknown, report: Report): Note | undefined {
+	return mend(raw, NOTE, () => [SPARE.note], "receipts", report);
+}
+
+export function readDismissal(raw: unknown, earlier: ClosedNote | undefined, report: Report): ClosedNote | undefined {
+	return mend(raw, CLOSED, () => [earlier, SPARE.closed], "dismissed", report);
+}
+
+/** A lost total is added up again from its parts, since the spending cap depends on it. */
+export function readUsage(raw: unknown, report: Report): Usage {
+	const cost = fieldsOf(fieldsOf(raw).cost);
+	const parts = Object.keys(NONE).map((kind) => (amount(cost[kind]) ? (cost[kind] as number) : 0));
+	if (!amount(cost.total)) report("usage.cost");
+	const usd = amount(cost.total) ? (cost.total as number) : parts.reduce((sum, part) => sum + part);
+	return { ...(mend<typeof NONE>(raw, TOKENS, () => [NONE], "usage", report) ?? NONE), usd };
+}
+
+export function isNewer({ version }: Data): boolean {
+	return typeof version === "number" && version > SNAPSHOT_VERSION;
+}
+
+/** The first of `stored`, mended from those before it, which follow it in the list. `seq` is the highest id in use. */
+export function readSnapshot(stored: Data[], seq: number, report: Report): Snapshot {
+	const [latest = { ...EMPTY_SNAPSHOT }, ...earlier] = stored;
+	const shape: Shape<Snapshot> = {
+		version: oneOf(SNAPSHOT_VERSION),
+		seq: isSeq,
+		notes: Array.isArray,
+		dismissed: Array.isArray,
+		paused: flag,
+		stopped: flag,
+		stops: Array.isArray,
+		models: isRecord,
+		mode: isRecord,
+		tasks: Array.isArray,
+	};
+	const top = mend(latest, shape, () => [...earlier, EMPTY_SNAPSHOT], "", report) ?? EMPTY_SNAPSHOT;
+	const before = (field: keyof Snapshot): unknown[] => earlier.map((snapshot) => snapshot[field]);
+	const copies = (field: "notes" | "tasks", raw: unknown): Data[] =>
+		before(field)
+			.flatMap(itemsOf)
+			.map(fieldsOf)
+			.filter(({ id, text }) => id === fieldsOf(raw).id || (text !== undefined && text === fieldsOf(raw).text));
+
+	const taken = new Set<string>();
+	const notes = top.notes.flatMap((raw) => {
+		const fresh = `n${seq + 1}`;
+		const note = mend(raw, NOTE, () => [...copies("notes", raw), { ...SPARE.note, id: fresh }], "notes", report);
+		if (!note) return [];
+		if (taken.has(note.id)) {
+			report("notes.id");
+			note.id = fresh;
+		}
+		if (note.id === fresh) seq++;
+		taken.add(note.id);
+		return note;
+	});
+	const tasks = top.tasks.flatMap((raw) => {
+		const task = mend(raw, TASK, () => [...copies("tasks", raw), SPARE.task], "tasks", report);
+		const plans = (): unknown[] => [...copies("tasks", raw).map(({ plan }) => plan), SPARE.plan];
+		const plan = task && mend(task.plan, PLAN, plans, "tasks.plan", report);
+		if (!task || !plan) return [];
+		if (taken.has(task.id)) {
+			report("tasks.id");
+			return [];
+		}
+		taken.add(task.id);
+		return { ...task, plan };
+	});
+	const models = Object.entries(top.models).flatMap(([id, selector]) => {
+		if (!words(selector)) report("models");
+		const good = [top.models, ...before("models")].map((models) => fieldsOf(models)[id]).find(words);
+		return good === undefined ? [] : [[id, good]];
+	});
+	for (const raw of top.dismissed) readDismissal(raw, undefined, report);
+	return {
+		...top,
+		seq,
+		notes,
+		tasks,
+		models: Object.fromEntries(models),
+		stops: top.stops.flatMap((raw) => mend(raw, STOP, () => [SPARE.stop], "stops", report) ?? []),
+		mode: mend(top.mode, MODE, () => [...before("mode"), EMPTY_SNAPSHOT.mode], "mode", report) ?? EMPTY_SNAPSHOT.mode,
+	};
+}
