@@ -114,7 +114,7 @@ describe("saving", () => {
 	test("shows the line of a syntax error and leaves the file untouched, and watchers wait for /advisor on", async () => {
 		const [watchdog, json] = ["main: true\nadvisors: [\n", '{\n  "inboxWidget": off\n}'];
 		const { pi, read } = await start({ watchdog, agent: { "pi-advisor.json": json } });
-		await pi.says(/pi-advisor.json: line 2.*WATCHDOG.yml: line 3.*Watchers wait/s);
+		await pi.says(/pi-advisor.json: line 2.*WATCHDOG.yml: line 3.*sends nothing by itself/s);
 		await pi.shows(/OFF/);
 		expect(await pi.command("/advisor turns 2")).toMatch(/WATCHDOG.yml was not changed: line 3/);
 		expect(await pi.command("/advisor severity concern")).toMatch(/pi-advisor.json was not changed: line 2/);

@@ -1,9 +1,10 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { discover } from "../../src/effects/config/discover.ts";
 import { resolve } from "../../src/effects/config/resolve.ts";
+import { DEFAULTS } from "../../src/effects/config/table.ts";
 import { toCore } from "../../src/effects/config/to-core.ts";
 import { writeFiles } from "../support/sandbox.ts";
 
@@ -36,6 +37,7 @@ async function load(files, { trust = "granted", env = {}, home = scratch() } = {
 	};
 }
 
+const keys = (amount) => Object.fromEntries(Array.from({ length: amount }, (_, index) => [`k${index}`, 1]));
 const roster = (text, options) => load({ "repo/WATCHDOG.yml": text }, options);
 
 describe("the roster", () => {
@@ -177,12 +179,157 @@ describe("what people type", () => {
 		writeFileSync(join(home, "repo/WATCHDOG.yml"), Buffer.from("\ufeffmain: false", "utf16le"));
 		expect((await load({}, { home })).problems).toEqual([expect.stringContaining("utf-8")]);
 	});
+});
 
-	test("stops the watchers only if the broken file is the user's own roster", async () => {
-		expect((await load({ "agent/WATCHDOG.yml": "main: [" })).core.policy.watchByDefault).toBe(false);
-		expect(
-			(await load({ "repo/WATCHDOG.yml": "main: [", "agent/pi-advisor.json": "{" })).core.policy.watchByDefault,
-		).toBe(true);
+describe("a mistake that may cost a switch, a cap or a protection", () => {
+	const JSON_FILE = "agent/pi-advisor.json";
+
+	test.for([
+		[JSON_FILE, "{", /line 1: close brace expected/],
+		["agent/WATCHDOG.yml", "model: [", /line 1: /],
+		["repo/WATCHDOG.yml", "main: [", /line 1: /],
+		["repo/WATCHDOG.yml", "advisors:\n  - name: a\n\tenabled: no", /line 3: /],
+		["repo/WATCHDOG.yml", `# ${"x".repeat(300_000)}`, /limit of 256 KB/],
+		["agent/settings.json", '{ "advisor": { "enabled": false "model": "a" } }', /line 1: comma expected/],
+		["agent/settings.json", '{ "advisor": { "enabled": false, "enabled": true } }', /given twice/],
+		["agent/extensions/pi-advisor.json", '{ "enabled": "nope" }', /line 1: "enabled" takes on or off/],
+		["agent/WATCHDOG.yml", "maxBehind: 2\nmain: of", /line 2: "main" takes on or off/],
+		["agent/WATCHDOG.yml", "mian: off", /line 1: "mian" is not a setting/],
+		["agent/WATCHDOG.yml", "enabled: false", /"enabled" is not a setting/],
+		["agent/WATCHDOG.yml", "main: off\nMain: on", /line 1 or 2: "main" is given twice/],
+		["agent/WATCHDOG.yml", "advisors: { name: a, enabled: no }", /takes a list/],
+		["agent/WATCHDOG.yml", "advisors: [{ name: a, enabld: no }]", /Did you mean "enabled"/],
+		["agent/WATCHDOG.yml", "advisors: [{ name: a, enabled: no }, a]", /listed twice/],
+		["agent/WATCHDOG.yml", "advisors: [{ enabled: no }]", /has no name/],
+		[JSON_FILE, '{ "main": false }', /belongs at the top level of WATCHDOG.yml/],
+		[JSON_FILE, '{ "limits": 2 }', /takes keys of its own/],
+		[JSON_FILE, '{ "privacy": { "hide": ["a"] } }', /"privacy.hide" is not a setting/],
+		[JSON_FILE, '{ "privacy": { "redact": "maybe" } }', /takes on or off/],
+		[JSON_FILE, `${JSON.stringify(keys(100)).slice(0, -1)}, "sesionUsd": 2 }`, /"sesionUsd" is not a setting/],
+	])("seals, case %#", async ([file, text, cause]) => {
+		const { core, seals } = await load({ [file]: text });
+		expect([core.policy.broken, seals]).toEqual([true, [expect.stringMatching(cause)]]);
+		expect(seals[0]).toContain(file);
+	});
+
+	test.for([
+		["repo/WATCHDOG.yml", "instructions: watch the main branch\nmodel: ["],
+		["repo/WATCHDOG.md", "x".repeat(300_000)],
+		["agent/advisor.json", '{ "model": '],
+		["agent/WATCHDOG.yml", "maxBehind: many\nmodle: a\nadvisors: [a, a]\nloop: &a { again: *a }"],
+		[JSON_FILE, '{ "limits": { "noteChars": "many" }, "statusRow": { "enabled": "x" }, "jornal": { "enabled": 0 } }'],
+		[JSON_FILE, '{ "enabled": true, "provider": "a", "maxUses": 3 }'],
+	])("is not seen in a harmless one, case %#", async ([file, text]) => {
+		const { core, problems } = await load({ [file]: text });
+		expect([core.policy.broken, problems.length > 0]).toEqual([undefined, true]);
+	});
+
+	test("does not seal from a project that pi distrusts", async () => {
+		expect((await roster("main: [", { trust: "distrusted" })).seals).toEqual([]);
+	});
+
+	test("seals if the user's file is a link to nowhere", async () => {
+		const home = scratch();
+		mkdirSync(join(home, "agent"));
+		symlinkSync(join(home, "moved.json"), join(home, JSON_FILE));
+		expect((await load({}, { home })).seals).toEqual([expect.stringContaining("does not exist")]);
+	});
+
+	const GOOD = '{\n"limits": { "sessionUsd": 2 },\n"privacy": { "protectedPaths": ["vault/**", "*.{a,b}"] }\n}';
+	const KEPT = { "limits.sessionUsd": 2, "privacy.protectedPaths": expect.arrayContaining(["vault/**", "*.{a,b}"]) };
+
+	test("keeps the cap and the paths, whichever mark of the file is lost", async () => {
+		const home = scratch();
+		for (const { index } of GOOD.matchAll(/[{}[\]:,](?![ab"])|\[/g)) {
+			const text = GOOD.slice(0, index) + GOOD.slice(index + 1);
+			expect((await load({ [JSON_FILE]: text }, { home })).values, text).toMatchObject(KEPT);
+		}
+	});
+
+	test.for([
+		[JSON_FILE, GOOD.replaceAll('"', "'")],
+		[JSON_FILE, GOOD.replace(/"(\w+)":/g, "$1:")],
+		[JSON_FILE, GOOD.replace("sessionUsd", "sessionUds").replace("protectedPaths", "protectedPath")],
+		[JSON_FILE, GOOD.replace("limits", "limit").replace('"vault', 'null, "vault')],
+		[JSON_FILE, GOOD.replace(/\n}$/, ', "limits": { "noteChars": 99 }, "privacy": {} }')],
+		[JSON_FILE, GOOD.replace("2 }", '2, "sessionUsd": null }')],
+		[JSON_FILE, '{ "sessionUsd": "$2", "protectedPaths": "vault/**, *.{a,b}" }'],
+		["agent/WATCHDOG.yml", 'limits:\n  sessionUsd: 2\nprivacy:\n  protectedPaths:\n    - vault/**\n    - "*.{a,b}"'],
+	])("salvages the cap and the paths, case %#", async ([file, text]) => {
+		const { values, core } = await load({ [file]: text });
+		expect([values, core.policy]).toMatchObject([KEPT, { broken: true, sessionUsd: 2 }]);
+	});
+
+	test("salvages them from a file in another encoding", async () => {
+		const home = scratch();
+		mkdirSync(join(home, "agent"));
+		writeFileSync(join(home, JSON_FILE), Buffer.from(`\ufeff${GOOD}`, "utf16le"));
+		expect((await load({}, { home })).values).toMatchObject(KEPT);
+	});
+
+	test.for(['"two"', "-1", '"2,50"', "{}"])("counts a cap of %s as 0", async (amount) => {
+		const { core } = await load({ [JSON_FILE]: `{ "limits": { "sessionUsd": ${amount} } }` });
+		expect(core.policy).toMatchObject({ broken: true, sessionUsd: 0 });
+	});
+
+	test("never loosens anything by what it salvages", async () => {
+		const { values } = await load({
+			[JSON_FILE]: { limits: { sessionUsd: 1 } },
+			"repo/WATCHDOG.yml": "limits: { sessionUsd: 50 }\nprivacy: { redact: off, protectedPaths: [a, '*a*a*a*a*b'] }",
+		});
+		expect(values).toMatchObject({
+			"limits.sessionUsd": 1,
+			"privacy.redact": true,
+			"privacy.protectedPaths": [...DEFAULTS["privacy.protectedPaths"], "a"],
+		});
+	});
+});
+
+describe("limits", () => {
+	const asYaml = (amount) => Object.keys(keys(amount)).join(": 1\n").concat(": 1");
+	const many = (amount, item) => Array.from({ length: amount }, (_, index) => item(index));
+
+	test.for([
+		["repo/WATCHDOG.yml", asYaml(2001), /limit of 2000 keys/],
+		["repo/WATCHDOG.yml", asYaml(25_000), /limit of 2000 keys/],
+		["repo/WATCHDOG.yml", `{${Object.keys(keys(10_000))}}`, /limit of 2000 keys/],
+		["repo/WATCHDOG.yml", "]".repeat(100_000), /limit of 2000 keys/],
+		["agent/pi-advisor.json", JSON.stringify(keys(2001)), /limit of 2000 keys/],
+		["agent/pi-advisor.json", "[".repeat(100_000), /limit of 2000 keys/],
+		["repo/WATCHDOG.yml", `tools: ${"read,".repeat(50_000)}`, /50001 items, and the limit is 500/],
+		["repo/WATCHDOG.yml", `model: ${many(11, () => "chat/main")}`, /11 models, and the limit is 10/],
+		["repo/WATCHDOG.yml", `advisors: [${many(101, (index) => `a${index}`)}]`, /101 entries, and the limit is 100/],
+		["repo/WATCHDOG.md", many(501, (index) => `@user${index}`).join(" "), /limit of 500 different @names/],
+	])("refuse with their number, case %#", async ([file, text, message]) => {
+		expect((await load({ [file]: text })).problems).toEqual([expect.stringMatching(message)]);
+	});
+
+	test("let 2,000 keys through, with 20 of their problems, and do not count prose", async () => {
+		const { problems, instructions } = await roster(
+			`${asYaml(1999)}\ninstructions: |\n${"  - a: b, c\n".repeat(5000)}`,
+		);
+		expect([problems.length, problems.at(-1)]).toEqual([21, expect.stringContaining("only the first 20")]);
+		expect(instructions[0].split("\n")).toHaveLength(5000);
+	});
+
+	test.for([
+		[51, "text", 50, /50 imported files/],
+		[5, "x".repeat(240_000), 4, /a million imported characters/],
+	])("stop imports, case %#", async ([amount, text, kept, message]) => {
+		const files = Object.fromEntries(many(amount, (index) => [`repo/${index}.md`, text]));
+		const names = many(amount, (index) => `@${index}.md`).join(" ");
+		const { problems, instructions } = await load({ ...files, "repo/WATCHDOG.md": names });
+		expect([instructions[0].match(/Content of/g).length, problems]).toEqual([kept, [expect.stringMatching(message)]]);
+	});
+
+	test("an unchanged file is not parsed again, and one of the same size is", async () => {
+		const [home, parsed] = [scratch(), new Map()];
+		const read = async (text) => {
+			writeFiles(home, { "repo/WATCHDOG.yml": text });
+			return (await discover(join(home, "agent"), join(home, "repo"), {}, parsed))[0].values;
+		};
+		expect(await read("maxBehind: 4")).toBe(await read("maxBehind: 4"));
+		expect(await read("maxBehind: 5")).toEqual({ maxBehind: 5 });
 	});
 });
 

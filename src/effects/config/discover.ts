@@ -1,15 +1,27 @@
 /** Finds and reads every file that may hold settings, least specific first. */
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { messageOf } from "../text.ts";
-import { parseJson, parseYaml, readText } from "./files.ts";
+import { decode, parseJson, parseYaml, readBytes, shadowedIn } from "./files.ts";
 import { readAfterRunKey, readConsultFile, readTriggersFile } from "./foreign.ts";
-import { emptyLayer, type Layer, readSharedName, readValues, readWatchdog, type Scope } from "./layer.ts";
+import { mentionsGuard, placeOf, salvage } from "./guards.ts";
+import {
+	complaints,
+	emptyLayer,
+	givenTwice,
+	type Layer,
+	readSharedName,
+	readValues,
+	readWatchdog,
+	type Scope,
+} from "./layer.ts";
 import { linkTarget } from "./paths.ts";
 import { JSON_KEYS, type Key } from "./table.ts";
 
 type Read = (text: string, layer: Layer) => Promise<void>;
+/** Each file as it was last read, by path, so that an unchanged one is not parsed again. */
+export type Parsed = Map<string, { bytes: Buffer; layer: Layer }>;
 
 const ENVIRONMENT: Record<string, Key> = {
 	PI_ADVISOR_MODEL: "consult.model",
@@ -22,21 +34,30 @@ const ENVIRONMENT: Record<string, Key> = {
 const RETIRED = { tiers: () => {}, advisorGuidance: () => {} };
 
 const yaml: Read = async (text, layer) => readWatchdog(await parseYaml(text), layer);
-const ourJson: Read = async (text, layer) => readSharedName(await parseJson(text), layer, JSON_KEYS, RETIRED);
+const ourJson = json((data, layer) => readSharedName(data, layer, JSON_KEYS, RETIRED));
 const prose: Read = async (text, layer) => {
 	layer.instructions = text.replaceAll("\r\n", "\n").trim();
 };
 
-function theirs(read: (data: Record<string, unknown>, layer: Layer) => void): Read {
+/** With `within`, only the keys below that prefix are ours to check. */
+function json(read: (data: Record<string, unknown>, layer: Layer) => void, within = ""): Read {
 	return async (text, layer) => {
-		layer.foreign = true;
 		read(await parseJson(text), layer);
+		for (const [path, lost] of await shadowedIn(text))
+			if (`${path}.`.startsWith(within)) complaints(layer)(path, lost, () => givenTwice(path));
+	};
+}
+
+function theirs(read: (data: Record<string, unknown>, layer: Layer) => void, within?: string): Read {
+	return (text, layer) => {
+		layer.foreign = true;
+		return json(read, within)(text, layer);
 	};
 }
 
 /** Nearly everyone has this file, and few have the key, so most starts need no parser. */
 const piSettings: Read = async (text, layer) =>
-	text.includes('"advisor"') ? theirs(readAfterRunKey)(text, layer) : undefined;
+	text.includes('"advisor"') ? theirs(readAfterRunKey, "advisor.")(text, layer) : undefined;
 
 /** The folders from the repository's root down to `cwd`. Outside a repository they start at home, or at `cwd` itself. */
 export function projectFolders(cwd: string): string[] {
@@ -65,21 +86,55 @@ function watchdogFiles(folders: string[]): [string, Read][] {
 	);
 }
 
-async function load(scope: Scope, [path, read]: [string, Read]): Promise<Layer[]> {
-	const layer = emptyLayer(path, scope);
+function skipped(path: string, scope: Scope, error: unknown, seals: boolean): Layer {
+	const problem = `${messageOf(error)}. The file is skipped.`;
+	return { ...emptyLayer(path, scope), ...(seals ? { seals: [{ problem }] } : { problems: [problem] }) };
+}
+
+async function parse(scope: Scope, [path, read]: [string, Read], bytes: Buffer): Promise<Layer> {
+	let layer = emptyLayer(path, scope);
+	let text: string | undefined;
 	try {
-		const text = readText(path);
-		if (text === undefined) return [];
-		if (scope === "project") layer.linksTo = linkTarget(path);
+		text = decode(bytes);
 		await read(text, layer);
-		return [layer];
+	} catch (error) {
+		const own = scope === "user" && !layer.foreign && /^(WATCHDOG\.ya?ml|pi-advisor\.json)$/.test(basename(path));
+		layer = skipped(path, scope, error, read !== prose && (own || text === undefined || mentionsGuard(text)));
+	}
+	if (layer.seals.length === 0) return layer;
+	// Keys and amounts are ASCII, which can be made out in any common encoding.
+	const legible = text ?? bytes.toString().replaceAll("\0", "");
+	const seals = layer.seals.map(({ key, problem }) => ({ problem: (key ? placeOf(legible, key) : "") + problem }));
+	return { ...layer, seals, salvaged: salvage(legible, scope) };
+}
+
+async function load(scope: Scope, file: [string, Read], parsed: Parsed): Promise<Layer[]> {
+	const [path, read] = file;
+	try {
+		const bytes = readBytes(path);
+		if (!bytes && scope === "user" && lstatSync(path, { throwIfNoEntry: false }))
+			throw new Error("it links to a file that does not exist");
+		if (!bytes) return [];
+		const known = parsed.get(path);
+		const same = known?.layer.scope === scope && known.bytes.equals(bytes);
+		const layer = same ? known.layer : await parse(scope, file, bytes);
+		parsed.set(path, { bytes, layer });
+		return [scope === "project" ? { ...layer, linksTo: linkTarget(path) } : layer];
 	} catch (error) {
 		if ((error as NodeJS.ErrnoException).code === "ENOTDIR") return [];
-		return [{ ...emptyLayer(path, scope), broken: true, problems: [`${messageOf(error)}. The file is skipped.`] }];
+		// A file of instructions holds no setting, so its loss seals nothing.
+		return [
+			{ ...skipped(path, scope, error, read !== prose), ...(read !== prose && { salvaged: salvage("", scope) }) },
+		];
 	}
 }
 
-export async function discover(agentDir: string, cwd: string, env: NodeJS.ProcessEnv): Promise<Layer[]> {
+export async function discover(
+	agentDir: string,
+	cwd: string,
+	env: NodeJS.ProcessEnv,
+	parsed: Parsed = new Map(),
+): Promise<Layer[]> {
 	const user: [string, Read][] = [
 		[join(agentDir, "settings.json"), piSettings],
 		[join(agentDir, "advisor.json"), theirs(readConsultFile)],
@@ -97,13 +152,13 @@ export async function discover(agentDir: string, cwd: string, env: NodeJS.Proces
 			.flatMap((folder) => watchdogFiles([join(folder, ".omp"), join(folder, ".pi"), folder])),
 	];
 	const files = await Promise.all([
-		...user.map((file) => load("user", file)),
-		...project.map((file) => load("project", file)),
+		...user.map((file) => load("user", file, parsed)),
+		...project.map((file) => load("project", file, parsed)),
 	]);
 	const variables = Object.entries(ENVIRONMENT).flatMap(([name, key]) => {
 		if (!env[name]?.trim()) return [];
 		const layer = emptyLayer(name, "user");
-		return { ...layer, values: readValues({ [key]: env[name] }, [key], {}, layer.problems) };
+		return { ...layer, values: readValues({ [key]: env[name] }, [key], {}, complaints(layer)) };
 	});
 	return [...files.flat(), ...variables];
 }

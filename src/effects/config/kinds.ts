@@ -12,6 +12,9 @@ export interface Kind<T> {
 	schema: Record<string, unknown>;
 }
 
+export const MOST_ITEMS = 500;
+export const LONGEST_CHAIN = 10;
+
 const TRUE = ["true", "yes", "on", "y", "1", "enabled"];
 const FALSE = ["false", "no", "off", "n", "0", "disabled"];
 
@@ -21,7 +24,8 @@ export function fold(text: string): string {
 }
 
 export function nearest(word: string, known: readonly string[], mostEdits?: number): string | undefined {
-	const scored = known.map((name) => ({ name, edits: distance(fold(word).slice(0, 60), fold(name)) }));
+	const typed = fold(word).slice(0, 60);
+	const scored = known.map((name) => ({ name, edits: distance(typed, fold(name)) }));
 	const longer = ({ name }: { name: string }): number => Math.abs(name.length - word.length);
 	const [best] = scored.sort((a, b) => a.edits - b.edits || longer(a) - longer(b));
 	return best && best.edits <= (mostEdits ?? Math.max(2, best.name.length / 4)) && best.edits < word.length
@@ -111,25 +115,38 @@ export const text: Kind<string> = {
 	parse: (raw) => (typeof raw === "object" ? refuse("text", raw) : String(raw).replaceAll("\r\n", "\n").trim()),
 };
 
-/** A list, or its items with commas between them. A comma inside braces belongs to a glob. */
+/** Splits at commas. One inside braces belongs to a glob. Going backwards, an unclosed brace swallows nothing. */
+export function splitList(typed: string): string[] {
+	const items: string[] = [];
+	let [depth, end] = [0, typed.length];
+	for (let at = end - 1; at >= 0; at--) {
+		if (typed[at] === "}") depth++;
+		else if (typed[at] === "{") depth = Math.max(0, depth - 1);
+		else if (typed[at] === "," && depth === 0) {
+			items.push(typed.slice(at + 1, end));
+			end = at;
+		}
+	}
+	return [...items, typed.slice(0, end)].reverse();
+}
+
+/** A list, or its items with commas between them. */
 export function listOf<T>(item: Kind<T>, least = 0): Kind<T[]> {
 	const label = `a list of ${item.options?.join(", ") ?? item.label}`;
 	return {
 		label,
 		options: item.options,
 		many: true,
-		schema: { anyOf: [{ type: "array", items: item.schema, minItems: least }, { type: "string" }] },
+		schema: {
+			anyOf: [{ type: "array", items: item.schema, minItems: least, maxItems: MOST_ITEMS }, { type: "string" }],
+		},
 		parse(raw) {
 			const given = /^(none|off|no|false)$/.test(word(raw)) ? "" : raw;
-			const typed =
-				typeof given === "string"
-					? given
-							.trim()
-							.replace(/^\[(.*)\]$/, "$1")
-							.split(/,(?![^{]*\})/)
-					: given;
+			const typed = typeof given === "string" ? splitList(given.trim().replace(/^\[(.*)\]$/, "$1")) : given;
 			if (!Array.isArray(typed)) return refuse(label, raw);
-			const items = [...new Set(typed.filter((entry) => entry !== "").map(item.parse))];
+			if (typed.length > MOST_ITEMS) throw new Error(`has ${typed.length} items, and the limit is ${MOST_ITEMS}.`);
+			const filled = typed.filter((entry) => typeof entry !== "string" || entry.trim() !== "");
+			const items = [...new Set(filled.map(item.parse))];
 			return items.length >= least ? items : refuse(`${label}, with at least ${least}`, raw);
 		},
 	};
@@ -138,8 +155,13 @@ export function listOf<T>(item: Kind<T>, least = 0): Kind<T[]> {
 /** One selector, or several as a fallback chain. */
 export const models: Kind<string> = {
 	label: "provider/id, optionally with :level",
-	schema: { anyOf: [text.schema, { type: "array", items: text.schema }] },
-	parse: (raw) => (Array.isArray(raw) ? raw.map(text.parse).join(",") : text.parse(raw)),
+	schema: { anyOf: [text.schema, { type: "array", items: text.schema, maxItems: LONGEST_CHAIN }] },
+	parse(raw) {
+		const chain = Array.isArray(raw) ? raw.map(text.parse).join(",") : text.parse(raw);
+		const links = chain.split(",").filter((link) => link.trim()).length;
+		if (links > LONGEST_CHAIN) throw new Error(`has ${links} models, and the limit is ${LONGEST_CHAIN}.`);
+		return chain;
+	},
 };
 
 export const mapping: Kind<Record<string, unknown>> = {

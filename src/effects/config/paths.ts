@@ -2,9 +2,13 @@ import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
+export function absolute(base: string, typed: string): string {
+	return resolve(base, typed.replace(/^~(?=$|[/\\])/, homedir()));
+}
+
 /** Where a typed path really leads, also if its last parts do not exist yet. A dangling link throws. */
 export function realPath(base: string, typed: string): string {
-	const path = resolve(base, typed.replace(/^~(?=$|[/\\])/, homedir()));
+	const path = absolute(base, typed);
 	const present = existsSync(path) || (existsSync(dirname(path)) && lstatSync(path, { throwIfNoEntry: false }));
 	return present ? realpathSync.native(path) : join(realPath(base, dirname(path)), basename(path));
 }

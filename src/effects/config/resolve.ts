@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CONSULTANT } from "../../machines/vocabulary.ts";
+import { tighten } from "./guards.ts";
 import { expandImports } from "./imports.ts";
 import { type Entry, IMPLICIT, type Layer } from "./layer.ts";
 import { isInside } from "./paths.ts";
@@ -37,6 +38,8 @@ export interface Config extends Sourced {
 	/** The shared instructions, with their imports. */
 	instructions: string[];
 	problems: string[];
+	/** Those of the problems that may have cost a switch, a cap or a protection. */
+	seals: string[];
 	/** What the project's files ask for, with whether each has consent. */
 	grants: Map<string, boolean>;
 }
@@ -72,9 +75,10 @@ export function resolve(found: Layer[], here: Surroundings): Config {
 	const { root } = here;
 	const none: Sourced = { values: DEFAULTS, sources: {} };
 	const admitted = found.filter((layer) => layer.scope === "user" || here.trust !== "distrusted");
+	const users = tighten(admitted.filter((layer) => layer.scope === "user"));
 	const problems = admitted.flatMap(({ source, problems }) => problems.map((problem) => `${source}: ${problem}`));
 
-	const { trusted, "privacy.protectedPaths": patterns } = merge(none, ...admitted).values;
+	const { trusted, "privacy.protectedPaths": patterns } = merge(none, ...users).values;
 	const saved = trusted[root];
 	const isProtected = here.protectedBy?.(patterns, root) ?? (() => false);
 	const grants = new Map<string, boolean>();
@@ -87,7 +91,8 @@ export function resolve(found: Layer[], here: Surroundings): Config {
 		if (linksTo && isProtected(linksTo)) problems.push(`${source}: it links to a protected file, and is skipped.`);
 		return !linksTo || (!isProtected(linksTo) && (isInside(root, linksTo) || consent(`import ${linksTo}`)));
 	};
-	const layers = withhold(admitted.filter(reachable), here, consent);
+	const layers = withhold(tighten(admitted.filter(reachable)), here, consent);
+	const seals = layers.flatMap(({ source, seals }) => seals.map(({ problem }) => `${source}: ${problem}`));
 	const chosen = (id: string, key: Key): Pick<Layer, "source" | "values"> => {
 		const selector = Object.hasOwn(here.sessionModels, id) ? here.sessionModels[id] : undefined;
 		return { source: THIS_SESSION, values: selector ? { [key]: selector } : {} };
@@ -146,7 +151,17 @@ export function resolve(found: Layer[], here: Surroundings): Config {
 			: wanted.slice(0, MOST_ADVISORS).map(({ entry, layer }) => toAdvisor(entry, layer));
 
 	const consultRoute = findConsultRoute(top, here, (problem) => problems.push(`Consults: ${problem}`));
-	return { ...top, root, layers, advisors, consultRoute, instructions, problems: [...new Set(problems)], grants };
+	return {
+		...top,
+		root,
+		layers,
+		advisors,
+		consultRoute,
+		instructions,
+		problems: [...new Set([...seals, ...problems])],
+		seals,
+		grants,
+	};
 }
 
 function findConsultRoute(

@@ -2,6 +2,7 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { clampThinkingLevel } from "@earendil-works/pi-ai";
 import type { HostModel } from "../host/host.ts";
+import { LONGEST_CHAIN } from "./kinds.ts";
 import { THINKING_LEVELS } from "./table.ts";
 
 /** The selector that follows the chat model even where a file names another. */
@@ -43,7 +44,8 @@ export function splitChain(selector: string): string[] {
 	return selector
 		.split(",")
 		.map((part) => part.trim())
-		.filter(Boolean);
+		.filter(Boolean)
+		.slice(0, LONGEST_CHAIN);
 }
 
 export function findRoutes(selector: string, catalog: Catalog, report: (problem: string) => void): Route[] {

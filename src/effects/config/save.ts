@@ -82,6 +82,8 @@ export async function saveJson(app: App, changes: [path: string[], value: unknow
 			const formattingOptions = { insertSpaces: !text.includes("\n\t"), tabSize: 2 };
 			if (present || value !== undefined) text = applyEdits(text, modify(text, at, value, { formattingOptions }));
 		}
+		// A save must not take the file past a limit, after which it could not be read.
+		await parseJson(text);
 		return text;
 	});
 	return jsonFileOf(app);
@@ -136,7 +138,9 @@ async function editRoster(
 		const data = await parseYaml(text);
 		if (Object.keys(data).length === 0) document.contents = document.createNode({});
 		edit(document, data);
-		return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+		const edited = document.toString({ lineWidth: 0, flowCollectionPadding: false });
+		await parseYamlDocument(edited);
+		return edited;
 	});
 	return path;
 }

@@ -2,11 +2,13 @@
 import { realpathSync } from "node:fs";
 import type { App } from "../app.ts";
 import { lazy } from "../lazy.ts";
-import { discover, projectRoot } from "./discover.ts";
-import type { Layer } from "./layer.ts";
+import { sealNotice } from "../ui/sealed.ts";
+import { discover, type Parsed, projectRoot } from "./discover.ts";
+import { withLastGood } from "./last-good.ts";
+import { type Layer, MOST_PROBLEMS } from "./layer.ts";
 import { type Config, resolve, type Surroundings } from "./resolve.ts";
 import { DEFAULTS } from "./table.ts";
-import { ownRosterIsBroken, toCore } from "./to-core.ts";
+import { toCore } from "./to-core.ts";
 
 export interface Settings {
 	readonly config: Config;
@@ -31,9 +33,11 @@ export function createSettings(app: App): Settings {
 		advisors: [],
 		instructions: [],
 		problems: [],
+		seals: [],
 		grants: new Map(),
 	};
 	let found: Layer[] = [];
+	const parsed: Parsed = new Map();
 	let told = "";
 	const asked = new Set<string>();
 	let reported = new Set<string>();
@@ -42,7 +46,7 @@ export function createSettings(app: App): Settings {
 	let protectedBy: Surroundings["protectedBy"];
 
 	async function read(): Promise<Layer[]> {
-		const layers = await discover(app.host.agentDir, app.host.ctx.cwd, process.env);
+		const layers = withLastGood(await discover(app.host.agentDir, app.host.ctx.cwd, process.env, parsed));
 		const reachesOut = layers.some(
 			(layer) => layer.linksTo || [layer, ...layer.entries].some(({ instructions }) => instructions.includes("@")),
 		);
@@ -85,13 +89,15 @@ export function createSettings(app: App): Settings {
 		const { command } = app.host;
 		const withheld = [...config.grants].filter(([, allowed]) => !allowed).map(([grant]) => grant);
 		const lines = [...config.problems];
-		if (ownRosterIsBroken(config)) lines.push(`Watchers wait until your WATCHDOG.yml is fixed, or /${command} on.`);
 		if (withheld.length > 0) {
 			lines.push(`This project asks to ${withheld.join("; ")}. It goes without until you run /${command} trust.`);
 		}
 		const fresh = lines.filter((line) => !reported.has(line));
 		reported = new Set(lines);
-		if (fresh.length > 0) app.notices.autonomous({ level: "warning", text: fresh.slice(0, 20).join("\n") });
+		const shown = fresh.slice(0, MOST_PROBLEMS);
+		if (fresh.length > shown.length) shown.push("There are more problems than these.");
+		if (config.seals.some((seal) => fresh.includes(seal))) shown.push(...sealNotice(app));
+		if (shown.length > 0) app.notices.autonomous({ level: "warning", text: shown.join("\n") });
 	}
 
 	return {

@@ -1,6 +1,5 @@
 /** The part of the settings that the charts decide on, as the event that tells them. */
 import { hash } from "node:crypto";
-import { basename } from "node:path";
 import type { SessionEvent } from "../../machines/events.ts";
 import type { AdvisorSpec } from "../../machines/vocabulary.ts";
 import type { Advisor, Config } from "./resolve.ts";
@@ -46,15 +45,7 @@ function toSpec(advisor: Advisor): AdvisorSpec {
 	};
 }
 
-/** The user's own roster may have said "off", so nothing starts while it cannot be read. */
-export function ownRosterIsBroken({ layers }: Config): boolean {
-	return layers.some(
-		({ scope, broken, source }) => scope === "user" && broken && /^WATCHDOG\.ya?ml$/.test(basename(source)),
-	);
-}
-
 function watchByDefault(config: Config, { subagent }: Process): boolean {
-	if (ownRosterIsBroken(config)) return false;
 	if (subagent) return config.values.subagents;
 	// The user's choice of the preset turns it on, whatever the file of an earlier advisor says.
 	const layerOf = (source?: string): Config["layers"][number] | undefined =>
@@ -72,6 +63,7 @@ export function toCore(config: Config, process: Process): Extract<SessionEvent, 
 		advisors: config.advisors.map(toSpec),
 		policy: {
 			watchByDefault: watchByDefault(config, process),
+			...(config.seals.length > 0 && { broken: true }),
 			headless: process.headless,
 			hold: values["delivery.holdHighSeverity"],
 			catchUp: {

@@ -1,4 +1,5 @@
 import type { WorkTool } from "../host/host.ts";
+import { cut } from "../text.ts";
 import { fold } from "./kinds.ts";
 
 export type Grant = WorkTool | "request_stop";
@@ -23,7 +24,7 @@ export function grantOf(name: string): Grant | undefined {
 
 export function readGrants(names: string[], report: (problem: string) => void): Grant[] {
 	const unknown = names.filter((name) => !grantOf(name));
-	if (unknown.length > 0) report(`advisors here have no tool called ${unknown.join(", ")}.`);
+	if (unknown.length > 0) report(`advisors here have no tool called ${cut(unknown.join(", "), 200)}.`);
 	const grants = [...new Set(names.flatMap((name) => grantOf(name) ?? []))];
 	// A list that only names another host's tools still asks for an advisor that can look things up.
 	return grants.length === 0 && unknown.length > 0 ? ["read", "grep", "find"] : grants;

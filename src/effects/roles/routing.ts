@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { TIERS, type Tier } from "../../machines/vocabulary.ts";
 import { choice, isRecord, listOf, mapping, text } from "../config/kinds.ts";
-import { readFields } from "../config/layer.ts";
+import { MOST_PROBLEMS, readFields } from "../config/layer.ts";
 import type { Values } from "../config/table.ts";
 import { BUILT_IN, ROUTE_FIELDS } from "./card.ts";
 import type { RuntimeSelection } from "./provider.ts";
@@ -130,6 +130,7 @@ export function readRouteSet({ parentModel, agents, modes, profiles }: Values, c
 		problems.push(
 			`${chosen ? `there is no profile "${chosen}"` : "no profile is chosen"}. /mode profile takes: ${names.join(", ") || "none yet"}.`,
 		);
-	if (!set || problems.length > 0) throw new Error(`pi-advisor.json: ${problems.join("\n")}`);
+	if (!set || problems.length > 0)
+		throw new Error(`pi-advisor.json: ${problems.slice(0, MOST_PROBLEMS + 1).join("\n")}`);
 	return set;
 }

@@ -10,6 +10,7 @@ import type { Request } from "../roles/assignment.ts";
 import { consultRouteOf } from "../roles/register.ts";
 import { textOf } from "../text.ts";
 import { runCall, runResult } from "../ui/roles/run-card.ts";
+import { refuseIfSealed } from "../ui/sealed.ts";
 import { PARAMETERS, runRole } from "./roles.ts";
 
 const PROGRESS_EVERY_MS = 200;
@@ -71,6 +72,7 @@ export function consultTool(app: App): ToolDefinition {
 		}),
 
 		async execute(_call, args, signal, onUpdate) {
+			refuseIfSealed(app);
 			const { task, files, inheritConversation, includeDiff, background } = args as Partial<Request>;
 			// Only the tools of a tier can fetch a result later.
 			const later = background && app.host.pi.getActiveTools().includes("subagent_result");

@@ -5,6 +5,7 @@ import { type TSchema, Type } from "typebox";
 import type { App } from "../app.ts";
 import type { Request } from "../roles/assignment.ts";
 import { answerOf, type RunDetails, runCall, runDetails, runResult } from "../ui/roles/run-card.ts";
+import { refuseIfSealed } from "../ui/sealed.ts";
 
 type Update = ((partial: AgentToolResult<RunDetails>) => void) | undefined;
 
@@ -50,6 +51,7 @@ export async function runRole(
 	signal: AbortSignal | undefined,
 	onUpdate: Update,
 ): Promise<AgentToolResult<RunDetails>> {
+	refuseIfSealed(app);
 	return report(app, await (await app.roles()).start(request), !request.background, signal, onUpdate);
 }
 
@@ -110,6 +112,7 @@ export const ROLE_TOOLS = {
 			"Steer a run that is working, or continue a completed one with a fresh turn budget.",
 			{ id, message: text("What to tell it."), wait: maybe("Wait for its answer.") },
 			async (args, ...rest) => {
+				refuseIfSealed(app);
 				await (await app.roles()).send(args.id, args.message, !args.wait);
 				return report(app, args.id, args.wait === true, ...rest);
 			},

@@ -9,6 +9,7 @@ import { KEYS, SETTINGS } from "../config/table.ts";
 import { errorLogPath } from "../journal/error-log.ts";
 import { count, cut, oneLine } from "../text.ts";
 import { shortPath, showValue } from "./describe.ts";
+import { sealNotice } from "./sealed.ts";
 import { dollars } from "./status-row.ts";
 
 export const PHASES: Record<Phase, string> = {
@@ -81,7 +82,9 @@ export function statusReport(app: App): string {
 	const withheld = [...config.grants].filter(([, allowed]) => !allowed).map(([grant]) => grant);
 	const failed = view.watchers.some(({ spec }) => app.runs.memoryOf(spec.id).lastFailure);
 	return [
-		`The advisor is ${mode} · spent ${dollars(view.spentUsd)}${limit === null ? "" : ` of ${dollars(limit)}`} · ${view.inbox.length} in the inbox, ${view.underway.length} underway`,
+		`The advisor is ${view.sealed ? "off, because its settings are broken" : mode} · spent ${dollars(view.spentUsd)}${limit === null ? "" : ` of ${dollars(limit)}`} · ${view.inbox.length} in the inbox, ${view.underway.length} underway`,
+		...config.seals,
+		...sealNotice(app),
 		...(view.world.stopped ? ["The agent was stopped, so notes wait for your next prompt."] : []),
 		...view.watchers.flatMap((watcher) =>
 			watcherLines(
@@ -101,7 +104,7 @@ export function statusReport(app: App): string {
 			.map(([id, usage]) => `role ${id.slice("@role:".length)}: ${describeUsage(usage)}`),
 		...sourceLines(app, config),
 		...(withheld.length > 0 ? [`Needs /${app.host.command} trust: ${withheld.join("; ")}`] : []),
-		...config.problems.slice(0, 5),
+		...config.problems.filter((problem) => !config.seals.includes(problem)).slice(0, 5),
 		...(failed ? [`Failures are logged in ${shortPath(app, errorLogPath(app.host.agentDir))}`] : []),
 	].join("\n");
 }

@@ -21,7 +21,8 @@ function sum(view: View, amount: (watcher: WatcherView) => number): number {
 	return view.watchers.reduce((total, watcher) => total + amount(watcher), 0);
 }
 
-function stateOf({ mode, watchers, world }: View): string {
+function stateOf({ mode, sealed, watchers, world }: View): string {
+	if (sealed) return "OFF — SETTINGS BROKEN";
 	if (mode === "paused") return "PAUSED";
 	if (mode !== "on" || watchers.length === 0) return "OFF";
 	if (world.overBudget) return "LIMIT REACHED";
@@ -76,7 +77,7 @@ const SEGMENT_TEXTS: Record<(typeof SEGMENTS)[number], (view: View, values: Valu
 function iconOf(view: View): string {
 	const state = stateOf(view);
 	if (view.inbox.some((note) => note.severity === "blocker")) return "🛑";
-	if (view.inbox.some((note) => note.severity === "concern") || /^(ERROR|LIMIT)/.test(state)) return "⚠️";
+	if (view.inbox.some((note) => note.severity === "concern") || view.sealed || /^(ERROR|LIMIT)/.test(state)) return "⚠️";
 	return { PAUSED: "⏸️", OFF: "💤", "NO MODEL": "⏳" }[state] ?? "🧭";
 }
 

@@ -5,6 +5,7 @@ import type { App } from "../../app.ts";
 import { rememberSwitch } from "../../host/process-switch.ts";
 import { lazy } from "../../lazy.ts";
 import { count } from "../../text.ts";
+import { sealNotice } from "../sealed.ts";
 import { statusReport } from "../status-report.ts";
 import type { Command } from "./command.ts";
 
@@ -31,10 +32,13 @@ export const SESSION_COMMANDS: Command[] = [
 	{
 		name: "on",
 		about: "Turn on until pi exits",
-		run({ app }) {
+		async run({ app }) {
+			// The user's word covers the files as they are now.
+			await app.settings.reload();
 			switchTo(app, true);
-			if (app.settings.config.advisors.length > 0) return "The advisor is on.";
-			return `The advisor is on, but its roster has no enabled entry. See /${app.host.command} config.`;
+			const empty = app.settings.config.advisors.length === 0;
+			const caveat = empty ? `, but its roster has no enabled entry. See /${app.host.command} config` : "";
+			return [`The advisor is on${caveat}.`, ...sealNotice(app)].join("\n");
 		},
 	},
 	{
@@ -63,6 +67,7 @@ export const SESSION_COMMANDS: Command[] = [
 		about: "Observe again",
 		run({ app }) {
 			app.runtime.dispatch({ type: "user.resumed" });
+			if (viewOf(app.runtime.state).sealed) return sealNotice(app).join("\n");
 			return viewOf(app.runtime.state).mode === "on"
 				? "The advisor is watching again."
 				: `The advisor is off. /${app.host.command} on starts it.`;

@@ -13,6 +13,7 @@ import { choose, chooseMany, requireDialogs, type Screen } from "../panels/menu.
 import { pickModel, saveModel } from "../panels/model-picker.ts";
 import { editInstructions, editRoster, instructionsAt } from "../panels/roster.ts";
 import { showSettings } from "../panels/settings.ts";
+import { sealNotice } from "../sealed.ts";
 import { type Command, firstOnly, firstWord } from "./command.ts";
 import { setSubagents } from "./session.ts";
 import { SET, save, setFrom } from "./setters.ts";
@@ -138,7 +139,8 @@ function savedSwitch(on: boolean): Command["run"] {
 		const { onDone, whenStuck } = app.runtime.state.ledger.policy.consult;
 		const consults =
 			onDone || whenStuck > 0 ? " Automatic consults return in the next process, unless you unset them." : "";
-		return `${on ? "The advisor watches by default." : `The watcher stays off, also in later sessions.${consults}`}\n${answer}`;
+		if (on) return ["The advisor watches by default.", answer, ...sealNotice(app)].join("\n");
+		return `The watcher stays off, also in later sessions.${consults}\n${answer}`;
 	};
 }
 
