@@ -144,6 +144,12 @@ export function readUsage(raw: unknown, report: Report): Usage {
 	return { ...(mend<typeof NONE>(raw, TOKENS, () => [NONE], "usage", report) ?? NONE), usd };
 }
 
+/** Where the id is what was lost, a note is known by its text, and a task by its folder. */
+function isSame(a: Data, b: Data): boolean {
+	const mark = ({ text, plan }: Data): unknown => text ?? fieldsOf(plan).artifacts;
+	return isNoteId(b.id) || isTaskId(b.id) ? a.id === b.id : mark(a) !== undefined && mark(a) === mark(b);
+}
+
 export function isNewer({ version }: Data): boolean {
 	return typeof version === "number" && version > SNAPSHOT_VERSION;
 }
@@ -169,7 +175,7 @@ export function readSnapshot(stored: Data[], seq: number, report: Report): Snaps
 		before(field)
 			.flatMap(itemsOf)
 			.map(fieldsOf)
-			.filter(({ id, text }) => id === fieldsOf(raw).id || (text !== undefined && text === fieldsOf(raw).text));
+			.filter((copy) => isSame(copy, fieldsOf(raw)));
 
 	const taken = new Set<string>();
 	const notes = top.notes.flatMap((raw) => {
