@@ -164,6 +164,8 @@ describe("what people type", () => {
 		["triggers: [turn-ended]", /Did you mean "turn_end"/],
 		["limits: { sessionUsd: 2 }", /"limits" .*pi-advisor.json/],
 		["advisors:\n  - name: a\n\tmodel: b", /WATCHDOG.yml: line 3: /],
+		["maxBehind:\u00a02\nmodel: a", /line 1: .*no-break space/],
+		["```yaml\nmaxBehind: 2\n```", /line 1: .*code fence/],
 		["- just a list", /keys and values/],
 		[`# ${"x".repeat(300_000)}`, /limit of 256 KB/],
 		[`a: &a [1]\nb: &b [${"*a,".repeat(20)}]\nc: [${"*b,".repeat(20)}]`, /alias/],
@@ -172,6 +174,10 @@ describe("what people type", () => {
 		const { problems, values } = await roster(text);
 		expect(problems).toEqual([expect.stringMatching(message)]);
 		expect(values.maxBehind).toBe(3);
+	});
+
+	test("with carriage returns alone for line ends is read", async () => {
+		expect((await roster("main: off\rmaxBehind: 4\r")).values).toMatchObject({ main: false, maxBehind: 4 });
 	});
 
 	test("in another encoding is not misread", async () => {

@@ -14,6 +14,12 @@ const MOST_ENTRIES = 2000;
 /** An entry takes a few tokens. Many more mean a file of stray marks, each of which the parser would report. */
 const MOST_TOKENS = 10 * MOST_ENTRIES;
 
+/** What comes along with text copied from a web page, and which the parser's message does not name. */
+const PASTED = [
+	["\u00a0", "a no-break space"],
+	["```", "a Markdown code fence"],
+] as const;
+
 /** The file's bytes, or nothing if there is no such file. */
 export function readBytes(path: string): Buffer | undefined {
 	const stats = statSync(path, { throwIfNoEntry: false });
@@ -23,8 +29,9 @@ export function readBytes(path: string): Buffer | undefined {
 	return readFileSync(path);
 }
 
+/** A lone carriage return ends a line too, which the YAML parser does not know. */
 export function decode(bytes: Buffer): string {
-	return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+	return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r(?!\n)/g, "\n");
 }
 
 export function readText(path: string): string | undefined {
@@ -52,8 +59,11 @@ export async function parseYamlDocument(text: string): Promise<Document> {
 	checkSize(new yaml.Lexer().lex(text));
 	const document = yaml.parseDocument(text, { merge: true, logLevel: "error" });
 	const [error] = document.errors;
-	if (error) throw new Error(`line ${error.linePos?.[0].line}: ${error.message.split(/ at line \d+/)[0]}`);
-	return document;
+	if (!error) return document;
+	const line = error.linePos?.[0].line ?? 1;
+	const written = text.split("\n")[line - 1] ?? "";
+	const cause = PASTED.find(([mark]) => written.includes(mark))?.[1];
+	throw new Error(`line ${line}: ${error.message.split(/ at line \d+/)[0]}${cause ? ` (the line has ${cause})` : ""}`);
 }
 
 export async function parseYaml(text: string): Promise<Record<string, unknown>> {
