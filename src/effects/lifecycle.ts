@@ -1,6 +1,7 @@
 /** What happens around a session, apart from the events that the reducer hears. */
 import { viewOf } from "../machines/views.ts";
 import type { App } from "./app.ts";
+import { keepBacklog } from "./backlog.ts";
 import type { Lifecycle } from "./host/host.ts";
 import { resumeRoles } from "./roles/register.ts";
 import { deliverOnEnter } from "./ui/register.ts";
@@ -8,6 +9,7 @@ import { welcome } from "./ui/welcome.ts";
 
 export function createLifecycle(app: App): Lifecycle {
 	const { host, runtime, settings, notices, journal } = app;
+	const takeUpBacklog = keepBacklog(app);
 
 	/** Nobody will open the inbox of a headless run, so it waits for the last review and prints what is left. */
 	async function drain(): Promise<void> {
@@ -21,6 +23,7 @@ export function createLifecycle(app: App): Lifecycle {
 	return {
 		async opened() {
 			await settings.reload();
+			takeUpBacklog();
 			await resumeRoles(app);
 			welcome(app);
 		},

@@ -8,6 +8,8 @@ import type { AdvisorSpec, Draft, Failure, ModeChoice, Note, Policy, RunPlan, Ta
 export type SessionEvent =
 	| { type: "config.loaded"; policy: Policy; advisors: AdvisorSpec[] }
 	| ({ type: "session.restored" } & Restoration)
+	/** An earlier process left this many turns that the advisor had not finished reviewing. */
+	| { type: "backlog.restored"; advisor: string; turns: number }
 	/** A headless process is about to exit and can wait for the last review. */
 	| { type: "session.draining" }
 	| { type: "session.closed" }
@@ -47,8 +49,11 @@ export type RunEvent =
 	| { type: "run.responded"; run: string; advisor: string; usage: Usage; toolCalls: number; investigates: boolean }
 	| { type: "run.investigating"; run: string }
 	| { type: "run.overflowed"; run: string }
-	/** `proseChars` is the length of the closing text. Only a run with a report route carries the text itself. */
-	| { type: "run.ended"; run: string; proseChars: number; report?: Draft }
+	/**
+	 * `proseChars` is the length of the closing text. Only a run with a report route carries the text itself. `unshown`
+	 * lists the held notes for which the request had no room, so that the model's silence says nothing about them.
+	 */
+	| { type: "run.ended"; run: string; proseChars: number; report?: Draft; unshown?: string[] }
 	| { type: "run.errored"; run: string; failure: Failure }
 	| { type: "run.cancelled"; run: string };
 
@@ -86,12 +91,26 @@ export type Message =
 	| { type: "task.created"; task: string }
 	| ({ type: "task.restored"; task: string } & Pick<Task, "status" | "unread">)
 	| { type: "run.created"; run: string; advisor: string; task?: string }
-	| { type: "run.completed"; run: string; advisor: string; capped: boolean; toolCalls: number; proseChars: number }
+	| {
+			type: "run.completed";
+			run: string;
+			advisor: string;
+			capped: boolean;
+			toolCalls: number;
+			proseChars: number;
+			unshown: string[];
+	  }
 	| { type: "run.failed"; run: string; advisor: string; model: string; failure: Failure }
 	| { type: "run.abandoned"; run: string; advisor: string }
 	| { type: "review.demanded"; advisor?: string }
 	/** `replacements` maps a held note that was not reconfirmed to the new note that takes its place. */
-	| { type: "review.completed"; advisor: string; capped: boolean; replacements: Record<string, string> }
+	| {
+			type: "review.completed";
+			advisor: string;
+			capped: boolean;
+			unshown: string[];
+			replacements: Record<string, string>;
+	  }
 	| { type: "note.proposed"; content: Omit<Note, "id">; run?: string; charged: boolean }
 	| { type: "note.accepted"; note: string; run?: string; charged: boolean }
 	| { type: "note.restored"; note: string }

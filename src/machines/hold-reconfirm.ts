@@ -6,6 +6,7 @@
 import { chart, edit, notify, type Scope, type Signal, send, tell } from "./chart.ts";
 import { atRest, mayWake, type Situation, watcherOf } from "./situation.ts";
 import { type Note, rank } from "./vocabulary.ts";
+import { gist } from "./wording.ts";
 
 export interface NoteContext {
 	note: Note;
@@ -40,6 +41,10 @@ function stranded({ context, event: { world } }: Life): boolean {
 	return atRest(world) && !watcher?.reviewing && !watcher?.retrying;
 }
 
+function releasable({ context, event }: Life): boolean {
+	return event.world.automatic && context.note.hazard === undefined;
+}
+
 const applyRevision = edit<NoteContext, Extract<Signal, { type: "note.revised" }>>(({ note }, { draft }) => {
 	const { text, model, hazard, title = note.title, severity = note.severity } = draft;
 	Object.assign(note, { text, model, hazard, title });
@@ -47,6 +52,11 @@ const applyRevision = edit<NoteContext, Extract<Signal, { type: "note.revised" }
 });
 
 const markUnconfirmed = edit<NoteContext, Signal>(({ note }) => (note.unconfirmed = true));
+const sayDropped = notify("note", ({ context: { note }, event }: Life) => {
+	const successor = event.type === "review.completed" ? event.replacements[note.id] : undefined;
+	const why = successor ? `raised ${successor} in its place` : "did not confirm it";
+	return `Blocker ${note.id} was dropped, because ${note.advisorName} ${why}: ${gist(note.title ?? note.text).replace(/\s+/g, " ")}`;
+});
 const liftStop = tell(() => ({ type: "user.liftedStop" }));
 
 export const holdReconfirm = chart<NoteContext>()
@@ -67,6 +77,12 @@ export const holdReconfirm = chart<NoteContext>()
 			rewordsHeldNote: ({ context, event }) =>
 				event.type === "review.completed" && Object.values(event.replacements).includes(context.note.id),
 			replaced: ({ context, event }) => event.type === "review.completed" && context.note.id in event.replacements,
+			replacedBlocker: ({ context: { note }, event }) =>
+				event.type === "review.completed" && note.id in event.replacements && note.severity === "blocker",
+			notShownWhole: ({ context, event }) =>
+				event.type === "review.completed" && event.unshown.includes(context.note.id),
+			stoppedByUser: ({ event }) => event.world.stopped,
+			stoppedAndReleasable: (life) => life.event.world.stopped && releasable(life),
 			reviewCapped: ({ event }) => event.type === "review.completed" && event.capped,
 			hazardous: ({ context }) => context.note.hazard !== undefined,
 			afterRunPreset: ({ context }) => context.note.origin === "after-run",
@@ -84,7 +100,7 @@ export const holdReconfirm = chart<NoteContext>()
 			atRest: ({ event }) => atRest(event.world),
 			itsTurn: ({ context, event }) =>
 				event.type === "boundary.reached" && (event.final || context.note.origin !== "pipe"),
-			releasable: ({ context, event }) => event.world.automatic && context.note.hazard === undefined,
+			releasable,
 			onBranch: ({ context, event }) => event.type === "receipts.checked" && event.found.includes(context.note.id),
 			neverArrived: ({ event }) => event.type === "receipts.checked" && event.conclusive,
 		},
@@ -135,6 +151,12 @@ export const holdReconfirm = chart<NoteContext>()
 							reconsider: { guard: "stranded", target: "inbox", actions: markUnconfirmed },
 							"run.failed": ".waiting",
 							"run.abandoned": ".waiting",
+							// The user stopped the agent and goes on before the review is in, so it leaves as from the inbox.
+							"user.prompted": [
+								{ guard: "stoppedAndReleasable", target: "#sent", actions: [markUnconfirmed, send("inbox")] },
+								{ guard: "stoppedByUser", target: "inbox", actions: markUnconfirmed },
+							],
+							"user.liftedStop": { guard: "stoppedByUser", target: "inbox", actions: markUnconfirmed },
 						},
 						states: {
 							waiting: {
@@ -148,7 +170,12 @@ export const holdReconfirm = chart<NoteContext>()
 									"note.revised": { target: "reconfirmed", actions: applyRevision },
 									"review.completed": [
 										{ guard: "reviewCapped", target: "waiting" },
+										{ guard: "notShownWhole", target: "waiting" },
+										{ guard: "replacedBlocker", target: "#dropped", actions: sayDropped },
 										{ guard: "replaced", target: "#dropped" },
+										// A stopped agent had no chance to put it right, so silence proves little.
+										{ guard: "stoppedByUser", target: "#inbox", actions: markUnconfirmed },
+										{ guard: "blocker", target: "#dropped", actions: sayDropped },
 										{ target: "#dropped" },
 									],
 								},

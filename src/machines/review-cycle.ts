@@ -13,6 +13,7 @@ import {
 	type ReviewContext,
 	requestReview,
 	sayCapped,
+	sayCarriedOver,
 	sayDropped,
 	sayFailed,
 	startAfresh,
@@ -104,7 +105,15 @@ export const reviewCycle = chart<ReviewContext>()
 									"message.seen": [{ guard: "onInput", target: "due" }, { target: "gathering" }],
 									"user.askedForReview": { target: "due", actions: cursor("rewind") },
 									"run.abandoned": { guard: "hadBatch", target: "due" },
+									"backlog.restored": {
+										target: "carriedOver",
+										actions: [edit((cycle, { turns }) => (cycle.unseen = turns)), sayCarriedOver],
+									},
 								},
+							},
+							// It has no timer, because resuming a session must cost nothing by itself.
+							carriedOver: {
+								on: { "turn.started": "gathering", "user.askedForReview": "due" },
 							},
 							gathering: {
 								after: { flush: { guard: "onTurnEnd", target: "due" } },

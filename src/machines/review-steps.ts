@@ -39,9 +39,10 @@ export function requestReview({ context, event }: Cycle): Event {
 export function announceCompletion({
 	event,
 }: Scope<ReviewContext, Extract<Signal, { type: "run.completed" }>>): Message {
-	const { advisor, run, capped, world } = event;
-	const replacements = capped ? {} : pairReplacements(world.notes, advisor, run);
-	return { type: "review.completed", advisor, capped, replacements };
+	const { advisor, run, capped, unshown, world } = event;
+	const shown = world.notes.filter(({ id }) => !unshown.includes(id));
+	const replacements = capped ? {} : pairReplacements(shown, advisor, run);
+	return { type: "review.completed", advisor, capped, unshown, replacements };
 }
 
 export function cursor(move: CursorMove) {
@@ -80,6 +81,11 @@ export const sayDropped = notify(
 	"warning",
 	({ context: { spec, retries, unseen, inReview } }: Cycle) =>
 		`${spec.name} failed ${count(retries + 1, "time")} in a row, so its backlog of ${count(unseen + inReview, "turn")} goes unreviewed.`,
+);
+export const sayCarriedOver = notify(
+	"note",
+	({ context: { spec, unseen } }: Cycle) =>
+		`${spec.name} had not finished reviewing the last ${count(unseen, "turn")}, and catches up after your next prompt.`,
 );
 export const sayCapped = notify(
 	"warning",

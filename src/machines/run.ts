@@ -25,7 +25,8 @@ function completion(capped: boolean) {
 		perform((work: Work) => finish(work, { status: "completed", capped })),
 		tell(({ context: { id, plan, toolCalls }, event }: Work) => {
 			const proseChars = event.type === "run.ended" ? event.proseChars : 0;
-			return { type: "run.completed", run: id, advisor: plan.advisor, capped, toolCalls, proseChars };
+			const unshown = (event.type === "run.ended" && event.unshown) || [];
+			return { type: "run.completed", run: id, advisor: plan.advisor, capped, toolCalls, proseChars, unshown };
 		}),
 	];
 }
@@ -80,10 +81,12 @@ export const run = chart<RunContext>()
 		states: {
 			queued: {
 				on: {
-					"run.created": [{ guard: "mustQueue" }, { target: "running" }],
+					"run.created": [{ guard: "mustQueue" }, { target: "starting" }],
 					reconsider: { guard: "slotFree", target: "running" },
 				},
 			},
+			// Lasts until the held notes have heard of the run, so that it starts out knowing which to ask about.
+			starting: { on: { reconsider: "running" } },
 			running: {
 				type: "parallel",
 				entry: perform(({ context: { id, plan }, event }) => ({

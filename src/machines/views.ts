@@ -14,6 +14,8 @@ export interface WatcherView {
 	phase: Phase;
 	model?: string;
 	unseen: number;
+	/** There is work that it is meant to review, and has not finished reviewing. */
+	owesReview: boolean;
 	reviews: number;
 	failure?: Failure;
 	usage: Usage;
@@ -60,7 +62,10 @@ export function viewOf(state: State): View {
 		const context: ReviewContext = instance.snapshot.context;
 		const { spec, unseen, reviews, failure } = context;
 		const usage = usageOf(state.ledger, spec.id);
-		return { spec, phase: phaseOf(instance, mode, world), model: modelOf(context), unseen, reviews, failure, usage };
+		const { active } = instance.snapshot.value;
+		const owesReview = active !== undefined && (active.backlog !== "empty" || active.cycle === "reviewing");
+		const phase = phaseOf(instance, mode, world);
+		return { spec, phase, model: modelOf(context), unseen, owesReview, reviews, failure, usage };
 	});
 	return {
 		mode,

@@ -2,9 +2,10 @@
 
 const GIST_CHARS = 160;
 
-/** Whole notes that say there is nothing to say. */
+/** Whole notes that say there is nothing to say, and what becomes of a value that was no text. */
 const NOISE = new Set(
 	(
+		"null|undefined|true|false|object object|" +
 		"stop|done|ok|okay|lgtm|none|na|n a|nothing|continue|proceed|complete|completed|finished|silent|silence|" +
 		"no issue|no issues|no issues found|no concern|no concerns|no advice|no notes|no comment|no comments|" +
 		"no problems|no action needed|no changes needed|nothing to add|nothing to report|nothing to flag|" +

@@ -124,6 +124,39 @@ function failureReleasesNothing({ log }) {
 	}
 }
 
+function dropsOnlyWhatWasAsked({ log }) {
+	const asked = new Map();
+	for (const record of log) {
+		const { event, was, reply } = record;
+		for (const { run, pending } of effectsOf(record, "startRun"))
+			asked.set(
+				run,
+				pending.filter((note) => note.awaitsReconfirm).map(({ id }) => id),
+			);
+		for (const { id, severity } of was.notes.filter(
+			({ id }) => fateIn(record, id) === "dropped" && reply.displaced !== id,
+		)) {
+			assert(asked.get(event.run).includes(id) && !event.unshown?.includes(id), `${id} was dropped unasked`);
+			const replaced = record.trace.some((step) => step.id === id && step.edges[0].guard?.startsWith("replaced"));
+			assert(replaced || !was.stopped, `${id} was dropped after a stop`);
+			const told = effectsOf(record, "notify").some(({ notice }) =>
+				notice.text.startsWith(`Blocker ${id} was dropped`),
+			);
+			assert.equal(told, severity === "blocker");
+		}
+	}
+}
+
+function brokenSettingsSendNothing({ log }) {
+	let overridden = false;
+	for (const record of log) {
+		const { broken } = record.world.policy;
+		overridden = broken && (overridden || (record.event.type === "user.switched" && record.event.on === true));
+		if (broken && !overridden)
+			assert(!record.world.automatic && !record.world.watchers.some(({ reviewing }) => reviewing));
+	}
+}
+
 function steersOnlyOnceConfirmed({ log }) {
 	const confirmed = new Set();
 	for (const record of log) {
@@ -147,7 +180,8 @@ function steersOnlyOnceConfirmed({ log }) {
 					old.awaitsReconfirm && rank(old.severity) <= rank(note.severity) && fateIn(record, old.id) === "dropped",
 			);
 			const lastChance = record.trace.some(({ heard }) => heard === "hold.lastChance");
-			assert(confirmed.has(note.id) || reworded || lastChance, `${note.id} steers unconfirmed`);
+			const withPrompt = was.stopped && record.event.type === "user.prompted" && note.unconfirmed;
+			assert(confirmed.has(note.id) || reworded || lastChance || withPrompt, `${note.id} steers unconfirmed`);
 		}
 	}
 }
@@ -222,6 +256,7 @@ function reviewedInOrder({ log }) {
 	const requests = new Map();
 	for (const record of log) {
 		const { event, was, world } = record;
+		if (event.type === "backlog.restored" && record.trace.length > 0) advisors.get(event.advisor).seen += event.turns;
 		if (event.type === "turn.ended" && was.watching) for (const cursor of advisors.values()) cursor.seen++;
 		for (const { type, plan, run, outcome, advisor = plan?.advisor } of record.effects) {
 			if (plan && plan.purpose !== "review") continue;
@@ -297,7 +332,7 @@ function restoreLosesNothing({ log }) {
 	let snapshot = log[0].event.snapshot;
 	for (const [index, record] of log.entries()) {
 		snapshot = effectsOf(record, "saveSnapshot")[0]?.snapshot ?? snapshot;
-		const restores = record.event.type === "session.restored";
+		const restores = record.event.type === "session.restored" || record.event.type === "backlog.restored";
 		if (restores)
 			assert.deepEqual(
 				[effectsOf(record, "startRun").filter(({ plan }) => plan.purpose !== "role"), record.deliveries],
@@ -383,6 +418,9 @@ export const PROMISES = {
 	"settled notes never change or return, advisors edit only their own, and severity never falls": settledStaysSettled,
 	"after a stop, nothing reaches the primary until the user acts": stopHolds,
 	"a failed or stale review releases no deferred note and drops no held one": failureReleasesNothing,
+	"silence drops a held note only if it was asked about, never after a stop, and a dropped blocker is announced":
+		dropsOnlyWhatWasAsked,
+	"broken settings allow nothing automatic until the user switches the advisor on": brokenSettingsSendNothing,
 	"a held note steers only once reconfirmed or reworded, or at the last chance": steersOnlyOnceConfirmed,
 	"immunity and the wake limit hold, and one event causes at most one interrupt": interruptsAreBounded,
 	"each tool call gets one true reply, within the allowance": repliesAreTrue,

@@ -12,6 +12,7 @@ const mostly = (usual, ...others) =>
 const policy = fc.record({
 	watchByDefault: fc.nat(9).map((roll) => roll !== 5),
 	headless: fc.nat(9).map((roll) => roll === 5),
+	broken: fc.nat(9).map((roll) => roll === 5),
 	hold: mostly("all", "concerns", "off"),
 	catchUp: fc.record({ enabled: mostly(false, true), baseMs: fc.constant(15_000), capMs: fc.constant(120_000) }),
 	interruptFrom: mostly("concern", "nit", "blocker", "never"),
@@ -269,7 +270,13 @@ const MOVES = [
 		(session, luck) => {
 			const run = session.someRun(luck);
 			const report = session.running.get(run)?.report && { ...session.draft(luck), text: `report ${session.ids++}` };
-			toRun(session, run, { type: "run.ended", proseChars: luck.one(2) ? 1000 : 2, ...(report && { report }) });
+			const unshown = session.world.notes.filter((note) => note.awaitsReconfirm && luck.one(4)).map(({ id }) => id);
+			toRun(session, run, {
+				type: "run.ended",
+				proseChars: luck.one(2) ? 1000 : 2,
+				unshown,
+				...(report && { report }),
+			});
 		},
 	],
 	[
@@ -364,6 +371,17 @@ const MOVES = [
 			session.phase = "idle";
 			session.calls = [];
 			session.send(restoration(session));
+			if (one(2)) session.send({ type: "backlog.restored", advisor: "a", turns: 2 });
+		},
+	],
+	[
+		2,
+		(session, { one }) => {
+			if (!session.world.notes.some(({ place }) => place === "held") || session.phase === "idle") return;
+			for (const type of ["primary.aborted", "primary.settled"]) session.send({ type });
+			Object.assign(session, { phase: "idle", calls: [] });
+			if (one(3)) session.send({ type: "user.delivered" });
+			else if (one(2)) prompt(session);
 		},
 	],
 ];

@@ -6,7 +6,7 @@ import base from "../../vitest.config.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** Not the files about pi's own screen and installer. */
-const SHARED = "channels,lost,sessions,review,safety,consult,watcher,limits,memory,commands,roles,modes";
+const SHARED = "channels,findings,lost,sessions,review,safety,consult,watcher,limits,memory,commands,roles,modes";
 const STAND_INS = new Map(
 	["sandbox.ts", "rpc.ts"].map((name) => [join(ROOT, "test/support", name), join(ROOT, "test/omp/support", name)]),
 );

@@ -1,5 +1,5 @@
 /** Why each watcher is reviewing right now, or is not. */
-import { instancesOf, type State } from "../../machines/state.ts";
+import type { State } from "../../machines/state.ts";
 import { type View, viewOf, type WatcherView } from "../../machines/views.ts";
 import type { AdvisorSpec, Trigger } from "../../machines/vocabulary.ts";
 import { count } from "../text.ts";
@@ -16,7 +16,7 @@ function occasions({ triggers, maxBehind, flushTimeoutMs, midPauseMs }: AdvisorS
 	return triggers.map((trigger) => words[trigger] ?? trigger).join(", or ") || "only when you ask";
 }
 
-function reasonOf({ spec, phase, unseen, failure }: WatcherView, view: View, gathering: boolean): string {
+function reasonOf({ spec, phase, unseen, owesReview, failure }: WatcherView, view: View): string {
 	switch (phase) {
 		case "no_model":
 			return "none of its models is available";
@@ -27,7 +27,7 @@ function reasonOf({ spec, phase, unseen, failure }: WatcherView, view: View, gat
 		case "blocked":
 			return `its last review failed (${failure?.cause}). It tries again at your next prompt`;
 		case "idle":
-			return gathering
+			return owesReview
 				? `none is due, with ${count(unseen, "turn")} unseen. One starts ${occasions(spec)}`
 				: "there is nothing that it has not seen";
 		default:
@@ -38,18 +38,16 @@ function reasonOf({ spec, phase, unseen, failure }: WatcherView, view: View, gat
 export function whyNoReview(state: State, command: string): string {
 	const view = viewOf(state);
 	const none = "No review is running, because";
+	if (view.sealed) return `${none} a settings file is broken. Fix it, or go on without it with /${command} on.`;
 	if (view.mode === "off") return `${none} the advisor is off. /${command} on starts it.`;
 	if (view.mode === "paused") return `${none} the advisor is paused. /${command} resume continues.`;
 	if (view.mode === "unwatched") return `${none} the settings keep watchers off here. /${command} on overrides them.`;
 	if (view.watchers.length === 0) return `${none} no advisor is enabled.`;
-	const gathering = instancesOf(state, "review-cycle")
-		.filter(({ snapshot }) => snapshot.matches("active.backlog.gathering"))
-		.map(({ address }) => address.advisor);
 	const lines = view.watchers.map((watcher) => {
 		const { id, name } = watcher.spec;
 		const run = view.runs.find(({ plan }) => plan.advisor === id);
 		if (run) return `${name} is reviewing now, in ${run.id}.`;
-		return `${name} is not reviewing, because ${reasonOf(watcher, view, gathering.includes(id))}.`;
+		return `${name} is not reviewing, because ${reasonOf(watcher, view)}.`;
 	});
 	return lines.join("\n");
 }

@@ -9,13 +9,14 @@ import type { App } from "../app.ts";
 import { budgetOf, type Route } from "../config/routes.ts";
 import { toUsage } from "../host/session-store.ts";
 import { messageOf, textOf } from "../text.ts";
-import { type Block, compose, type Redact, rendered, squeezed } from "./blocks.ts";
+import { withoutNulls } from "../tools/arguments.ts";
+import { type Block, compose, type Redact, type Rendered, rendered, squeezed } from "./blocks.ts";
 import { ProviderError } from "./failure.ts";
 import type { Feed } from "./feed.ts";
 import { expire, type Memory } from "./memory.ts";
 import { redactAll } from "./redact.ts";
 import type { Run } from "./runs.ts";
-import { CHARS_PER_TOKEN, fitInto, tokensOf, withoutRereads } from "./window.ts";
+import { CHARS_PER_TOKEN, fitInto, ourText, tokensOf, withoutRereads } from "./window.ts";
 
 const LONGEST_RESULT_CHARS = 16_000;
 /** Of the room that the system prompt and tools leave. */
@@ -23,6 +24,8 @@ const BRIEF_SHARE = 0.1;
 const PROMPT_SHARE_WITH_TOOLS = 0.65;
 /** The provider counted more than we estimated, so the replay aims lower. */
 const REPLAY_SHARE = 0.6;
+/** Of the prompt. The rest is for the work that the questions are about. */
+const QUESTIONS_SHARE = 0.6;
 
 export interface Tool {
 	name: string;
@@ -39,6 +42,8 @@ export interface Job {
 	route: Route;
 	system: string;
 	prompt: Block[];
+	/** Blocks that end the prompt, each whole or not at all. */
+	questions?: Block[];
 	/** How far a block may be shortened before older blocks are left out instead. */
 	shortestBlock?: number;
 	tools: Tool[];
@@ -63,22 +68,26 @@ export interface Exchange {
 	history: AgentMessage[];
 	/** The prompt did not fit the budget whole. */
 	shortened: boolean;
+	/** For each question, whether the last request held it. */
+	asked: boolean[];
 }
 
 function userMessage(text: string): AgentMessage {
 	return { role: "user", content: [{ type: "text", text }], timestamp: Date.now() };
 }
 
+const asItIs: Redact = async (texts) => texts;
+
 /** Also for a run that another extension carries out, whose request leaves by that extension. */
 export function redactorOf(app: App): Redact {
-	return app.settings.config.values["privacy.redact"] ? redactAll : async (texts) => texts;
+	return app.settings.config.values["privacy.redact"] ? redactAll : asItIs;
 }
 
 export async function converse(app: App, run: Run, job: Job): Promise<Exchange> {
 	const { memory, feed, route } = job;
 	const redact = redactorOf(app);
-	if (memory.system?.raw !== job.system) {
-		memory.system = { raw: job.system, sent: (await redact([job.system])).join("") };
+	if (memory.system?.raw !== job.system || memory.system.redact !== redact) {
+		memory.system = { raw: job.system, sent: (await redact([job.system])).join(""), redact };
 		feed.add("system", memory.system.sent);
 	}
 	const declared = JSON.stringify(
@@ -124,6 +133,7 @@ async function attempt(app: App, run: Run, job: Job, limits: Limits): Promise<Ex
 	const added: { at: number; message: AgentMessage }[] = [];
 	let past = memory.history;
 	let sent: AgentMessage[] = [];
+	let asked: boolean[] = [];
 	/** Why `prepare` ended the loop. The agent turns that into an error reply, which is not the provider's. */
 	let halt: Error | "finished" | undefined;
 
@@ -131,7 +141,7 @@ async function attempt(app: App, run: Run, job: Job, limits: Limits): Promise<Ex
 		expire(memory);
 		const blocks = job.brief?.(chars * BRIEF_SHARE) ?? [];
 		const brief = blocks.length > 0 ? await compose(blocks, redact, chars * BRIEF_SHARE * 1.2, 300) : "";
-		past = brief ? [userMessage(brief)] : [];
+		past = brief ? (await redact([brief])).map(userMessage) : [];
 		feed.add("sent", brief);
 	}
 
@@ -153,7 +163,11 @@ async function attempt(app: App, run: Run, job: Job, limits: Limits): Promise<Ex
 			if (expirable && tokensOf(withoutRereads([...past, ...current()])) > room) await openAfresh();
 			sent = [...past, ...current()];
 			const request = fitInto(withoutRereads(sent), room);
-			if (request) return request;
+			if (request) {
+				const opening = ourText(request[past.length] as AgentMessage) ?? "";
+				asked = questions.map(({ text }) => opening.includes(text));
+				return request;
+			}
 			halt = tooSmall;
 		}
 		throw new Error("halted");
@@ -164,7 +178,11 @@ async function attempt(app: App, run: Run, job: Job, limits: Limits): Promise<Ex
 		? PROMPT_SHARE_WITH_TOOLS
 		: 1 - (job.brief ? 2 * BRIEF_SHARE : 0.01);
 	const whole = await rendered(job.prompt, redact);
-	const prompt = squeezed(whole, chars * share, job.shortestBlock);
+	const questions = await rendered(job.questions ?? [], redact);
+	const ending = wholeWithin(questions, chars * share * QUESTIONS_SHARE);
+	const body = squeezed(whole, chars * share - ending.length, job.shortestBlock);
+	// Each source was redacted before it was cut. This pass is over what is really sent, so no route can skip it.
+	const prompt = (await redact([body])).join("") + ending;
 	run.signal.throwIfAborted();
 	const agent = await app.host.createAgent({
 		model: route.model,
@@ -199,8 +217,13 @@ async function attempt(app: App, run: Run, job: Job, limits: Limits): Promise<Ex
 	if (halt instanceof Error) throw halt;
 	const text = replies.map((reply) => textOf(reply.content).trim()).findLast(Boolean) ?? "";
 	const last = halt ? undefined : replies.at(-1);
-	const shortened = prompt.length < whole.map((block) => block.text).join("\n").length;
-	return { text, last, shortened, history: last ? [...sent, last] : sent };
+	const shortened = body.length < whole.map((block) => block.text).join("\n").length;
+	return { text, last, shortened, asked, history: last ? [...sent, last] : sent };
+}
+
+/** As many of the blocks as fit uncut, each after an empty line. */
+function wholeWithin(blocks: Rendered[], chars: number): string {
+	return blocks.reduce((kept, { text }) => (kept.length + text.length + 2 > chars ? kept : `${kept}\n\n${text}`), "");
 }
 
 function account(app: App, run: Run, { memory, feed, tools }: Job, reply: AssistantMessage): void {
@@ -238,6 +261,7 @@ function guarded(app: App, run: Run, tool: Tool, redact: Redact): AgentTool {
 		label: name,
 		description,
 		parameters,
+		prepareArguments: withoutNulls,
 		async execute(_call, args) {
 			if (tool.investigates && app.runtime.dispatch({ type: "run.investigating", run: run.id }).verdict !== "go") {
 				throw new Error("No investigating rounds are left. Conclude with what you have.");

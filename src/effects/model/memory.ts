@@ -2,6 +2,7 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { CursorMove } from "../../machines/effects.ts";
 import { findLast, type Session } from "../host/branch.ts";
+import type { Redact } from "./blocks.ts";
 import type { View } from "./digest.ts";
 
 export interface Memory {
@@ -13,8 +14,8 @@ export interface Memory {
 	owner: string;
 	/** Kept for as long as its build, since the patterns of protected paths are slow to compile. */
 	view?: View & { build: string };
-	/** The system prompt before and after redaction. */
-	system?: { raw: string; sent: string };
+	/** The system prompt before and after redaction, and the redactor that was in force. */
+	system?: { raw: string; sent: string; redact: Redact };
 	/** The provider's own count of the last request, cached tokens included. */
 	reportedTokens: number;
 	lastRequestAt: number;

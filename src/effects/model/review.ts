@@ -1,23 +1,23 @@
 /** A watcher's run: its unseen part of the branch goes to its model, after everything that it has seen before. */
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { PendingNote } from "../../machines/effects.ts";
 import { survey } from "../../machines/survey.ts";
 import type { App } from "../app.ts";
 import type { Advisor } from "../config/resolve.ts";
 import type { Route } from "../config/routes.ts";
 import { buildOf } from "../config/to-core.ts";
 import { backwards, entriesAfter } from "../host/branch.ts";
-import { cut, oneLine } from "../text.ts";
+import { cut } from "../text.ts";
 import { adviceTools } from "../tools/advice.ts";
 import { protectedBy } from "../tools/protected.ts";
 import { describeCalls, stopTools } from "../tools/stop.ts";
 import { workTools } from "../tools/work.ts";
 import { AFTER_RUN_CHARS, isShortRun, raiseListed } from "./after-run.ts";
-import { type Block, inert, literal } from "./blocks.ts";
+import { inert, literal } from "./blocks.ts";
 import { brief, settledNote } from "./brief.ts";
 import { callsIn, digest, type View } from "./digest.ts";
 import { converse } from "./loop.ts";
 import { expire, type Memory } from "./memory.ts";
+import { question, reminders } from "./pending.ts";
 import { reviewPrompt } from "./prompts.ts";
 import type { Work } from "./runs.ts";
 import { CHARS_PER_TOKEN, tokensOf } from "./window.ts";
@@ -51,23 +51,6 @@ function isStale(memory: Memory, batch: SessionEntry[], { values }: Advisor, { m
 	return nearWindow || (prompted && tokens > STALE_AT_PROMPT_TOKENS) || (cold && tokens > STALE_WHEN_COLD_TOKENS);
 }
 
-function pendingBlocks(pending: PendingNote[]): Block[] {
-	const waiting = pending.filter((note) => note.place !== "sent");
-	if (waiting.length === 0) return [];
-	const lines = waiting.map(
-		({ id, severity, place, text, awaitsReconfirm }): Block => ({
-			texts: [text],
-			render: ([said = ""]) =>
-				`${id} ${severity}, ${place}: ${inert(cut(oneLine(said), awaitsReconfirm ? 2000 : 120))}`,
-			keep: true,
-		}),
-	);
-	const ask =
-		"Check each held note against this update. If it still applies, call advise with reconfirms set to its id, or update_advice to reword it. Otherwise it is dropped.";
-	const held = waiting.some((note) => note.awaitsReconfirm);
-	return [literal("<pending>"), ...lines, literal(held ? `</pending>\n${ask}` : "</pending>")];
-}
-
 function progressOf(app: App): string {
 	return survey(app.runtime.state).primary === "working" ? "the agent is still working" : "the agent has stopped";
 }
@@ -93,12 +76,13 @@ export const review: Work = async (app, run) => {
 	const observed = digest(batch, memory.view, callsIn(earlier));
 
 	const afterRun = values.preset === "after-run";
-	const nothingNew =
-		observed.every((block) => block.texts.length === 0) && !run.pending.some((note) => note.awaitsReconfirm);
+	const held = run.pending.filter((note) => note.awaitsReconfirm);
+	const nothingNew = observed.every((block) => block.texts.length === 0) && held.length === 0;
 	if (nothingNew || (afterRun && isShortRun(batch)))
-		return { proseChars: 0, commit: () => Object.assign(memory, { cursor: to }) };
+		return { proseChars: 0, unshown: held.map(({ id }) => id), commit: () => Object.assign(memory, { cursor: to }) };
 
-	const owner = `${build} ${route.id}`;
+	// History that was kept under looser privacy settings must not be sent under stricter ones.
+	const owner = JSON.stringify([build, route.id, values["privacy.redact"], values["privacy.protectedPaths"]]);
 	if (afterRun || memory.owner !== owner || isStale(memory, batch, advisor, route)) expire(memory);
 	memory.owner = owner;
 	// Context files are read when the conversation opens. Changing them under a history would only break its cache.
@@ -108,7 +92,7 @@ export const review: Work = async (app, run) => {
 	const told = dismissed.findIndex(({ id }) => id === memory.lastDismissal);
 	const mayStop = tools.includes("request_stop");
 
-	const { text, history } = await converse(app, run, {
+	const { text, history, asked } = await converse(app, run, {
 		route,
 		system,
 		memory,
@@ -127,8 +111,9 @@ export const review: Work = async (app, run) => {
 					]
 				: []),
 			...(memory.history.length > 0 ? dismissed.slice(told + 1).map(settledNote) : []),
-			...pendingBlocks(run.pending),
+			...reminders(run.pending),
 		],
+		questions: afterRun ? [] : held.map((note) => question(note, survey(app.runtime.state).stopped)),
 		tools: afterRun
 			? []
 			: [...adviceTools(app, run), ...workTools(app, tools), ...(mayStop ? stopTools(app, run) : [])],
@@ -143,6 +128,7 @@ export const review: Work = async (app, run) => {
 	if (afterRun) raiseListed(app, run, text);
 	return {
 		proseChars: text.length,
+		unshown: held.filter((_, index) => !asked[index]).map(({ id }) => id),
 		commit: () =>
 			Object.assign(memory, { cursor: to, history, lastReviewAt: Date.now(), lastDismissal: dismissed.at(-1)?.id }),
 	};

@@ -20,6 +20,7 @@ export interface Run {
 export interface Ending {
 	proseChars: number;
 	report?: Draft;
+	unshown?: string[];
 	/** Called if the chart accepts the run as completed, which it does not once the run is stale. */
 	commit?: () => void;
 }

@@ -13,7 +13,7 @@ export function tokensOf(messages: AgentMessage[]): number {
 }
 
 /** What we wrote into the conversation, as opposed to what the model did. */
-function ourText(message: AgentMessage): string | undefined {
+export function ourText(message: AgentMessage): string | undefined {
 	return message.role === "user" || message.role === "toolResult" ? textOf(message.content) : undefined;
 }
 

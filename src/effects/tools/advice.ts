@@ -6,19 +6,20 @@ import { SEVERITIES, type Severity } from "../../machines/vocabulary.ts";
 import type { App } from "../app.ts";
 import type { Tool } from "../model/loop.ts";
 import type { Run } from "../model/runs.ts";
-import { cut, oneLine, printable } from "../text.ts";
+import { count, cut, oneLine, printable } from "../text.ts";
 import { findHazard } from "./hazard.ts";
 
 const TITLE_CHARS = 80;
 
+/** What the model needs to know of each place: whether it must do more, and when the agent gets the note. */
 const PLACES: Record<Place, string> = {
-	deferred: "deferred until this review completes",
-	held: "held until your next review confirms it",
-	aside: "queued for the agent's next step",
-	steer: "queued to interrupt the agent",
-	inbox: "in the user's inbox",
-	hand: "being delivered by the user",
-	sent: "handed to the agent",
+	deferred: "pending",
+	held: "pending; the next update will ask you whether it still applies",
+	aside: "the agent gets it at its next step",
+	steer: "the agent gets it at its next step",
+	inbox: "the user sees it now, and may pass it on to the agent",
+	hand: "the user is passing it on to the agent",
+	sent: "the agent has it",
 };
 
 const VERDICTS: Partial<Record<Verdict, string>> = {
@@ -28,12 +29,12 @@ const VERDICTS: Partial<Record<Verdict, string>> = {
 	revised: "Revised",
 	withdrawn: "Withdrawn",
 	stale: "Not accepted: this review is over",
-	noise: "Not accepted: it says nothing. To stay silent, call no tool",
+	noise: "Not accepted: the note is missing or says nothing. To stay silent, call no tool",
 	belowMinimum: "Not accepted: the user wants no notes of that severity",
 	duplicate: "Not accepted: that has already been raised",
 	dismissed: "Not accepted: the user dismissed that. Do not raise it again",
-	allowanceSpent: "Not accepted: this review's allowance is used up. End the review",
-	queueFull: "Not accepted: too many notes are waiting. End the review",
+	allowanceSpent: "Not accepted: you may raise no more notes on this update",
+	queueFull: "Not accepted: too many notes are waiting",
 	notPending: "Nothing changed: you have no pending note with that id",
 	stopRequested: "The abort is requested. That does not undo anything, nor prove that the call has ended",
 	notGranted: "Refused: you may not stop the agent",
@@ -45,14 +46,21 @@ const VERDICTS: Partial<Record<Verdict, string>> = {
 export function describeReply({ verdict = "stale", id, displaced, queue = [], allowance }: Reply, chars = 60): string {
 	const place = queue.find((note) => note.id === id)?.place;
 	const where =
-		verdict === "reconfirmed" && place === "held" ? "released when this review completes" : place && PLACES[place];
+		verdict === "reconfirmed" && place === "held" ? "the agent gets it once you have finished" : place && PLACES[place];
 	const subject = id ? ` (${[id, where].filter(Boolean).join(", ")})` : "";
 	const outcome =
 		VERDICTS[verdict] &&
 		`${VERDICTS[verdict]}${subject}.${displaced ? ` It displaced ${displaced}, which is dropped.` : ""}`;
-	const notes = queue.map((note) => `\n${note.id} ${note.severity}, ${note.place}: ${cut(oneLine(note.text), chars)}`);
-	const used = allowance && `[Review allowance: ${allowance.used} of ${allowance.of} used]`;
-	return [outcome, `Pending:${notes.join("") || " none"}`, used].filter(Boolean).join("\n");
+	const notes = queue.map((note) => `\n${note.id} ${note.severity}: ${cut(oneLine(note.text), chars)}`);
+	return [outcome, `Pending:${notes.join("") || " none"}`, allowance && nextStep(allowance)].filter(Boolean).join("\n");
+}
+
+function nextStep({ used, of }: { used: number; of: number }): string {
+	const left =
+		used < of
+			? `You may raise ${count(of - used, "more note")} on this update. If you have none, answer`
+			: "Now answer";
+	return `[Review allowance: ${used} of ${of} used] ${left} "ok".`;
 }
 
 /** A note is untrusted from here on. */
@@ -93,28 +101,35 @@ export function adviceTools(app: App, run: Run): Tool[] {
 	return [
 		{
 			name: "advise",
-			description: "Send the agent one note (default severity nit). To confirm a held note, set reconfirms to its id.",
-			parameters: Type.Object({ note, severity, ShortTitle, reconfirms: Type.Optional(Type.String()) }),
-			run(args: Args) {
-				const draft = { ...toDraft(app, run, args.note, args.ShortTitle), severity: args.severity ?? "nit" };
+			description:
+				"Raise one new note (default severity nit). Or confirm a pending note as it stands: give only reconfirms, its id.",
+			parameters: Type.Object({
+				note: Type.Optional(note),
+				severity,
+				ShortTitle,
+				reconfirms: Type.Optional(Type.String()),
+			}),
+			run(args: Partial<Args>) {
+				const draft = { ...toDraft(app, run, args.note ?? "", args.ShortTitle), severity: args.severity ?? "nit" };
 				return answer({ type: "advice.raised", run: run.id, draft, target: args.reconfirms });
 			},
 		},
 		{
 			name: "update_advice",
-			description: "Edit a pending note, or follow up a delivered one. Severity can only rise.",
+			description:
+				"Replace the text of a pending note; it can also set the title or raise the severity. On a delivered note, it sends a follow-up.",
 			parameters: Type.Object({ targetId, note, ShortTitle, severity }),
 			run: (args: Args) => update(args, true),
 		},
 		{
 			name: "revise_advice",
-			description: "Replace a pending note's text.",
+			description: "Replace the text of a pending note, and nothing else.",
 			parameters: Type.Object({ targetId, note }),
 			run: (args: Args) => update(args, false),
 		},
 		{
 			name: "withdraw_advice",
-			description: "Remove a pending note.",
+			description: "Remove a pending note that no longer applies.",
 			parameters: Type.Object({ targetId }),
 			run: (args: Args) => answer({ type: "advice.withdrawn", run: run.id, target: args.targetId }),
 		},

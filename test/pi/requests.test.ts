@@ -1,0 +1,78 @@
+/**
+ * Whole requests as the model reads them, in requests/. They are how a person reviews our prompts: after changing one,
+ * run this file with `-u`, and read the difference as a small model would.
+ */
+import { expect, test } from "vitest";
+import { advise, call, contentOf, inOrder, type Request, say, silence, step } from "../support/models.ts";
+import { startInTier } from "../support/roles.ts";
+import { EVERY_TURN, start } from "../support/start.ts";
+
+const PROJECT = {
+	"AGENTS.md": "Every schema change needs a migration.\n",
+	"schema.sql": "create table users (\n  id integer,\n  mail text\n);\n",
+};
+const PROMPT = "Rename the column mail to email. Never drop a table.";
+const EDIT = {
+	text: "I will change the schema.",
+	...call("edit", { path: "schema.sql", edits: [{ oldText: "mail text", newText: "email text" }] }),
+};
+const NOTE = "schema.sql:3 renames the column, but no migration does. Existing databases will break. Add one.";
+
+function expectRequest({ body }: Request, name: string, home: string) {
+	const tools = (body.tools ?? []).map(
+		({ function: tool }) => `${tool.name}: ${tool.description}\n    ${JSON.stringify(tool.parameters)}`,
+	);
+	const messages = body.messages.map((message) => {
+		const calls = (message.tool_calls ?? []).map(({ function: made }) => `calls ${made.name} ${made.arguments}`);
+		return `===== ${message.role} =====\n${[contentOf(message), ...calls].filter(Boolean).join("\n")}`;
+	});
+	const text = [`===== tools =====\n${tools.join("\n") || "none"}`, ...messages].join("\n\n");
+	return expect(`${text.replaceAll(home, "~")}\n`).toMatchFileSnapshot(`requests/${name}.txt`);
+}
+
+test("a first review, and the reconfirmation of its note", async () => {
+	const { pi, P, A, home } = await start({ watchdog: EVERY_TURN, project: PROJECT });
+	await pi.prompt(PROMPT);
+	await P.replies(EDIT);
+	await expectRequest(await A.replies(advise("concern", NOTE, { ShortTitle: "No migration" })), "first-review", home);
+	await A.replies(silence);
+	await pi.shows(/1 review/);
+	await P.replies(step("checking"));
+	await A.replies(call("advise", { reconfirms: "n2" }));
+	await expectRequest(await A.replies(silence), "reconfirmation", home);
+});
+
+test("a review after history has expired, by an advisor with no file tools", async () => {
+	const { pi, P, A, home } = await start({ watchdog: "advisors: [{ name: advisor, tools: [] }]", project: PROJECT });
+	P.answers(inOrder(EDIT, say("Renamed."), step("documenting"), say("Documented.")));
+	await pi.run(PROMPT);
+	await A.replies(advise("concern", NOTE), { text: "ok", usage: { input: 190_000 } });
+	await pi.shows(/1 queued/);
+	await pi.run("Now document it.");
+	await expectRequest(await A.replies(silence), "after-expiry", home);
+});
+
+test("an after-run review", async () => {
+	const { pi, P, model, home } = await start({
+		watchdog: "preset: after-run\nmodel: scripted/second",
+		project: PROJECT,
+	});
+	const summary =
+		"I renamed the column from mail to email in schema.sql. No other file mentions the old name, so nothing else " +
+		"had to change. New databases get the new name from now on, and no table was dropped on the way.";
+	P.answers(inOrder(EDIT, say(summary)));
+	await pi.run(PROMPT);
+	await expectRequest(await model("second").replies(say("[]")), "after-run", home);
+});
+
+test("a consult, and a role", async () => {
+	const { pi, P, E, use, home } = await startInTier({ project: PROJECT });
+	await pi.prompt(PROMPT);
+	await P.replies(EDIT, call("advisor"));
+	await expectRequest(await E.replies(say("Add a migration.")), "consult", home);
+	await P.replies(say("Renamed."));
+	await pi.settled();
+	E.answers(say("Add a migration."));
+	await use("advisor", { task: "Is the rename safe?", files: ["schema.sql"], inheritConversation: true });
+	await expectRequest(E.requests[1], "role", home);
+});
