@@ -63,8 +63,8 @@ function primary({ last }: Request, index: number): Reply {
 
 function advisor({ body, last }: Request): Reply {
 	if (body.messages.at(-1)?.role === "tool") return silence;
-	const held = /(n\d+) concern, held/.exec(last)?.[1];
-	if (held) return call("advise", { ...CONCERN, reconfirms: held });
+	const held = /"reconfirms": "(n\d+)"/.exec(last)?.[1];
+	if (held) return call("advise", { reconfirms: held });
 	if (last.includes("+ALTER TABLE users DROP")) return call("advise", CONCERN);
 	if (last.includes("is now `full_name`"))
 		return call("advise", { severity: "nit", note: "`README.md:3` still calls the column `name`." });

@@ -51,8 +51,8 @@ export function keepBacklog(app: App): () => void {
 	}
 
 	app.runtime.subscribe(({ event }) => {
-		// These two cancel the review in flight, and that is the very work to remember.
-		if (event.type === "session.closed" || event.type === "session.restored") kept = undefined;
+		// These cancel the review in flight, and that is the very work to remember.
+		if (["session.closed", "session.switched", "session.restored"].includes(event.type)) kept = undefined;
 		save();
 	});
 

@@ -12,6 +12,8 @@ export type SessionEvent =
 	| { type: "backlog.restored"; advisor: string; turns: number }
 	/** A headless process is about to exit and can wait for the last review. */
 	| { type: "session.draining" }
+	/** The host has moved to another session and kept this instance of the extension. `session.restored` follows. */
+	| { type: "session.switched" }
 	| { type: "session.closed" }
 	| { type: "timer.fired"; owner: string; delay: string };
 

@@ -76,6 +76,10 @@ export const reviewCycle = chart<ReviewContext>()
 		initial: "suspended",
 		on: {
 			"advisor.configured": { actions: configure },
+			"session.switched": {
+				target: ".suspended",
+				actions: [cursor("forget"), clearFailure, edit((cycle) => (cycle.reviews = 0))],
+			},
 			"advisor.removed": { target: ".removed", actions: cursor("forget") },
 		},
 		states: {

@@ -76,6 +76,7 @@ export const run = chart<RunContext>()
 		on: {
 			"run.cancelled": ".cancelled",
 			"session.closed": ".cancelled",
+			"session.switched": ".cancelled",
 			"session.left": { guard: "tiedToBranch", target: ".cancelled" },
 		},
 		states: {

@@ -370,6 +370,7 @@ const MOVES = [
 			session.branch.push(...session.posted.splice(0).filter(() => one(2)));
 			session.phase = "idle";
 			session.calls = [];
+			if (one(4)) session.send({ type: "session.switched" });
 			session.send(restoration(session));
 			if (one(2)) session.send({ type: "backlog.restored", advisor: "a", turns: 2 });
 		},

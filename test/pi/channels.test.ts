@@ -30,7 +30,7 @@ describe("while the primary works", () => {
 		const { pi, P, A } = await start({ watchdog: EVERY_TURN });
 		await pi.prompt("rename the column");
 		await P.replies(step());
-		expect((await A.replies(advise(severity, "no migration"), silence)).last).toMatch(/Accepted \(n2, (deferred|held)/);
+		expect((await A.replies(advise(severity, "no migration"), silence)).last).toMatch(/Accepted \(n2, pending/);
 		await pi.shows(/1 review.*1 held/);
 		await P.replies(step());
 		expect((await A.replies(advise(severity, "Still applies.", { reconfirms: "n2" }))).last).toContain(

@@ -90,7 +90,7 @@ test("three nits, a blocker and then a 429: the blocker arrives, and every reply
 	await P.replies(step());
 	await A.replies(advise("nit", "one"), advise("nit", "two"), advise("nit", "three"), advise("nit", "four"));
 	expect((await A.replies(advise("blocker", "the big one"))).last).toMatch(
-		/Not accepted: this review's allowance.*3 of 3 used/s,
+		/Not accepted: you may raise no more notes.*3 of 3 used/s,
 	);
 	const told = (await A.replies({ status: 429, error: "rate limit" })).last;
 	expect(told).toMatch(/Accepted \(n5, held.*It displaced n2.*n3 nit, deferred.*n4 nit, deferred.*n5 blocker, held/s);

@@ -117,7 +117,7 @@ test("compaction and /tree neither skip nor repeat an observation", async () => 
 	P.answers(inOrder(say("answer-1"), say("a summary")));
 	await pi.run("prompt-1");
 	await pi.send("compact");
-	P.answers(inOrder(say("answer-2"), say("answer-3"), step("answer-4"), say("answer-5")));
+	P.answers(inOrder(say("answer-2"), say("answer-3"), say("answer-4")));
 	await pi.run("prompt-2");
 	await pi.shows(/1 review/);
 	await pi.run("prompt-3");
@@ -130,5 +130,5 @@ test("compaction and /tree neither skip nor repeat an observation", async () => 
 		updates(A.requests)
 			.match(/(prompt|answer)-\d|abandoned|compacted/g)
 			?.join(" "),
-	).toBe("prompt-1 answer-1 compacted prompt-2 answer-2 prompt-3 answer-3 prompt-4 answer-4 answer-5");
+	).toBe("prompt-1 answer-1 compacted prompt-2 answer-2 prompt-3 answer-3 prompt-4 answer-4");
 });

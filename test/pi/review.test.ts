@@ -138,7 +138,7 @@ test("an advisor revises, lists, withdraws and follows up its notes, and noise a
 	expect(await answerTo("revise_advice", { targetId: "n2", note: "check the index" })).toMatch(/Revised.*2 of 3/s);
 	expect(await answerTo("withdraw_advice", { targetId: "n3" })).toContain("Withdrawn (n3)");
 	expect(await answerTo("pending_advice", {})).toBe(
-		"Pending:\nn2 nit, deferred: check the index\n[Review allowance: 2 of 3 used]",
+		'Pending:\nn2 nit: check the index\n[Review allowance: 2 of 3 used] You may raise 1 more note on this update. If you have none, answer "ok".',
 	);
 	pending.reply(silence);
 	await pi.shows(/1 review/);

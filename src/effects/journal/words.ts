@@ -119,6 +119,7 @@ const RUN: Phrases = {
 		event.type === "run.cancelled" || event.type === "task.aborted"
 			? "Cancelled by whoever started it."
 			: `Cancelled, as a result of ${event.type}.`,
+	"session.switched": "Cancelled, because the host moved to another session.",
 	"session.closed": "Cancelled, because the session closed.",
 	"session.left": "Cancelled, because the session moved to another branch.",
 	"starting reconsider": "",

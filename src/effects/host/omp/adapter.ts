@@ -1,7 +1,6 @@
 /** The adapter for Oh My Pi. docs/oh-my-pi.md says what the user sees of the differences. */
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as sdk from "@earendil-works/pi-coding-agent";
-import { viewOf } from "../../../machines/views.ts";
 import type { App } from "../../app.ts";
 import { stopMessage } from "../advisory.ts";
 import { type Bridge, createBridge } from "../bridge.ts";
@@ -76,13 +75,8 @@ export function createOmpHost(omp: ExtensionAPI, app: App): Host {
 		async function reopen(): Promise<void> {
 			await primary?.turns.told();
 			primary?.turns.forget();
-			const { runs, watchers, world } = viewOf(app.runtime.state);
 			restored = undefined;
-			for (const { id } of runs) dispatch({ type: "run.cancelled", run: id });
-			// Watchers that are removed and added again forget their memory and their counts.
-			for (const advisors of [[], watchers.map(({ spec }) => spec)]) {
-				dispatch({ type: "config.loaded", policy: world.policy, advisors });
-			}
+			dispatch({ type: "session.switched" });
 			restored = bridge.ctx.sessionManager.getSessionId();
 			await bridge.open(adapted);
 		}
