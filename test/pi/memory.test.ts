@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { call, contentOf, inOrder, type Request, say, silence, step } from "../support/models.ts";
+import { call, contentOf, inOrder, type Request, say, silence } from "../support/models.ts";
 import { start } from "../support/start.ts";
 
 const tokensOf = ({ body }: Request) =>

@@ -47,7 +47,7 @@ describe("the advisor role", () => {
 		const { use, E } = await startInTier();
 		E.answers(say("Looks risky."));
 		expect(await use("advisor", { task: "Check it." })).toMatch(/^Run s\d+\n\nLooks risky.$/);
-		expect(await use("advisor")).toBe("Looks risky.");
+		expect(await use("advisor", { task: null, files: null })).toBe("Looks risky.");
 		expect(E.requests[1]?.tools).toEqual([]);
 	});
 

@@ -4,6 +4,7 @@ import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { modeOf } from "../../machines/views.ts";
 import type { App } from "../app.ts";
 import { lazy } from "../lazy.ts";
+import { withoutNulls } from "./arguments.ts";
 
 interface Offer {
 	name: string;
@@ -35,7 +36,7 @@ export function offerTools(app: App): void {
 			// A tool that the user switched off by other means stays off until our answer changes.
 			if (wanted(app) === offered.has(name)) continue;
 			if (!offered.delete(name)) offered.add(name);
-			if (!registered.has(name)) pi.registerTool(await load(app));
+			if (!registered.has(name)) pi.registerTool({ ...(await load(app)), prepareArguments: withoutNulls });
 			registered.add(name);
 			const others = pi.getActiveTools().filter((active) => active !== name);
 			await pi.setActiveTools(offered.has(name) ? [...others, name] : others);
