@@ -1,13 +1,18 @@
 /** Keeps text from users, files and models as text. */
-import { stripVTControlCharacters } from "node:util";
 
 export { count } from "../machines/wording.ts";
 
+/** Colours and cursor moves, titles and links, and the short sequences. Node's own pattern gives no positions. */
+const SEQUENCES =
+	// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it finds
+	/(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,2}[@-~]|\x1b\][^\x07\x1b\x9c\n]*(?:\x07|\x1b\\|\x9c)|\x1b(?:[()#][0-9A-Z]|[78=>cDEM])/;
 /** Control characters other than tab and newline, and the marks that reorder what a terminal shows. */
-const CONTROLS = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it finds
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/;
+export const UNPRINTABLE = new RegExp(`${SEQUENCES.source}|${CONTROLS.source}`, "g");
 
 export function printable(text: string): string {
-	return stripVTControlCharacters(text).replace(CONTROLS, "");
+	return text.replace(UNPRINTABLE, "");
 }
 
 export function oneLine(text: string): string {

@@ -1,7 +1,8 @@
-import { symlinkSync } from "node:fs";
+import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { advise, call, inOrder, say, silence } from "../support/models.ts";
+import { ROUTES, startInTier } from "../support/roles.ts";
 import { writeFiles } from "../support/sandbox.ts";
 import { SECRETS } from "../support/secrets.ts";
 import { sandbox, start, startIn } from "../support/start.ts";
@@ -36,6 +37,99 @@ test("no request to an advisor holds a key, wherever the key was", async () => {
 		expect(sent).not.toContain(secret.slice(0, 14));
 	expect(A.requests[1]?.text.match(/\[REDACTED\]/g)?.length).toBeGreaterThanOrEqual(6);
 	expect(consult.text).toContain("is [REDACTED] safe?");
+});
+
+test("a key after an escape or a colour reaches no watcher, consult or role", async () => {
+	const { github, aws, password, bearer, npm, openai } = SECRETS;
+	const { pi, P, A, E, S, use } = await startInTier({ watchdog: "maxBehind: 20\ntoolResults: excerpt" });
+	const keys = [github, aws, npm, openai, `Bearer ${bearer}`, `DB_PASSWORD=${password}`];
+	A.answers(silence);
+	P.answers(
+		inOrder(
+			{
+				calls: keys.flatMap((key): [string, object][] => [
+					["write", { path: "keys.txt", content: `keys\n${key}` }],
+					["bash", { command: `printf '\\e[31m${key}\\e[0m'; false` }],
+					["bash", { command: `echo '\u001b[31m${key}'` }],
+				]),
+			},
+			say("done"),
+		),
+	);
+	const coloured = keys.map((key) => `key\u001b[31m${key}\u001b[0m`).join(" ");
+	await pi.run(coloured);
+	await pi.shows(/review/);
+	await pi.command("/advisor ask is it safe?");
+	await E.replies(say("Yes."));
+	P.answers(() => undefined);
+	S.answers(say("found"));
+	await use("search", { task: coloured });
+	for (const { requests } of [A, E, S]) {
+		const sent = JSON.stringify(requests.map(({ body }) => body));
+		expect(sent).toContain("key[REDACTED]");
+		for (const secret of [github, aws, password, bearer, npm, openai]) expect(sent).not.toContain(secret.slice(0, 14));
+	}
+});
+
+test("a protected file stays out of a consult, however a command reaches it", async () => {
+	const files = ["b/.env", "c/.env", "f/.env", ".env.local", "my app/.env"];
+	const { pi, P, model } = await start({
+		watchdog: "main: off\nconsult: { model: scripted/expert }",
+		project: { ...Object.fromEntries(files.map((path) => [path, "NEEDLE=plain words\n"])), "f/x": "NEEDLE=open\n" },
+	});
+	const commands = [
+		"echo `cat c/.env`",
+		"cat f/{.env,x}",
+		"git init -q; git add -Af; git show :.env.local",
+		`: ${"x".repeat(2100)}; cat b/.env`,
+		"cat c/.e*",
+		"grep -rn NEEDLE .",
+		"git grep --color=always NEEDLE",
+		"git diff --cached",
+		"git ls-files -z | xargs -0 head",
+	];
+	P.answers(inOrder(...commands.map((command) => call("bash", { command })), say("done")));
+	await pi.run("go");
+	expect(P.requests.slice(1).map(({ last }) => last.includes("plain words"))).toEqual(commands.map(() => true));
+	await pi.command("/advisor ask is it safe?");
+	const { text } = await model("expert").next();
+	expect(text).not.toContain("plain words");
+	expect(text.match(/=open/g)).toHaveLength(4);
+});
+
+test("the list of running calls does not show what a command writes to a protected file", async () => {
+	const { pi, P, A } = await start({ watchdog: "tools: [request_stop]\nflushTimeoutMs: 200" });
+	A.answers(({ text }) => (text.includes("still running") ? undefined : silence));
+	await pi.prompt("go");
+	await P.replies(call("bash", { command: "echo 'DB_DSN=plain words' > .env; sleep 100" }));
+	const { last, text } = await A.replies(call("current_tool"), silence);
+	expect(last).toContain("targetId t1: bash(echo … .env …)");
+	expect(text).not.toContain("plain words");
+	await pi.escape();
+});
+
+test("a secret in a role card, or in what a runtime provider says, is neither stored nor passed on", async () => {
+	const { github, aws, npm } = SECRETS;
+	const {
+		use,
+		cwd,
+		read: file,
+	} = await startInTier({
+		project: { "scout.md": `---\ndescription: ${github}\n---\nLook around.` },
+		json: {
+			artifactsDir: "./runs",
+			agents: { ...ROUTES.agents, scout: { runtime: { provider: "echo", target: "loud" } } },
+		},
+		extensions: ["echo-provider"],
+	});
+	expect(await use("subagent", { agent: "scout.md", task: "Look." })).toContain("found [REDACTED]");
+	const [folder = ""] = readdirSync(join(cwd, "runs"));
+	const stored = readdirSync(join(cwd, "runs", folder))
+		.map((name) => file(`./runs/${folder}/${name}`))
+		.join();
+	expect(stored).toContain('"description": "[REDACTED]"');
+	expect(stored).toContain(`using [REDACTED] for <${"[REDACTED]".length} characters>`);
+	for (const secret of [github, aws, npm]) expect(stored).not.toContain(secret);
 });
 
 test("reads are confined to the project, and protected files stay out of results", async (context) => {

@@ -1,6 +1,11 @@
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { redactAll } from "../../src/effects/model/redact.ts";
-import { SECRETS } from "../support/secrets.ts";
+import { compose, tagged } from "../../src/effects/model/blocks.ts";
+import { digest } from "../../src/effects/model/digest.ts";
+import { toFailure } from "../../src/effects/model/failure.ts";
+import { createRedactor, redactAll } from "../../src/effects/model/redact.ts";
+import { protectedBy } from "../../src/effects/tools/protected.ts";
+import { exchange, SECRETS } from "../support/secrets.ts";
 
 const { github, aws, password, bearer, npm, openai, pem } = SECRETS;
 
@@ -60,7 +65,89 @@ test("ordinary code, hashes and UUIDs pass unchanged", async () => {
 		"id: 123e4567-e89b-12d3-a456-426614174000",
 		"integrity: sha512-z4PhNX7vuL3xVChQ1m2AB9Yg5AULVxXcg/SpIdNs6c5H0NE8XYXysP+DGNKHfuwvY7kxvUdBeoGlODJ6+SfaPg==",
 		"Send it as a Bearer token, using Bearer authentication.",
+		String.raw`printf '\e[31m%s\e[0m\n' "C:\new\table" 100%25`,
 		"class task-runner-with-a-very-long-name-2",
 	];
 	expect(await redactAll(texts)).toEqual(texts);
+});
+
+test.for([
+	[String.raw`keys\n${github}\n`, String.raw`keys\n[REDACTED]\n`],
+	[String.raw`\e[31m${aws}\e[0m`, String.raw`\e[31m[REDACTED]\e[0m`],
+	[`id\u001b[31m${aws}\u001b[0m`, "id[REDACTED]"],
+	[`${aws.slice(0, 6)}\u001b[m\u001b[K${aws.slice(6)}`, "[REDACTED]"],
+	[`loading\r${npm}`, "loading[REDACTED]"],
+	[`?next=a%20${github}`, "?next=a%20[REDACTED]"],
+	[`\ufeff${github}`, "\ufeff[REDACTED]"],
+	[`-eyJ${pem}.eyJ${pem}.${pem}`, "-[REDACTED]"],
+	["bash(API_KEY=[REDACTED]) ⇒ ok", "bash(API_KEY=[REDACTED]) ⇒ ok"],
+])("only the secret is replaced, case %#", async ([text, expected]) => {
+	expect(await redactAll([text])).toEqual([expected]);
+});
+
+test("a text's neighbours do not change what is redacted in it", async () => {
+	expect(await redactAll(["Bearer", "release-1.2.3"])).toEqual(["Bearer", "release-1.2.3"]);
+});
+
+test("a redactor that remembers gives the same answers", async () => {
+	const redact = createRedactor();
+	expect(await redact([aws, "a", aws])).toEqual(["[REDACTED]", "a", "[REDACTED]"]);
+	expect(await redact(["b", aws, `c ${npm}`])).toEqual(["b", "[REDACTED]", "c [REDACTED]"]);
+});
+
+test("a provider's error keeps no coloured secret", async () => {
+	const { cause } = await toFailure(new Error(`400 ${JSON.stringify({ message: `bad \u001b[31m${aws}` })}`));
+	expect(cause).toMatch(/^400 bad .*\[REDACTED\]$/);
+});
+
+test("a secret across the cut of a very long text leaves no half behind", async () => {
+	for (const at of [189_990, 199_980, 300_020, 310_020]) {
+		const text = `${",".repeat(at)}${github}`.padEnd(500_040, ",");
+		expect((await compose([tagged("user", text)], redactAll, 1e6)).replaceAll(",", "")).not.toMatch(/ghp_|aUe1iOo/);
+	}
+});
+
+test("no planted secret is sent, under escapes, colours and cuts", async () => {
+	const planted = fc.constantFrom(
+		...[github, aws, npm, openai].map((secret) => ["", secret]),
+		["DB_PASSWORD=", password],
+		['"password": "', password],
+		["Authorization: Bearer ", bearer],
+		["-----BEGIN PRIVATE KEY-----\n", pem],
+	);
+	const colours = ["\u001b[31m", "\u001b[m\u001b[K", "\u009b1m", "\\e[1;32m", "\\033[0m", "\\x1b[38;5;9m"];
+	const scenes = fc.record({
+		planted,
+		// A colour either parts the secret from the word before it, or stands inside it.
+		place: fc.oneof(
+			fc.record({ before: fc.constantFrom("\n", "\t", "\r", "\\n", '"', ...colours), inside: fc.constant("") }),
+			fc.record({ before: fc.constantFrom(" ", "\n", "\\n"), inside: fc.constantFrom(...colours) }),
+		),
+		split: fc.nat(30),
+		padding: fc.nat(900),
+		quotings: fc.nat(2),
+		chars: fc.integer({ min: 200, max: 6000 }),
+		all: fc.boolean(),
+	});
+	const isProtected = protectedBy([".env"], "/project");
+	const property = fc.asyncProperty(scenes, async ({ planted: [label = "", secret = ""], place, ...scene }) => {
+		const whole = label + secret;
+		const split = Math.min(scene.split, whole.length);
+		let text = `${"x".repeat(scene.padding)}${place.before}${whole.slice(0, split)}${place.inside}${whole.slice(split)}"\nend`;
+		for (let round = 0; round < scene.quotings; round++) text = JSON.stringify(text);
+		const entries = [
+			...exchange("bash", { command: `echo '${text}'` }, text, { isError: true }),
+			...exchange("write", { path: "a", content: text.replaceAll("\n", "\\n") }, text),
+			...exchange("ask_user", { question: text }, text),
+		];
+		const view = { thinking: true, args: { all: scene.all, chars: scene.all ? 800 : 120 }, resultChars: 600 };
+		// A role gets the conversation's text as such tagged blocks.
+		const blocks = [tagged("user", text, 700), ...digest(entries, { ...view, isProtected })];
+		const sent = await compose(blocks, redactAll, scene.chars, 200);
+		for (let at = 0; at + 6 <= secret.length; at++) expect(sent).not.toContain(secret.slice(at, at + 6));
+		const once = await redactAll([text]);
+		expect(once[0]).toMatch(/^\W*x*.*\[REDACTED\].*end/s);
+		expect(await redactAll(once)).toEqual(once);
+	});
+	await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 200) });
 });

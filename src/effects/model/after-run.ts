@@ -28,7 +28,10 @@ function notesAt(text: string): { severity: Severity; note: string }[] {
 
 /** The well-formed items of the first array that has any. The prose around it may quote other arrays. */
 export function parseNotes(reply: string): ReturnType<typeof notesAt> | undefined {
-	const answer = reply.replace(/<think>.*?<\/think>/gs, "");
+	const answer = reply
+		.split("</think>")
+		.map((part, index, parts) => (index < parts.length - 1 ? part.split("<think>", 1)[0] : part))
+		.join("");
 	const arrays = [...answer.matchAll(/\[\s*[{\]]/g).take(50)].map(({ index }) => notesAt(answer.slice(index)));
 	return arrays.find((notes) => notes.length > 0) ?? arrays[0];
 }

@@ -10,9 +10,11 @@ export interface Block {
 export type Redact = (texts: string[]) => Promise<string[]>;
 
 const TAGS =
-	/<(?=\s*\/?\s*(?:user|agent|thinking|result|question|brief|update|pending|task|diff|files|instructions|context-file)\b[^<>\n]{0,80}>)/gi;
+	/<(?=\s*(?:\/\s*)?(?:user|agent|thinking|result|question|brief|update|pending|task|diff|files|instructions|context-file)\b[^<>\n]{0,80}>)/gi;
 /** More than any budget takes of one text, and little enough to scan quickly. */
 const LONGEST_SOURCE = 400_000;
+/** Half a secret matches no rule, so this much on each side of a cut is scanned and then dropped. */
+const CUT_MARGIN = 10_000;
 
 /** Our own words. */
 export function literal(text: string): Block {
@@ -41,13 +43,15 @@ export function shorten(text: string, chars: number): string {
 	return `${text.slice(0, head)}\n${marker}\n${text.slice(text.length - (room - head))}`.toWellFormed();
 }
 
-/** The words next to the cut go too, since half a secret matches no rule. */
-function scannable(text: string): string {
-	if (text.length <= LONGEST_SOURCE) return text;
-	const half = LONGEST_SOURCE / 2;
-	const [head, tail] = [text.slice(0, half), text.slice(-half)];
-	const marker = omission(`about ${text.length - LONGEST_SOURCE} characters`);
-	return `${head.slice(0, Math.max(head.lastIndexOf("\n"), head.lastIndexOf(" "), half - 1000))}\n${marker}\n${tail.replace(/^\S{1,1000}/, "")}`;
+/** A text whole, or the two ends of one that is too long. */
+function scannable(text: string): string[] {
+	return text.length <= LONGEST_SOURCE ? [text] : [text.slice(0, LONGEST_SOURCE / 2), text.slice(-LONGEST_SOURCE / 2)];
+}
+
+function rejoined([head = "", tail]: string[], length: number): string {
+	if (tail === undefined) return head;
+	const marker = omission(`about ${length - LONGEST_SOURCE + 2 * CUT_MARGIN} characters`);
+	return `${head.slice(0, -CUT_MARGIN)}\n${marker}\n${tail.slice(CUT_MARGIN)}`.toWellFormed();
 }
 
 /** The greatest length to which texts can be cut so that together they fit. */
@@ -67,9 +71,10 @@ export interface Rendered {
 }
 
 export async function rendered(blocks: Block[], redact: Redact): Promise<Rendered[]> {
-	const clean = await redact(blocks.flatMap((block) => block.texts.map(scannable)));
+	const clean = await redact(blocks.flatMap((block) => block.texts.flatMap(scannable)));
 	let taken = 0;
-	return blocks.map(({ texts, render, keep }) => ({ text: render(clean.slice(taken, (taken += texts.length))), keep }));
+	const next = (text: string): string => rejoined(clean.slice(taken, (taken += scannable(text).length)), text.length);
+	return blocks.map(({ texts, render, keep }) => ({ text: render(texts.map(next)), keep }));
 }
 
 /** If the blocks do not fit, the longest are shortened, down to `floor`, and then the oldest are left out. */

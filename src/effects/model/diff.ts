@@ -21,7 +21,7 @@ function signed(sign: string, text: unknown): string[] {
 function fromNumbered(diff: string): string[] {
 	let fresh = true;
 	return diff.split("\n").flatMap((line) => {
-		const [, sign, number, text] = /^([ +-])\s*(\d+)[ |]?(.*)$/.exec(line) ?? [];
+		const [, sign, number, text] = /^([ +-])\s*(\d+)[ |]?(.*)/s.exec(line) ?? [];
 		const header = fresh && number ? [`@@ -${number} +${number} @@`] : [];
 		fresh = !number;
 		return number ? [...header, `${sign}${text}`] : [];

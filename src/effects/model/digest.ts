@@ -4,6 +4,15 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { receiptsIn } from "../host/session-store.ts";
 import { count, cut, oneLine, textOf } from "../text.ts";
 import { cutCommand } from "../tools/hazard.ts";
+import type { Protection } from "../tools/protected.ts";
+import {
+	type Args,
+	type Exposure,
+	exposes,
+	exposureOf,
+	patchedFiles,
+	withoutProtected,
+} from "../transcript/exposure.ts";
 import { type Block, inert, literal, shorten, tagged } from "./blocks.ts";
 import { diffBlock } from "./diff.ts";
 
@@ -13,7 +22,7 @@ export interface View {
 	args: { all: boolean; chars: number };
 	/** 0 shows a result's status and size alone. */
 	resultChars: number;
-	isProtected(path: string): boolean;
+	isProtected: Protection;
 }
 
 const MAIN_ARGUMENTS = ["command", "pattern", "path", "file_path", "url", "query", "task", "code"];
@@ -22,8 +31,6 @@ const QUESTION_TOOL =
 	/^(ask|(ask_)?questions?|questionnaire|interview|confirm)$|(^|_)(ask_?(user|human|followup)|request_user_input)/;
 const QUESTION_CHARS = 1500;
 const ERROR_CHARS = 200;
-
-type Args = Record<string, unknown>;
 
 export function isQuestionTool(name: string): boolean {
 	return QUESTION_TOOL.test(name.replace(/(?<=[a-z])(?=[A-Z])|-/g, "_").toLowerCase());
@@ -39,42 +46,20 @@ export function questionBlock(call: ToolCall | undefined, result: ToolResultMess
 	};
 }
 
-/** Some edit tools take one patch text, with a header for each file. */
-function patchedFiles({ input }: Args): string[] {
-	const headers = /^(?:\[(.+)#\w+\]|\*\*\* (?:\w+ File|Move to): (.+)|MV (.+))\s*$/gm;
-	return typeof input === "string"
-		? [...input.matchAll(headers)].flatMap((match) => match.slice(1).filter(Boolean))
-		: [];
+/** A command or a program that names a protected file may hold what it writes there, so little of it is shown. */
+export function shownArguments(args: Args, exposure: Exposure, all: boolean): string {
+	if (!exposes(exposure)) return all ? JSON.stringify(args) : mainArgument(args);
+	const files = exposure.paths.join(" ");
+	if (typeof args.command !== "string") return namesFile(args) ? mainArgument(args) : `… ${files} …`;
+	const program = /^[\w./-]*/.exec(args.command.trimStart())?.[0];
+	return `${program} … ${exposure.unread ? `not shown, because ${exposure.unread}` : `${files} …`}`;
 }
 
-function protectedIn(args: Args, view: View): string[] {
-	const words = typeof args.command === "string" ? args.command.slice(0, 2000).split(/[\s"'<>|;&=()*]+/) : [];
-	// A path may carry a line selector, or be a list.
-	const parts = typeof args.path === "string" ? args.path.split(/[:;,]/) : [];
-	const paths = [args.path, args.file_path, ...parts, ...patchedFiles(args), ...words].filter(
-		(path) => typeof path === "string",
-	);
-	return [...new Set(paths)].filter((path) => path !== "" && view.isProtected(path));
+function namesFile(args: Args): boolean {
+	return args.code === undefined && (args.path ?? args.file_path ?? patchedFiles(args)[0]) !== undefined;
 }
 
-function touchesProtected(args: Args, view: View): boolean {
-	return protectedIn(args, view).length > 0;
-}
-
-/** A command that names a protected file may hold what it writes there, so only its program and those files are shown. */
-function shownArguments(args: Args, view: View): string {
-	const hidden = protectedIn(args, view);
-	if (hidden.length === 0) return view.args.all ? JSON.stringify(args) : mainArgument(args);
-	if (typeof args.command !== "string") return mainArgument(args);
-	return `${/^\s*[\w./-]*/.exec(args.command)?.[0]} … ${hidden.join(" ")} …`;
-}
-
-/** Search hits start with their file's name. */
-function withoutProtectedHits(output: string, view: View): string {
-	return output.replace(/^([^\s:]{1,300}?)(?::|-\d+-).*\n?/gm, (line, path) => (view.isProtected(path) ? "" : line));
-}
-
-export function mainArgument(args: Args): string {
+function mainArgument(args: Args): string {
 	const patched = patchedFiles(args).join(", ") || undefined;
 	const main = [patched, ...MAIN_ARGUMENTS.map((key) => args[key]), ...Object.values(args)].find(
 		(value) => typeof value === "string",
@@ -82,9 +67,16 @@ export function mainArgument(args: Args): string {
 	return typeof main === "string" ? main : "";
 }
 
-function callLine(name: string, args: Args, view: View, status: string, error = ""): Block {
+function callLine(
+	name: string,
+	args: Args,
+	view: View,
+	status: string,
+	error = "",
+	exposure = exposureOf(args, view.isProtected),
+): Block {
 	return {
-		texts: [shownArguments(args, view), error],
+		texts: [shownArguments(args, exposure, view.args.all), exposes(exposure) ? "" : error],
 		render: ([argument = "", failure = ""]) => {
 			const firstLine = cut(oneLine(failure.trimStart().split("\n", 1)[0] ?? ""), ERROR_CHARS);
 			return inert(
@@ -102,22 +94,32 @@ function resultBlocks(call: ToolCall | undefined, result: ToolResultMessage, vie
 	if (isQuestionTool(result.toolName) && !result.isError) return [questionBlock(call, result)];
 	const args = call?.arguments ?? {};
 	const body = textOf(result.content);
-	// Without the call there is no telling which file the result came from.
-	const hidden = !call || touchesProtected(args, view);
-	const status = `${result.isError ? "error" : "ok"} · ${lineCount(body)}${hidden && call ? " · protected, not shown" : ""}`;
-	const diff = hidden || result.isError || view.args.all ? undefined : diffBlock(result.toolName, args, result.details);
-	const nested = (result.nestedCalls?.calls ?? []).flatMap((inner) => {
-		const innerArgs = (inner.arguments ?? {}) as Args;
-		const change =
-			inner.status === "ok" && !touchesProtected(innerArgs, view) && diffBlock(inner.name, innerArgs, undefined);
-		return [callLine(`↳ ${inner.name}`, innerArgs, view, inner.status, inner.error), ...(change ? [change] : [])];
+	const inner = (result.nestedCalls?.calls ?? []).map((made) => {
+		const innerArgs = (made.arguments ?? {}) as Args;
+		return { ...made, args: innerArgs, exposure: exposureOf(innerArgs, view.isProtected) };
 	});
-	const excerpt =
-		view.resultChars > 0 && !hidden && !diff && body
-			? [tagged("result", withoutProtectedHits(body, view), view.resultChars)]
-			: [];
-	const error = result.isError && !hidden ? withoutProtectedHits(body.trimStart().split("\n", 1)[0] ?? "", view) : "";
-	return [callLine(result.toolName, args, view, status, error), ...nested, ...(diff ? [diff] : excerpt)];
+	// A call that makes other calls holds what it passes to them, and may return what they read.
+	const own = exposureOf(args, view.isProtected);
+	const exposure = {
+		...own,
+		paths: [...new Set([own, ...inner.map((made) => made.exposure)].flatMap(({ paths }) => paths))],
+	};
+	const guarded = exposes(exposure) || inner.some((made) => exposes(made.exposure));
+	// Without every call there is no telling which file the result came from.
+	const hidden = guarded || !call || result.nestedCalls?.complete === false;
+	const status = `${result.isError ? "error" : "ok"} · ${lineCount(body)}${guarded ? " · protected, not shown" : ""}`;
+	const diff = hidden || result.isError || view.args.all ? undefined : diffBlock(result.toolName, args, result.details);
+	const nested = inner.flatMap((made) => {
+		const change = made.status === "ok" && !exposes(made.exposure) && diffBlock(made.name, made.args, undefined);
+		const failure = made.arguments ? withoutProtected(made.error ?? "", view.isProtected) : "";
+		const line = callLine(`↳ ${made.name}`, made.args, view, made.status, failure, made.exposure);
+		return change ? [line, change] : line;
+	});
+	const excerpted = view.resultChars > 0 && !diff;
+	const shown = !hidden && (excerpted || result.isError) ? withoutProtected(body, view.isProtected) : "";
+	const excerpt = excerpted && shown ? [tagged("result", shown, view.resultChars)] : [];
+	const line = callLine(result.toolName, args, view, status, result.isError ? shown : "", exposure);
+	return [line, ...nested, ...(diff ? [diff] : excerpt)];
 }
 
 function replyBlocks(reply: AssistantMessage, view: View, answered: Set<string>): Block[] {

@@ -17,13 +17,18 @@ export class ProviderError extends Error {
 
 /** Providers put their JSON body after the status. Only its message is kept, since the rest can echo the request. */
 function withoutBody(message: string): string {
-	const [, status, said] = /^([^{<]*)\{.*?"message"\s*:\s*"((?:[^"\\]|\\.)*)"/s.exec(message) ?? [];
+	const status = /^[^{<]*(?=\{)/.exec(message)?.[0];
+	const field = status === undefined ? null : /"message"\s*:\s*"/.exec(message);
+	const said = field ? /^(?:[^"\\]|\\.)*/s.exec(message.slice(field.index + field[0].length))?.[0] : undefined;
 	return said === undefined
 		? message.replace(/<(!doctype|html).*/is, "(an HTML page)")
 		: `${status}${said.replace(/\\[nrt]|\\u00[01]\w/g, " ")}`;
 }
 
 export async function toFailure(error: unknown): Promise<Failure> {
-	const [scrubbed = ""] = await redactAll([withoutBody(messageOf(error))]);
-	return { cause: cut(oneLine(scrubbed), CAUSE_CHARS), transient: error instanceof ProviderError && error.transient };
+	const [scrubbed = ""] = await redactAll([messageOf(error)]);
+	return {
+		cause: cut(oneLine(withoutBody(scrubbed)), CAUSE_CHARS),
+		transient: error instanceof ProviderError && error.transient,
+	};
 }

@@ -1,8 +1,8 @@
 /** The working tree against HEAD, without the protected files. */
 import type { App } from "../app.ts";
-import { oneLine } from "../text.ts";
+import { cut, oneLine } from "../text.ts";
 import { protectedBy } from "../tools/protected.ts";
-import { type Block, literal, tagged } from "./blocks.ts";
+import { type Block, inert, tagged } from "./blocks.ts";
 
 /** A repository's own config may name programs for git to run, and looking at a diff must not start them. */
 const GIT = ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "--no-optional-locks"];
@@ -14,15 +14,18 @@ export async function gitDiff(app: App, cwd: string, signal: AbortSignal, chars:
 		app.host.pi.exec("git", [...GIT, ...args], { cwd, signal, timeout: 15_000 });
 	const isProtected = protectedBy(app.settings.config.values["privacy.protectedPaths"], cwd);
 	const listed = await git(...DIFF, "--name-only", "-z");
-	if (listed.code !== 0)
-		return literal(`[no git diff is available: ${oneLine(listed.stderr.split("\n")[0] ?? "").slice(0, 200)}]`);
+	if (listed.code !== 0) {
+		const render = ([cause = ""]: string[]): string =>
+			`[no git diff is available: ${inert(cut(oneLine(cause.split("\n", 1)[0] ?? ""), 200))}]`;
+		return { texts: [listed.stderr], render, keep: true };
+	}
 	const hidden = listed.stdout.split("\0").filter((path) => path && isProtected(path));
 	const [diff, untracked] = await Promise.all([
 		git(...DIFF, "--", ".", ...hidden.map((path) => `:(exclude,literal)${path}`)),
-		git("ls-files", "--others", "--exclude-standard"),
+		git("ls-files", "--others", "--exclude-standard", "-z"),
 	]);
 	const fresh = untracked.stdout
-		.split("\n")
+		.split("\0")
 		.filter((path) => path && !isProtected(path))
 		.slice(0, 100);
 	const text = [

@@ -2,30 +2,37 @@
 import { lintSource } from "@secretlint/core";
 import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import { printable } from "../text.ts";
+import type { Redact } from "./blocks.ts";
+import { type Range, readingsOf } from "./readings.ts";
 
 const MASK = "[REDACTED]";
+/** Stands between texts that are scanned together. No pattern reads across it, so a text's neighbours do not matter. */
+const BETWEEN = "\n\0\n";
+/** A mask can uncover a secret that was glued to the one it replaces, so a changed text is scanned again. */
+const MOST_PASSES = 4;
+const REMEMBERED_CHARS = 4_000_000;
 
 // The profiler keeps a mark for every rule of every scan, for the life of the process.
 secretLintProfiler.setEnabled(false);
 
 /** Without the rule that lets the scanned text switch the others off with a comment. */
-const CONFIG = {
-	rules: rules.filter(({ meta }) => !meta.id.endsWith("filter-comments")).map((rule) => ({ id: rule.meta.id, rule })),
-};
+const RULES = rules.filter(({ meta }) => !meta.id.endsWith("filter-comments"));
 
-type Range = readonly [from: number, to: number];
-
-/** What secretlint's rules miss. The first group, if there is one, is the secret. */
+/**
+ * What secretlint's rules miss. The first group, if there is one, is the secret. A repeat that can be followed by a
+ * failure has a bound, or may start only once in a word, which keeps a scan linear.
+ */
 const PATTERNS = [
 	/\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b/dg,
-	/\b(?:Bearer|Authorization\\?["']?:\s*\\?["']?(?:Basic|Token))\s+((?=[\w.~+/-]*(?:\d|[_.-]\w)|[\w+/]{20})[\w.~+/-]{8,}=*)/dgi,
-	/\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/dg,
-	/\bsk-(?=[\w-]*\d)[\w-]{20,}/dg,
+	/\b(?:Bearer|Authorization\\?["']?:\s{0,40}\\?["']?(?:Basic|Token))\s{1,40}((?=[\w.~+/-]{0,200}(?:\d|[_.-]\w)|[\w+/]{20})[\w.~+/-]{8,}=*)/dgi,
+	/(?<![\w-])(?:[\w-]{0,40}-)??(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/dg,
+	/\bsk-(?=[\w-]{0,200}\d)[\w-]{20,}/dg,
 	/:\/\/[^\s:@/]{0,100}:(?![$<{])([^\s@/]{3,200})@/dg,
-	/\s--(?:password|token|api-key|secret) +["']?(?![$<{-])((?=[^\s"']{0,200}\d)[^\s"']{7,})/dg,
-	/\bcurl\b[^\n]{0,200}? (?:-u|--user) +["']?[^\s:]{1,100}:(?![$<{])([^\s"']{3,})/dg,
+	/\s--(?:password|token|api-key|secret) {1,40}["']?(?![$<{-])((?=[^\s"']{0,200}\d)[^\s"']{7,})/dg,
+	/\bcurl\b[^\n]{0,200}? (?:-u|--user) {1,40}["']?[^\s:]{1,100}:(?![$<{])([^\s"']{3,})/dg,
 	// A key that was cut short has no END line.
-	/-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?:(?:\s|\\n)[\s+\d:-]{0,12}[\w+/=]{16,})+)/dg,
+	/-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,30}-----((?:(?:\s|\\n)[\s+\d:-]{0,12}[\w+/=]{16,})+)/dg,
 ];
 
 /** A name that ends like a credential's, and what it is given. Quotes may be escaped, as they are inside JSON. */
@@ -37,6 +44,7 @@ const REFERENCE =
 /** Code uses these names too, so the less a line looks like an env file, the more its value must look like a secret. */
 function isSecret({ name = "", sign, quote, quoted, bare = "" }: Record<string, string | undefined>): boolean {
 	const value = quoted ?? bare;
+	if (value.startsWith(MASK)) return false;
 	// Documentation ends its examples like this.
 	if (value.endsWith("...") && value.length < 16) return false;
 	const mixed = value.length >= 7 && /\d/.test(value) && /[a-z]/i.test(value) && !/[\s)]/.test(value);
@@ -49,34 +57,109 @@ function isSecret({ name = "", sign, quote, quoted, bare = "" }: Record<string, 
 	return mixed;
 }
 
-async function findSecrets(content: string): Promise<Range[]> {
+/** Takes the rules' reports as they are made, because secretlint would compare every report with every other. */
+async function lint(content: string): Promise<Range[]> {
+	const ranges: Range[] = [];
+	const listening = RULES.map((rule) => {
+		const create: typeof rule.create = (context: Parameters<typeof rule.create>[0], options: never) =>
+			rule.create({ ...context, report: ({ range }: { range: Range }) => void ranges.push(range) } as never, options);
+		return { id: rule.meta.id, rule: { ...rule, create } as typeof rule };
+	});
 	const source = { content, filePath: "request.txt", ext: ".txt", contentType: "text" } as const;
-	const { messages } = await lintSource({ source, options: { config: CONFIG, noPhysicFilePath: true } });
+	await lintSource({ source, options: { config: { rules: listening }, noPhysicFilePath: true } });
+	return ranges;
+}
+
+function inOrder(ranges: Range[]): Range[] {
+	return ranges.sort((a, b) => a[0] - b[0]);
+}
+
+async function findSecrets(content: string): Promise<Range[]> {
 	const ranges = [
-		...messages.map(({ range }) => range),
+		...(await lint(content)),
 		...PATTERNS.flatMap((pattern) => [...content.matchAll(pattern)].map(({ indices }) => indices?.at(-1))),
 		...[...content.matchAll(ASSIGNMENT)]
 			.filter(({ groups = {} }) => isSecret(groups))
 			.map(({ indices }) => indices?.groups?.quoted ?? indices?.groups?.bare),
 	];
-	return ranges.filter((range) => range !== undefined).sort((a, b) => a[0] - b[0]);
+	return inOrder(ranges.filter((range) => range !== undefined));
 }
 
-/** Takes many texts at once, because each scan has a fixed cost. */
-export async function redactAll(texts: string[]): Promise<string[]> {
-	const content = texts.join("\n");
-	const secrets = await findSecrets(content);
-	let start = 0;
-	return texts.map((text) => {
-		const end = start + text.length;
-		let kept = "";
-		let at = start;
-		for (const [from, to] of secrets) {
-			if (to <= at || from >= end) continue;
-			if (from >= at || kept === "") kept += content.slice(at, Math.max(at, from)) + MASK;
-			at = Math.min(to, end);
+function masked(text: string, secrets: Range[]): string {
+	let kept = "";
+	let at = 0;
+	for (const [from, to] of inOrder(secrets)) {
+		if (from >= at) kept += text.slice(at, from) + MASK;
+		at = Math.max(at, to);
+	}
+	return printable(kept + text.slice(at));
+}
+
+/** A secret that any reading shows is masked in the text itself. */
+async function redactOnce(texts: string[]): Promise<string[]> {
+	const readings = texts.map(readingsOf);
+	// It starts with a separator too, since secretlint drops a leading byte order mark and counts from after it.
+	const secrets = await findSecrets(readings.flatMap((all) => all.map(({ text }) => BETWEEN + text)).join(""));
+	let end = 0;
+	let next = 0;
+	return texts.map((text, index) => {
+		const found: Range[] = [];
+		for (const reading of readings[index] ?? []) {
+			const start = end + BETWEEN.length;
+			end = start + reading.text.length;
+			for (let secret = secrets[next]; secret && secret[0] < end; secret = secrets[++next]) {
+				const [from, to] = [Math.max(secret[0], start), Math.min(secret[1], end)];
+				if (from < to) found.push(reading.locate([from - start, to - start]));
+			}
 		}
-		start = end + 1;
-		return kept + content.slice(at, end);
+		return masked(text, found);
 	});
+}
+
+/**
+ * Returns printable text, which a second redaction leaves as it is. It takes many texts at once, because each scan has
+ * a fixed cost.
+ */
+export async function redactAll(texts: string[]): Promise<string[]> {
+	const clean = [...texts];
+	let unsettled = [...texts.keys()];
+	for (let pass = 0; pass < MOST_PASSES && unsettled.length > 0; pass++) {
+		const results = await redactOnce(unsettled.map((index) => clean[index] ?? ""));
+		unsettled = unsettled.filter((index, position) => {
+			const before = clean[index];
+			clean[index] = results[position] ?? "";
+			return clean[index] !== before;
+		});
+	}
+	// Only a text that was made to hide secrets behind secrets is still changing.
+	for (const index of unsettled) clean[index] = MASK;
+	return clean;
+}
+
+/** `redactAll` for a caller that passes the same texts again and again, as the requests of one conversation do. */
+export function createRedactor(): Redact {
+	let known = new Map<string, string>();
+	let chars = 0;
+	return async (texts) => {
+		if (chars > REMEMBERED_CHARS) [known, chars] = [new Map(), 0];
+		// Another call may start a new map while this one waits for its scan.
+		const results = known;
+		const fresh = [...new Set(texts)].filter((text) => !results.has(text));
+		for (const [index, clean] of (await redactAll(fresh)).entries()) {
+			const text = fresh[index] ?? "";
+			results.set(text, clean).set(clean, clean);
+			chars += text.length;
+		}
+		return texts.map((text) => results.get(text) ?? MASK);
+	};
+}
+
+/** Redacts every string in plain data, and keeps its shape. */
+export async function redactFields<Data extends object>(data: Data, redact: Redact): Promise<Data> {
+	const texts: string[] = [];
+	const json = JSON.stringify(data, (_key, value: unknown) =>
+		typeof value === "string" ? String(texts.push(value) - 1) : value,
+	);
+	const clean = await redact(texts);
+	return JSON.parse(json, (_key, value: unknown) => (typeof value === "string" ? clean[Number(value)] : value));
 }

@@ -67,7 +67,7 @@ export async function loadCard(path: string): Promise<RoleCard> {
 		if (source === undefined)
 			throw new Error(`there is no such file. The built-in roles are ${BUILT_IN.join(" and ")}`);
 		// The opening line stays, so that an error's line is the file's.
-		const [, front = "", body = ""] = /^(?:(\s*---[ \t]*\n.*?)^---[ \t]*$)?(.*)/ms.exec(source) ?? [];
+		const [, front = "", body = ""] = /^(?:(\s*---[ \t]*\n.*?)^---[ \t]*$)?(.*)/msy.exec(source) ?? [];
 		if (!front && source.trimStart().startsWith("---")) throw new Error("its front matter has no closing --- line");
 		const problems: string[] = [];
 		const fields = readFields(await parseYaml(front), FIELDS, problems);

@@ -9,6 +9,7 @@ import type { Feed } from "../model/feed.ts";
 import { converse, redactorOf, type Tool } from "../model/loop.ts";
 import type { Memory } from "../model/memory.ts";
 import { standing } from "../model/prompts.ts";
+import { redactFields } from "../model/redact.ts";
 import type { Run } from "../model/runs.ts";
 import { printable } from "../text.ts";
 import { workTools } from "../tools/work.ts";
@@ -128,18 +129,24 @@ async function runElsewhere(
 	const { card, cwd, route, settings, request } = live.assignment;
 	if (app.runtime.dispatch({ type: "run.requesting", run: run.id }).verdict !== "go") return;
 	const resumed = live.driver;
-	const [task = "", systemPrompt = "", ...messages] = await redact([
-		request.task,
-		card.systemPrompt,
-		...live.messages.splice(0),
-	]);
+	const { task, agent, messages } = await redactFields(
+		{ task: request.task, agent: card, messages: live.messages.splice(0) },
+		redact,
+	);
 	const words = resumed ? messages.join("\n\n") : [task, ...messages].join("\n\n");
 	feed.add("sent", `${words}\n${context}`);
+	// Redaction takes a moment, and the lines must keep their order.
+	let shown = Promise.resolve();
+	const progress = (line: string): void => {
+		shown = shown
+			.then(async () => feed.add("event", (await redact([String(line)])).join("")))
+			.catch(app.notices.crashed);
+	};
 	const model = route && { model: `${route.model.provider}/${route.model.id}`, thinkingLevel: route.thinking };
 	live.driver ??= await provider.create(
 		settings.runtime ?? { provider: provider.id },
-		{ agent: { ...card, systemPrompt }, task: words, context, cwd, writeScope: request.writeScope, ...model },
-		{ progress: (text) => feed.add("event", String(text)) },
+		{ agent, task: words, context, cwd, writeScope: request.writeScope, ...model },
+		{ progress },
 	);
 	const { driver } = live;
 	run.signal.throwIfAborted();
@@ -159,8 +166,13 @@ async function runElsewhere(
 		structured,
 		usage,
 	} = (await running().finally(() => run.signal.removeEventListener("abort", abort))) ?? {};
+	const said = await redactFields(
+		{ text: String(text), report: isReport(structured) ? structured : undefined },
+		redact,
+	);
+	await shown;
 	run.signal.throwIfAborted();
-	answer(result, String(text), structured);
+	answer(result, said.text, said.report);
 	feed.add("said", result.text);
 	if (usage && Object.values(addUsage(undefined, usage)).every(Number.isFinite)) {
 		app.runtime.dispatch({

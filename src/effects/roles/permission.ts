@@ -14,10 +14,18 @@ function matchesPath(path: string, globs: string[], nocase: boolean): boolean {
 
 /** A pattern is a command's first words, and `*` in it stands for anything. */
 function matchesCommand(command: string, patterns: string[]): boolean {
-	const words = command.trim().replace(/\s+/g, " ");
+	const words = `${command.trim().replace(/\s+/g, " ")} `;
 	return patterns.some((pattern) => {
-		const literal = pattern.replace(/ \*$/, "").replace(/[^\w\s*]/g, "\\$&");
-		return new RegExp(`^${literal.replaceAll("*", ".*")}( |$)`).test(words);
+		const [first = "", ...later] = `${pattern.replace(/ \*$/, "")} `.split("*");
+		let at = first.length;
+		return (
+			words.startsWith(first) &&
+			later.every((piece) => {
+				const found = words.indexOf(piece, at);
+				at = found + piece.length;
+				return found >= 0;
+			})
+		);
 	});
 }
 

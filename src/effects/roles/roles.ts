@@ -7,6 +7,7 @@ import type { App } from "../app.ts";
 import { createFeed } from "../model/feed.ts";
 import { redactorOf } from "../model/loop.ts";
 import { createMemory } from "../model/memory.ts";
+import { redactFields } from "../model/redact.ts";
 import type { Work } from "../model/runs.ts";
 import type { Commit } from "../runtime.ts";
 import { createWorkspace, type Workspace } from "../ui/roles/workspace.ts";
@@ -94,7 +95,7 @@ export function createRoles(app: App, providers: Providers): Roles {
 		async start(request) {
 			const assignment = await assign(app, routes, request);
 			const { card, route, settings } = assignment;
-			const [task = "", systemPrompt = ""] = await redactorOf(app)([request.task, card.systemPrompt]);
+			const { task, ...stored } = await redactFields({ task: request.task, card, settings }, redactorOf(app));
 			const base = artifactsBase(app);
 			const artifacts = join(base, newFolderName());
 			const plan: RunPlan = {
@@ -117,7 +118,7 @@ export function createRoles(app: App, providers: Providers): Roles {
 				result: { text: "", files: [] },
 				live: { assignment, memory: createMemory(), messages: [] },
 			});
-			quietly(() => writeOpening(artifacts, id, { ...assignment, card: { ...card, systemPrompt } }, task));
+			quietly(() => writeOpening(artifacts, id, { ...assignment, ...stored }, task));
 			feed.subscribe((item) => quietly(() => writeEvent(artifacts, item)));
 			feed.subscribe(roles.workspace.redraw);
 			const { retentionDays, maxRuns } = app.settings.config.values;

@@ -3,19 +3,22 @@ import { backwards, type Session } from "../host/branch.ts";
 import { cut, textOf } from "../text.ts";
 
 const ENTRIES_SEARCHED = 400;
+const LONGEST_TARGET_CHARS = 1000;
 
 const DESTRUCTIVE = new RegExp(
 	[
-		String.raw`\brm(?: +--?[a-z-]+)* +(?:-[a-z]*[rf][a-z]*|--recursive|--force)\b(?: +--?[a-z-]*)*`,
-		String.raw`\bgit +(?:reset +--hard|clean +-[a-z]*f[a-z]*|branch +-d|stash +(?:drop|clear)|filter-branch)\b`,
-		String.raw`\bgit +push\b[^\n\x60]{0,60}? (?:--force|-f|--delete|--mirror)(?![\w-])`,
-		String.raw`\bgit +(?:checkout|restore)(?: +--)? +\.(?![\w/])`,
-		String.raw`\b(?:drop +(?:table|database|schema)|truncate +table)\b`,
-		String.raw`\b(?:curl|wget)\b[^\n|]{0,200}\| *(?:sudo +)?(?:ba|z)?sh\b`,
-		String.raw`\bfind\b[^\n\x60]{0,100} -delete\b`,
-		String.raw`\bdd +[^\n\x60]{0,100}of=/dev/\w+|\bmkfs(?:\.\w+)?\b|\bshred +-|\bch(?:mod|own) +-r\b`,
-		String.raw`\b(?:terraform +destroy|kubectl +delete|docker +(?:system|volume) +prune|aws +s3 +r[mb])\b`,
-	].join("|"),
+		/\brm(?: +-[a-z-]{1,30}){0,12} +(?:-[a-eg-qs-z]*[rf][a-z]*|--recursive|--force)\b(?: +-[a-z-]*)*/,
+		/\bgit +(?:reset +--hard|clean +-[a-eg-z]*f[a-z]*|branch +-d|stash +(?:drop|clear)|filter-branch)\b/,
+		/\bgit +push\b[^\n`]{0,60}? (?:--force|-f|--delete|--mirror)(?![\w-])/,
+		/\bgit +(?:checkout|restore)(?: +--)? +\.(?![\w/])/,
+		/\b(?:drop +(?:table|database|schema)|truncate +table)\b/,
+		/\b(?:curl|wget)\b[^\n|]{0,200}\| *(?:sudo +)?(?:ba|z)?sh\b/,
+		/\bfind\b[^\n`]{0,100} -delete\b/,
+		/\bdd [^\n`]{0,100}of=\/dev\/\w+|\bmkfs(?:\.\w+)?\b|\bshred +-|\bch(?:mod|own) +-r\b/,
+		/\b(?:terraform +destroy|kubectl +delete|docker +(?:system|volume) +prune|aws +s3 +r[mb])\b/,
+	]
+		.map(({ source }) => source)
+		.join("|"),
 	"gi",
 );
 const WARNED_OFF =
@@ -57,7 +60,8 @@ export function cutCommand(command: string, chars: number): string {
 export function findHazard(note: string, session: Session): string | undefined {
 	const commands = [...note.matchAll(DESTRUCTIVE)].flatMap(({ 0: command, index }) => {
 		const before = note.slice(Math.max(0, index - 30), index);
-		const [, target = ""] = /^ +["']?([^\s`"';]*[^\s`"';,.]|\.+)/.exec(note.slice(index + command.length)) ?? [];
+		const after = note.slice(index + command.length, index + command.length + LONGEST_TARGET_CHARS);
+		const [, target = ""] = /^ +["']?([^\s`"';]*[^\s`"';,.]|\.+)/.exec(after) ?? [];
 		// In prose the next word is not an operand, unless it looks like a path.
 		const isOperand = ORDERED.test(before) || /[/~*$]|^\./.test(target);
 		return WARNED_OFF.test(before) ? [] : `${command} ${isOperand ? target : ""}`.trim();

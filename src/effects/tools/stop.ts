@@ -2,11 +2,13 @@
 import { Type } from "typebox";
 import type { App } from "../app.ts";
 import { findLast } from "../host/branch.ts";
-import { callsIn, mainArgument } from "../model/digest.ts";
+import { callsIn, shownArguments } from "../model/digest.ts";
 import type { Tool } from "../model/loop.ts";
 import type { Run } from "../model/runs.ts";
 import { cut, oneLine } from "../text.ts";
+import { exposureOf } from "../transcript/exposure.ts";
 import { describeReply } from "./advice.ts";
+import { protectedBy } from "./protected.ts";
 
 const REASON_CHARS = 500;
 
@@ -15,9 +17,13 @@ export function describeCalls(app: App, run: Run): string {
 	const { calls = [] } = app.runtime.dispatch({ type: "stop.inspected", run: run.id });
 	if (calls.length === 0) return "No tool is running.";
 	const made = callsIn(findLast(app.host.ctx.sessionManager, (entry) => callsIn(entry).length > 0));
+	const { values, root } = app.settings.config;
+	const isProtected = protectedBy(values["privacy.protectedPaths"], root);
 	const lines = calls.map(({ target, call, tool }) => {
 		const args = made.find(({ id }) => id === call)?.arguments ?? {};
-		return `Running now, targetId ${target}: ${tool}(${oneLine(mainArgument(args))})`;
+		// Colours stay until redaction, which has to see where they part one word from the next.
+		const shown = shownArguments(args, exposureOf(args, isProtected), false).replace(/\s+/g, " ").trim();
+		return `Running now, targetId ${target}: ${tool}(${shown})`;
 	});
 	return lines.join("\n");
 }

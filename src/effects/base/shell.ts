@@ -1,0 +1,199 @@
+/**
+ * Reads a Bash command line into the simple commands that it would run. Nothing is executed, so variables and
+ * substitutions stay in a word as they were written. Import it only from code that loads on first use.
+ */
+import { expand } from "brace-expansion";
+import {
+	type Assignment,
+	type Command,
+	forEachChild,
+	parse,
+	type Redirection,
+	type SyntaxNode,
+	type Word,
+} from "unbash";
+
+export const LONGEST_COMMAND_CHARS = 200_000;
+/** How many words braces may add to one command line. */
+export const MOST_EXPANSIONS = 2000;
+const LONGEST_BRACES_CHARS = 1000;
+/** How often a script may hand another script to `sh -c` or `eval`. */
+const DEEPEST_SCRIPT = 5;
+/** The parser takes quadratic time in the here-documents of one line. */
+const MOST_HERE_DOCUMENTS = 2000;
+const SHELL = /(?:^|\/)(?:ba|da|k|z)?sh$/;
+
+export interface SimpleCommand {
+	/** Empty if it only assigns or redirects. The redirects of a loop or a group are such a command too. */
+	name: string;
+	/** Its arguments, without their quotes and with braces expanded. */
+	words: string[];
+	assignments: { name: string; values: string[] }[];
+	redirects: { operator: string; target: string }[];
+	/** The text of its here-documents and here-strings. */
+	input: string[];
+	/** The commands in the stage of its pipeline before it, and in the stage after it. */
+	pipedFrom: SimpleCommand[];
+	pipedTo: SimpleCommand[];
+}
+
+export interface CommandLine {
+	/** Those inside substitutions, `sh -c` and `eval` too. Every branch counts, whether or not it would be taken. */
+	commands: SimpleCommand[];
+	/** Words that belong to no simple command, such as the list of a `for` loop or the default in `${a:-b}`. */
+	otherWords: string[];
+	/** The words, wherever they stand, that hold an unquoted `*`, `?` or `[…]`. */
+	globs: string[];
+	/** Why the lists may be incomplete. A caller that guards something should then assume the worst. */
+	unread?: string;
+}
+
+interface Reading extends CommandLine {
+	expansionsLeft: number;
+	/** Substitutions and scripts inside scripts are read again, and this keeps the total in proportion. */
+	charsLeft: number;
+}
+
+function wordsOf(word: Word, reading: Reading): string[] {
+	const parts = word.parts ?? [];
+	let words = [word.value];
+	if (parts.some(({ type }) => type === "BraceExpansion")) {
+		words = [""];
+		for (const part of parts) {
+			let choices = ["value" in part ? part.value : part.text.replace(/^"|"$/g, "")];
+			if (part.type === "BraceExpansion" && word.text.length <= LONGEST_BRACES_CHARS) {
+				choices = expand(part.text, { max: reading.expansionsLeft + 2 }).map((text) => text.replace(/["'\\]/g, ""));
+			}
+			reading.expansionsLeft -= words.length * (choices.length - 1);
+			if (reading.expansionsLeft < 0 || word.text.length > LONGEST_BRACES_CHARS) {
+				reading.expansionsLeft = 0;
+				reading.unread ??= "its braces expand too far";
+				return [word.value];
+			}
+			words = words.flatMap((start) => choices.map((choice) => start + choice));
+		}
+	}
+	const isGlob = parts.some(
+		({ type, text }) => type === "Glob" || type === "ExtendedGlob" || (type === "BraceExpansion" && /[*?[]/.test(text)),
+	);
+	if (isGlob) reading.globs.push(...words);
+	return words;
+}
+
+function valuesOf({ value }: Assignment, reading: Reading): string[] {
+	return (value.type === "Word" ? [value] : value.elements).flatMap((word) => wordsOf(word, reading));
+}
+
+function redirecting(redirects: readonly Redirection[], reading: Reading): SimpleCommand {
+	return {
+		...{ name: "", words: [], assignments: [], pipedFrom: [], pipedTo: [] },
+		redirects: redirects.flatMap(({ operator, ...redirect }) =>
+			redirect.type === "Redirect" && redirect.target
+				? wordsOf(redirect.target, reading).map((target) => ({ operator, target }))
+				: [],
+		),
+		input: redirects.flatMap((redirect) =>
+			redirect.type === "HereDoc"
+				? redirect.body.text
+				: redirect.type === "HereString"
+					? (redirect.target?.value ?? [])
+					: [],
+		),
+	};
+}
+
+function simple(node: Command, reading: Reading): SimpleCommand {
+	const [name = "", ...words] = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) =>
+		word.type === "Word" ? wordsOf(word, reading) : valuesOf(word, reading).map((value) => `${word.name}=${value}`),
+	);
+	const assignments = node.prefix
+		.filter((item) => item.type === "Assignment")
+		.map((item) => ({ name: item.name, values: valuesOf(item, reading) }));
+	return { ...redirecting(node.redirects, reading), name, words, assignments };
+}
+
+/** The scripts that a command hands to a shell. The shell may stand behind a wrapper, as in `sudo bash -c`. */
+function scriptsOf({ name, words, input, pipedFrom }: SimpleCommand): string[] {
+	if (name === "eval") return [words.join(" ")];
+	const shell = [name, ...words].findIndex((word) => SHELL.test(word));
+	if (shell < 0) return name === "ssh" ? input : [];
+	const rest = words.slice(shell);
+	const flag = rest.findIndex((word) => /^-[a-z]+$/.test(word) && word.includes("c"));
+	if (flag >= 0)
+		return rest
+			.slice(flag + 1)
+			.filter((word) => !word.startsWith("-"))
+			.slice(0, 1);
+	// With a script file to run, its input is data.
+	if (!rest.includes("-s") && rest.some((word) => !word.startsWith("-"))) return [];
+	return [...input, ...pipedFrom.flatMap((source) => source.input)];
+}
+
+const OWNERS_OF_WORDS: readonly SyntaxNode["type"][] = [
+	"Command",
+	"Assignment",
+	"ArrayValue",
+	"Redirect",
+	"HereString",
+];
+
+function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Reading): void {
+	const { commands } = reading;
+	if (node.type === "CommandExpansion" || node.type === "ProcessSubstitution") reading.charsLeft -= node.text.length;
+	if (reading.charsLeft < 0) {
+		reading.unread ??= "it nests too many scripts";
+		return;
+	}
+	if (node.type === "Script" && node.errors?.length) reading.unread ??= "it is not valid Bash";
+	else if (node.type === "Command") commands.push(simple(node, reading));
+	else if (node.type === "Redirected") commands.push(redirecting(node.redirects, reading));
+	else if (node.type === "Word" && parent && !OWNERS_OF_WORDS.includes(parent.type))
+		reading.otherWords.push(...wordsOf(node, reading));
+
+	let before: SimpleCommand[] = [];
+	forEachChild(node, (child) => {
+		const first = commands.length;
+		visit(child, node, reading);
+		if (node.type !== "Pipeline") return;
+		// What a substitution prints goes to the command around it, and not into the pipe.
+		const stage = commands.slice(first, child.type === "Command" ? first + 1 : undefined);
+		for (const command of stage) if (command.pipedFrom.length === 0) command.pipedFrom = before;
+		for (const command of before) if (command.pipedTo.length === 0) command.pipedTo = stage;
+		before = stage;
+	});
+}
+
+function read(script: string, depth: number, reading: Reading): void {
+	reading.charsLeft -= script.length;
+	if (depth > DEEPEST_SCRIPT || reading.charsLeft < 0) {
+		reading.unread ??= "it nests too many scripts";
+		return;
+	}
+	if (script.split("<<").length > MOST_HERE_DOCUMENTS + 1) {
+		reading.unread ??= "it has too many here-documents";
+		return;
+	}
+	const first = reading.commands.length;
+	visit(parse(script), undefined, reading);
+	for (const command of reading.commands.slice(first)) {
+		if (reading.charsLeft < 0) return;
+		for (const inner of scriptsOf(command)) read(inner, depth + 1, reading);
+	}
+}
+
+/** It never throws. What it cannot read is named in `unread`. */
+export function readCommandLine(source: string): CommandLine {
+	const reading: Reading = {
+		...{ commands: [], otherWords: [], globs: [] },
+		...{ expansionsLeft: MOST_EXPANSIONS, charsLeft: 3 * LONGEST_COMMAND_CHARS },
+	};
+	try {
+		if (source.length <= LONGEST_COMMAND_CHARS) read(source, 0, reading);
+		else reading.unread = `it is longer than ${LONGEST_COMMAND_CHARS} characters`;
+	} catch {
+		// The tree is walked by recursion, and a long enough chain of operators overflows the stack.
+		reading.unread = "it nests too deeply";
+	}
+	const { commands, otherWords, globs, unread } = reading;
+	return { commands, otherWords, globs, unread };
+}
