@@ -21,6 +21,8 @@ const LONGEST_BRACES_CHARS = 1000;
 const DEEPEST_SCRIPT = 5;
 /** The parser takes quadratic time in the here-documents of one line. */
 const MOST_HERE_DOCUMENTS = 2000;
+/** The parser reads the text of a substitution once for each substitution around it. */
+const DEEPEST_SUBSTITUTION = 32;
 const SHELL = /(?:^|\/)(?:ba|da|k|z)?sh$/;
 
 export interface SimpleCommand {
@@ -139,7 +141,7 @@ const OWNERS_OF_WORDS: readonly SyntaxNode["type"][] = [
 
 function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Reading): void {
 	const { commands } = reading;
-	if (node.type === "CommandExpansion" || node.type === "ProcessSubstitution") reading.charsLeft -= node.text.length;
+	if (/Expansion$|Substitution$/.test(node.type)) reading.charsLeft -= node.end - node.pos;
 	if (reading.charsLeft < 0) {
 		reading.unread ??= "it nests too many scripts";
 		return;
@@ -163,9 +165,19 @@ function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Readin
 	});
 }
 
+/** A count of brackets that takes no notice of quotes, made before the parser spends its time. */
+function nestsTooDeeply(script: string): boolean {
+	let depth = 0;
+	return script.matchAll(/[$<>]?\(|\)/g).some(([bracket]) => {
+		if (bracket === ")") depth = Math.max(0, depth - 1);
+		else if (bracket !== "(" || depth > 0) depth++;
+		return depth > DEEPEST_SUBSTITUTION;
+	});
+}
+
 function read(script: string, depth: number, reading: Reading): void {
 	reading.charsLeft -= script.length;
-	if (depth > DEEPEST_SCRIPT || reading.charsLeft < 0) {
+	if (depth > DEEPEST_SCRIPT || reading.charsLeft < 0 || nestsTooDeeply(script)) {
 		reading.unread ??= "it nests too many scripts";
 		return;
 	}
