@@ -99,7 +99,11 @@ async function asTranscript(): Promise<void> {
 		else
 			line(
 				"advisor (scripted)",
-				args && "note" in args ? `${"reconfirms" in args ? "reconfirms" : "raises"}: ${args.note}` : "stays silent",
+				!args
+					? "stays silent"
+					: "reconfirms" in args
+						? `confirms ${args.reconfirms}`
+						: `raises: ${"note" in args && args.note}`,
 			);
 		return reply;
 	});

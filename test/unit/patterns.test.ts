@@ -5,17 +5,6 @@ import { analyse } from "scslre";
 import { expect, test } from "vitest";
 import { ROOT } from "../support/sandbox.ts";
 
-/** Patterns that are known to be worse than linear, each with the text that it reads. */
-const KNOWN = [
-	// The arguments of a slash command.
-	String.raw`^(?:"([^"]+)"|(\S+))\s+(.+)$`,
-	String.raw`^(\S*)\s*(.*)$`,
-	// A list in a setting.
-	String.raw`,(?![^{]*\})`,
-	// The output of Oh My Pi's shell tool, which that host has already cut.
-	String.raw`\n*^Wall time: [\d.]+ seconds$`,
-];
-
 function slowPatterns(code: string) {
 	const slow: string[] = [];
 	JSON.stringify(parseAst(code, { lang: "ts" }), (key, value) => {
@@ -33,9 +22,7 @@ test("the check finds a quadratic pattern and an exponential one", () => {
 
 test("no pattern in the source takes more than linear time", () => {
 	const slow = globSync("src/**/*.ts", { cwd: ROOT }).flatMap((path) =>
-		slowPatterns(readFileSync(join(ROOT, path), "utf8"))
-			.filter((pattern) => !KNOWN.includes(pattern))
-			.map((pattern) => `${path}: ${pattern}`),
+		slowPatterns(readFileSync(join(ROOT, path), "utf8")).map((pattern) => `${path}: ${pattern}`),
 	);
 	expect(slow).toEqual([]);
 });

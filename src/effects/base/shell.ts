@@ -23,6 +23,8 @@ const DEEPEST_SCRIPT = 5;
 const MOST_HERE_DOCUMENTS = 2000;
 /** The parser reads the text of a substitution once for each substitution around it. */
 const DEEPEST_SUBSTITUTION = 32;
+/** Quotes can hide their depth from our count, so their number is limited too. */
+const MOST_SUBSTITUTIONS = 1000;
 const SHELL = /(?:^|\/)(?:ba|da|k|z)?sh$/;
 
 export interface SimpleCommand {
@@ -179,6 +181,10 @@ function read(script: string, depth: number, reading: Reading): void {
 	reading.charsLeft -= script.length;
 	if (depth > DEEPEST_SCRIPT || reading.charsLeft < 0 || nestsTooDeeply(script)) {
 		reading.unread ??= "it nests too many scripts";
+		return;
+	}
+	if (script.split(/[$<>]\(/).length > MOST_SUBSTITUTIONS + 1) {
+		reading.unread ??= "it has too many substitutions";
 		return;
 	}
 	if (script.split("<<").length > MOST_HERE_DOCUMENTS + 1) {

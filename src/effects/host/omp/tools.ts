@@ -70,7 +70,7 @@ const TOOLS: Record<Exclude<WorkTool, "bash">, (args: Args, signal?: AbortSignal
 
 async function bash(cwd: string, args: unknown, signal?: AbortSignal): Promise<AgentToolResult<unknown>> {
 	const result = await (sdk.createBashTool(cwd) as AgentTool).execute("advisor", args, signal);
-	return { ...result, ...asResult(textOf(result.content).replace(/\n*^Wall time: [\d.]+ seconds$/m, "")) };
+	return { ...result, ...asResult(textOf(result.content).replace(/(?<!\n)\n*^Wall time: [\d.]+ seconds$/m, "")) };
 }
 
 function asResult(text: string): AgentToolResult<unknown> {

@@ -22,8 +22,8 @@ export interface Command {
 
 /** The first word in lower case, and the rest as typed. */
 export function firstWord(line: string): [word: string, rest: string] {
-	const [, word = "", rest = ""] = /^(\S*)\s*(.*)$/s.exec(line.trim()) ?? [];
-	return [word.toLowerCase(), rest];
+	const [word = ""] = line.trim().split(/\s/, 1);
+	return [word.toLowerCase(), line.trim().slice(word.length).trimStart()];
 }
 
 export function firstOnly(...options: string[]): Command["options"] {

@@ -105,7 +105,7 @@ async function subagents(screen: Screen, args: string): Promise<unknown> {
 
 /** The answer is shown to the user. The primary can fetch it by its id. */
 async function subagent({ app, ctx }: Screen, args: string): Promise<string | undefined> {
-	const [, quoted, bare, task = ""] = /^(?:"([^"]+)"|(\S+))\s+(.+)$/s.exec(args) ?? [];
+	const [, quoted, bare, task = ""] = /^(?:"([^"]+)"|(\S+))\s+(\S.*)$/s.exec(args) ?? [];
 	const agent = quoted ?? bare;
 	if (!modeOf(app.runtime.state).tier)
 		throw new Error("Roles are off in this session. /mode low, medium, high or ultra turns them on.");
