@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import type { AssistantMessage, ToolResultMessage } from "@earendil-works/pi-ai";
 import { migrateSessionEntries, parseSessionEntries } from "@earendil-works/pi-coding-agent";
-import { textOf } from "../src/effects/text.ts";
+import { textOf } from "../src/effects/base/text.ts";
 import type { Reply } from "../test/support/models.ts";
 
 export interface RecordedCall {

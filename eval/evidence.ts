@@ -1,5 +1,5 @@
 /** The offline measure: could an advisor have known of the fault? */
-import { count } from "../src/effects/text.ts";
+import { count } from "../src/effects/base/text.ts";
 import type { Case } from "./case.ts";
 import type { Pair, Sight } from "./play.ts";
 import { type Report, table } from "./report.ts";

@@ -1,6 +1,6 @@
 /** `npm run eval`. docs/evaluation.md has the method. */
 import { parseArgs } from "node:util";
-import { messageOf } from "../src/effects/text.ts";
+import { messageOf } from "../src/effects/base/text.ts";
 import type { Case } from "./case.ts";
 import { CASES } from "./cases/all.ts";
 import { UsageError } from "./credentials.ts";

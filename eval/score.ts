@@ -1,5 +1,5 @@
 /** The measure with a model: recall, false alarms and cost. */
-import { count, oneLine } from "../src/effects/text.ts";
+import { count, oneLine } from "../src/effects/base/text.ts";
 import type { Usage } from "../src/machines/vocabulary.ts";
 import type { Case } from "./case.ts";
 import type { Pair, Played } from "./play.ts";

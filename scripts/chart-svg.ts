@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import type { ElkPoint } from "elkjs";
 import type { AnyStateMachine } from "xstate";
-import { escapeAttribute, escapeXml } from "../src/effects/text.ts";
+import { escapeAttribute, escapeXml } from "../src/effects/base/text.ts";
 import { type Arrow, type Box, type Caption, captionWidth, INSET, LINE, layOut, TITLE } from "./chart-layout.ts";
 
 const STYLE = new URL("../src/effects/journal/page/chart.css", import.meta.url);

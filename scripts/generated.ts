@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { flag, listOf, text } from "../src/effects/config/kinds.ts";
 import { type Home, JSON_KEYS, type Key, keysAt, SETTINGS, WATCHDOG_KEYS } from "../src/effects/config/table.ts";
-import { showValue } from "../src/effects/ui/describe.ts";
+import { showValue } from "../src/effects/config/describe.ts";
 
 interface ObjectSchema {
 	type: "object";

@@ -1,6 +1,6 @@
 /** What other extensions may import. */
-export { loadBuiltInAgent, type RoleCard } from "./effects/roles/card.ts";
-export { createModelResolver, type ModelResolver, type NamedModel } from "./effects/roles/model-resolver.ts";
+export { loadBuiltInAgent, type RoleCard } from "./effects/config/roles/card.ts";
+export { createModelResolver, type ModelResolver, type NamedModel } from "./effects/config/model-resolver.ts";
 export {
 	type RuntimeCapabilities,
 	type RuntimeDiscovery,
@@ -11,5 +11,5 @@ export {
 	type RuntimeResult,
 	type RuntimeSelection,
 	registerRuntimeProvider,
-} from "./effects/roles/provider.ts";
-export { type AdvisorReport, advisorReportSchema } from "./effects/roles/report.ts";
+} from "./effects/advisors/role/provider.ts";
+export { type AdvisorReport, advisorReportSchema } from "./effects/advisors/role/report.ts";

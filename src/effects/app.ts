@@ -2,8 +2,8 @@
 import type { Settings } from "./config/settings.ts";
 import type { Host } from "./host/host.ts";
 import type { Journal } from "./journal/journal.ts";
-import type { Runs } from "./model/runs.ts";
-import type { Roles } from "./roles/roles.ts";
+import type { Runs } from "./advisors/runs.ts";
+import type { Roles } from "./advisors/role/roles.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Notices } from "./ui/notices.ts";
 

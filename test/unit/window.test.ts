@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { compose, tagged } from "../../src/effects/model/blocks.ts";
+import { compose, tagged } from "../../src/effects/transcript/blocks.ts";
 import { fitInto, tokensOf, withoutRereads } from "../../src/effects/model/window.ts";
 
 const text = fc

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { messageOf } from "../text.ts";
+import { messageOf } from "../base/text.ts";
 import { decode, parseJson, parseYaml, readBytes, shadowedIn } from "./files.ts";
 import { readAfterRunKey, readConsultFile, readTriggersFile } from "./foreign.ts";
 import { mentionsGuard, placeOf, salvage } from "./guards.ts";
@@ -16,7 +16,7 @@ import {
 	readWatchdog,
 	type Scope,
 } from "./layer.ts";
-import { linkTarget } from "./paths.ts";
+import { linkTarget } from "../base/paths.ts";
 import { JSON_KEYS, type Key } from "./table.ts";
 
 type Read = (text: string, layer: Layer) => Promise<void>;

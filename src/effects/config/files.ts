@@ -3,8 +3,8 @@
 import { readFileSync, statSync } from "node:fs";
 import type { Node, ParseError } from "jsonc-parser";
 import type { Document } from "yaml";
-import { lazy } from "../lazy.ts";
-import { cut, messageOf, oneLine } from "../text.ts";
+import { lazy } from "../base/lazy.ts";
+import { cut, messageOf, oneLine } from "../base/text.ts";
 import { isRecord } from "./kinds.ts";
 
 const LARGEST_BYTES = 256 * 1024;

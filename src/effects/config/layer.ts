@@ -1,5 +1,5 @@
 /** What one file says, checked against the settings table. A bad value or entry costs only itself. */
-import { cut, messageOf, oneLine } from "../text.ts";
+import { cut, messageOf, oneLine } from "../base/text.ts";
 import { guardIn, type Salvage } from "./guards.ts";
 import { choice, flag, fold, isRecord, type Kind, listOf, suggestion, text } from "./kinds.ts";
 import { JSON_KEYS, KEYS, type Key, keysAt, SETTINGS, type Values, WATCHDOG_KEYS } from "./table.ts";

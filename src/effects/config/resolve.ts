@@ -5,7 +5,7 @@ import { CONSULTANT } from "../../machines/vocabulary.ts";
 import { tighten } from "./guards.ts";
 import { expandImports } from "./imports.ts";
 import { type Entry, IMPLICIT, type Layer } from "./layer.ts";
-import { isInside } from "./paths.ts";
+import { isInside } from "../base/paths.ts";
 import { type Catalog, findRoutes, type Route, splitLevel } from "./routes.ts";
 import { DEFAULTS, type Key, keysAt, type Values } from "./table.ts";
 import { type Grant, readGrants } from "./tool-grants.ts";

@@ -6,12 +6,12 @@ import lockfile from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import type { Document, Scalar, YAMLMap, YAMLSeq } from "yaml";
 import type { App } from "../app.ts";
-import { lazy } from "../lazy.ts";
-import { messageOf } from "../text.ts";
+import { lazy } from "../base/lazy.ts";
+import { messageOf } from "../base/text.ts";
 import { parseJson, parseYaml, parseYamlDocument, readText } from "./files.ts";
 import { fold, isRecord } from "./kinds.ts";
 import { type Entry, IMPLICIT, type Scope, slug } from "./layer.ts";
-import { linkTarget, realPath } from "./paths.ts";
+import { linkTarget, realPath } from "../base/paths.ts";
 import { JSON_KEYS, type Key } from "./table.ts";
 
 export type EntryKey = Key | "enabled" | "instructions";

@@ -1,8 +1,8 @@
 /** The one settings loader. It reads the files at each prompt, so a hand edit needs no reload. */
 import { realpathSync } from "node:fs";
 import type { App } from "../app.ts";
-import { lazy } from "../lazy.ts";
-import { sealNotice } from "../ui/sealed.ts";
+import { lazy } from "../base/lazy.ts";
+import { sealNotice } from "./sealed.ts";
 import { discover, type Parsed, projectRoot } from "./discover.ts";
 import { withLastGood } from "./last-good.ts";
 import { type Layer, MOST_PROBLEMS } from "./layer.ts";
@@ -50,7 +50,7 @@ export function createSettings(app: App): Settings {
 		const reachesOut = layers.some(
 			(layer) => layer.linksTo || [layer, ...layer.entries].some(({ instructions }) => instructions.includes("@")),
 		);
-		if (reachesOut) ({ protectedBy } = await lazy(() => import("../tools/protected.ts")));
+		if (reachesOut) ({ protectedBy } = await lazy(() => import("../base/protected.ts")));
 		return layers;
 	}
 

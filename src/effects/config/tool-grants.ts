@@ -1,5 +1,5 @@
 import type { WorkTool } from "../host/host.ts";
-import { cut } from "../text.ts";
+import { cut } from "../base/text.ts";
 import { fold } from "./kinds.ts";
 
 export type Grant = WorkTool | "request_stop";

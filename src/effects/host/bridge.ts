@@ -5,12 +5,12 @@ import type { ExtensionAPI, ExtensionContext, TurnEndEvent } from "@earendil-wor
 import type { HostEvent } from "../../machines/events.ts";
 import type { Delivery, StopReceipt } from "../../machines/vocabulary.ts";
 import type { App } from "../app.ts";
-import { type AdviceDetails, adviceMessage, type CustomMessage, describeStop, stopMessage } from "./advisory.ts";
-import { entriesAfter } from "./branch.ts";
-import { createGate, type Gate } from "./gate.ts";
+import { type AdviceDetails, adviceMessage, type CustomMessage, describeStop, stopMessage } from "../transcript/advisory.ts";
+import { entriesAfter } from "../transcript/branch.ts";
+import { createGate, type Gate } from "./barrier.ts";
 import type { Lifecycle } from "./host.ts";
-import { rememberedSwitch } from "./process-switch.ts";
-import { readRestoration, receiptsIn } from "./session-store.ts";
+import { rememberedSwitch } from "../config/process-switch.ts";
+import { readRestoration, receiptsIn } from "../transcript/restoration.ts";
 
 export type TurnEnded = Extract<HostEvent, { type: "turn.ended" }>;
 

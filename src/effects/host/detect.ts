@@ -1,9 +1,9 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import * as sdk from "@earendil-works/pi-coding-agent";
 import type { App } from "../app.ts";
-import { lazy } from "../lazy.ts";
+import { lazy } from "../base/lazy.ts";
 import type { Host } from "./host.ts";
-import { createPiHost } from "./pi.ts";
+import { createPiHost } from "./pi/adapter.ts";
 
 const OLDEST_PI = "1.9";
 

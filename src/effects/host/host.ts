@@ -4,7 +4,7 @@ import type { Api, AssistantMessage, CacheRetention, Model } from "@earendil-wor
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import type { Delivery, Notice, StopReceipt } from "../../machines/vocabulary.ts";
-import type { Gate } from "./gate.ts";
+import type { Gate } from "./barrier.ts";
 
 export type HostModel = Model<Api>;
 export type WorkTool = "read" | "grep" | "find" | "edit" | "write" | "bash";

@@ -1,5 +1,5 @@
 /** The timeline of the trace page: the primary's turns, each advisor's runs, and each note. */
-import { cut, oneLine } from "../text.ts";
+import { cut, oneLine } from "../base/text.ts";
 import type { Lane, Span } from "./page/data.ts";
 import type { Story, Subject } from "./story.ts";
 

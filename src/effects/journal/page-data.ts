@@ -1,7 +1,7 @@
 /** Prepares a journal for the trace page, so that the page only has to look things up. */
 import { type Edge, edgesOf } from "../../machines/kernel.ts";
 import { CHARTS } from "../../machines/state.ts";
-import { cut, oneLine } from "../text.ts";
+import { cut, oneLine } from "../base/text.ts";
 import { chartsHash } from "./charts-hash.ts";
 import type { Reading } from "./format.ts";
 import { filterKeys, lanesOf } from "./lanes.ts";

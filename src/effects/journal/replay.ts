@@ -1,7 +1,7 @@
 /** Reruns a journal through the reducer, and finds the first thing that comes out differently. */
 import { reduce } from "../../machines/reducer.ts";
 import { fromCheckpoint, type State } from "../../machines/state.ts";
-import { count, cut, messageOf, printable } from "../text.ts";
+import { count, cut, messageOf, printable } from "../base/text.ts";
 import { chartsHash } from "./charts-hash.ts";
 import { type EventLine, type Reading, type Recorded, recorded, type Segment } from "./format.ts";
 

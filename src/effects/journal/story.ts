@@ -2,7 +2,7 @@
 import type { Verdict } from "../../machines/effects.ts";
 import type { Step } from "../../machines/reducer.ts";
 import { type Note, type RunPlan, rank, type Severity } from "../../machines/vocabulary.ts";
-import { cut, oneLine } from "../text.ts";
+import { cut, oneLine } from "../base/text.ts";
 import type { CheckpointLine, EventLine, Reading } from "./format.ts";
 import { type Scene, sentenceFor, whyDue, whyRefused } from "./words.ts";
 

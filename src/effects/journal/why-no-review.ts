@@ -2,7 +2,7 @@
 import type { State } from "../../machines/state.ts";
 import { type View, viewOf, type WatcherView } from "../../machines/views.ts";
 import type { AdvisorSpec, Trigger } from "../../machines/vocabulary.ts";
-import { count } from "../text.ts";
+import { count } from "../base/text.ts";
 
 function occasions({ triggers, maxBehind, flushTimeoutMs, midPauseMs }: AdvisorSpec): string {
 	const words: Record<Trigger, string> = {

@@ -1,7 +1,7 @@
 /** The life of a note or a run, in plain words. */
 import type { State } from "../../machines/state.ts";
 import type { App } from "../app.ts";
-import { cut, oneLine } from "../text.ts";
+import { cut, oneLine } from "../base/text.ts";
 import { type Reading, readJournal } from "./format.ts";
 import { headingOf, type Story, type Subject, tell } from "./story.ts";
 import { whyNoReview } from "./why-no-review.ts";

@@ -1,7 +1,7 @@
 /** Plain words for the transitions of notes and runs. A transition with none is named as the chart names it. */
 import type { Verdict } from "../../machines/effects.ts";
 import type { Edge } from "../../machines/kernel.ts";
-import { count } from "../text.ts";
+import { count } from "../base/text.ts";
 import type { EventLine } from "./format.ts";
 
 /** What a sentence may mention. */

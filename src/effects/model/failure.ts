@@ -1,7 +1,7 @@
 /** Classifies what went wrong, and makes its cause fit to show and to store. */
 import { type AssistantMessage, isRetryableAssistantError } from "@earendil-works/pi-ai";
 import type { Failure } from "../../machines/vocabulary.ts";
-import { cut, messageOf, oneLine } from "../text.ts";
+import { cut, messageOf, oneLine } from "../base/text.ts";
 import { redactAll } from "./redact.ts";
 
 const CAUSE_CHARS = 300;

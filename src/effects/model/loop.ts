@@ -7,15 +7,15 @@ import type { AgentEvent, AgentMessage, AgentTool } from "@earendil-works/pi-age
 import { type AssistantMessage, type CacheRetention, isContextOverflow } from "@earendil-works/pi-ai";
 import type { App } from "../app.ts";
 import { budgetOf, type Route } from "../config/routes.ts";
-import { toUsage } from "../host/session-store.ts";
-import { messageOf, textOf } from "../text.ts";
-import { withoutNulls } from "../tools/arguments.ts";
-import { type Block, compose, type Redact, type Rendered, rendered, squeezed } from "./blocks.ts";
+import { toUsage } from "../transcript/restoration.ts";
+import { messageOf, textOf } from "../base/text.ts";
+import { withoutNulls } from "../base/records.ts";
+import { type Block, compose, type Redact, type Rendered, rendered, squeezed } from "../transcript/blocks.ts";
 import { ProviderError } from "./failure.ts";
 import type { Feed } from "./feed.ts";
 import { expire, type Memory } from "./memory.ts";
 import { redactAll } from "./redact.ts";
-import type { Run } from "./runs.ts";
+import type { Run } from "../advisors/runs.ts";
 import { CHARS_PER_TOKEN, fitInto, ourText, tokensOf, withoutRereads } from "./window.ts";
 
 const LONGEST_RESULT_CHARS = 16_000;

@@ -1,9 +1,9 @@
 /** What one advisor carries from run to run. */
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { CursorMove } from "../../machines/effects.ts";
-import { findLast, type Session } from "../host/branch.ts";
-import type { Redact } from "./blocks.ts";
-import type { View } from "./digest.ts";
+import { findLast, type Session } from "../transcript/branch.ts";
+import type { Redact } from "../transcript/blocks.ts";
+import type { View } from "../transcript/digest.ts";
 
 export interface Memory {
 	/** The last entry of the branch that it has reviewed or passed over. */

@@ -2,7 +2,7 @@
  * The ways in which a text can be read. In `"keys\nghp_…"` a token starts a line for whoever decodes the text, and
  * follows the letter n for a pattern that does not.
  */
-import { UNPRINTABLE } from "../text.ts";
+import { UNPRINTABLE } from "../base/text.ts";
 
 export type Range = readonly [from: number, to: number];
 

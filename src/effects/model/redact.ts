@@ -2,8 +2,8 @@
 import { lintSource } from "@secretlint/core";
 import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-import { printable } from "../text.ts";
-import type { Redact } from "./blocks.ts";
+import { printable } from "../base/text.ts";
+import type { Redact } from "../transcript/blocks.ts";
 import { type Range, readingsOf } from "./readings.ts";
 
 const MASK = "[REDACTED]";

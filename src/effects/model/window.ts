@@ -1,8 +1,8 @@
 /** Fits a conversation into a token budget. Messages are shortened but never dropped, so no tool exchange is split. */
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import { estimateTokens } from "@earendil-works/pi-coding-agent";
-import { textOf } from "../text.ts";
-import { shorten, waterLevel } from "./blocks.ts";
+import { textOf } from "../base/text.ts";
+import { shorten, waterLevel } from "../transcript/blocks.ts";
 
 export const CHARS_PER_TOKEN = 4;
 const SHORTEST_CHARS = 120;

@@ -5,12 +5,12 @@ import { Type } from "typebox";
 import { consultPlan } from "../../machines/auto-consult.ts";
 import type { App } from "../app.ts";
 import { type Route, splitLevel } from "../config/routes.ts";
-import { lazy } from "../lazy.ts";
-import type { Request } from "../roles/assignment.ts";
-import { consultRouteOf } from "../roles/register.ts";
-import { textOf } from "../text.ts";
+import { lazy } from "../base/lazy.ts";
+import type { Request } from "../advisors/role/assignment.ts";
+import { consultRouteOf } from "../ui/roles/register.ts";
+import { textOf } from "../base/text.ts";
 import { runCall, runResult } from "../ui/roles/run-card.ts";
-import { refuseIfSealed } from "../ui/sealed.ts";
+import { refuseIfSealed } from "../config/sealed.ts";
 import { PARAMETERS, runRole } from "./roles.ts";
 
 const PROGRESS_EVERY_MS = 200;
@@ -30,7 +30,7 @@ async function consultOnBranch(
 	let answer = "";
 	let shownAt = 0;
 	onUpdate?.(result(`Asking ${model}…`));
-	const { consult } = await lazy(() => import("../model/consult.ts"));
+	const { consult } = await lazy(() => import("../advisors/consult.ts"));
 	const work = consult({
 		route,
 		includeDiff,

@@ -3,8 +3,8 @@
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { modeOf } from "../../machines/views.ts";
 import type { App } from "../app.ts";
-import { lazy } from "../lazy.ts";
-import { withoutNulls } from "./arguments.ts";
+import { lazy } from "../base/lazy.ts";
+import { withoutNulls } from "../base/records.ts";
 
 interface Offer {
 	name: string;

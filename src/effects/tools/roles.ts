@@ -3,9 +3,9 @@ import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { type TSchema, Type } from "typebox";
 import type { App } from "../app.ts";
-import type { Request } from "../roles/assignment.ts";
+import type { Request } from "../advisors/role/assignment.ts";
 import { answerOf, type RunDetails, runCall, runDetails, runResult } from "../ui/roles/run-card.ts";
-import { refuseIfSealed } from "../ui/sealed.ts";
+import { refuseIfSealed } from "../config/sealed.ts";
 
 type Update = ((partial: AgentToolResult<RunDetails>) => void) | undefined;
 

@@ -1,7 +1,7 @@
 /** Finds where a tool call or its output would expose a protected file. docs/security.md says what it cannot see. */
 import { readCommandLine } from "../base/shell.ts";
-import { printable } from "../text.ts";
-import type { Protection } from "../tools/protected.ts";
+import { printable } from "../base/text.ts";
+import type { Protection } from "../base/protected.ts";
 
 export type Args = Record<string, unknown>;
 

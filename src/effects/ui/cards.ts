@@ -4,10 +4,10 @@ import { type Component, Markdown, truncateToWidth, visibleWidth, wrapTextWithAn
 import type { Note, Severity, StopReceipt } from "../../machines/vocabulary.ts";
 import type { App } from "../app.ts";
 import { splitLevel } from "../config/routes.ts";
-import { ADVICE_MESSAGE, type AdviceDetails, describeStop, STOP_MESSAGE } from "../host/advisory.ts";
+import { ADVICE_MESSAGE, type AdviceDetails, describeStop, STOP_MESSAGE } from "../transcript/advisory.ts";
 import type { Card } from "../host/host.ts";
-import { notesIn } from "../host/session-store.ts";
-import { messageOf, oneLine, printable } from "../text.ts";
+import { notesIn } from "../transcript/restoration.ts";
+import { messageOf, oneLine, printable } from "../base/text.ts";
 
 export const SEVERITY_COLORS: Record<Severity, ThemeColor> = { nit: "accent", concern: "warning", blocker: "error" };
 

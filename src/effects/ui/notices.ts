@@ -2,7 +2,7 @@
 import type { Notice } from "../../machines/vocabulary.ts";
 import type { App } from "../app.ts";
 import type { Card } from "../host/host.ts";
-import { cut, messageOf, oneLine, printable } from "../text.ts";
+import { cut, messageOf, oneLine, printable } from "../base/text.ts";
 
 const STATUS_KEY = "advisor:notice";
 

@@ -4,8 +4,8 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { KeyId } from "@earendil-works/pi-tui";
 import { viewOf } from "../../machines/views.ts";
 import type { App } from "../app.ts";
-import { lazy } from "../lazy.ts";
-import { messageOf } from "../text.ts";
+import { lazy } from "../base/lazy.ts";
+import { messageOf } from "../base/text.ts";
 
 /** The alt keys are for terminals that cannot send ctrl+shift. */
 export const SHORTCUTS: { keys: KeyId[]; about: string; command: (app: App) => string }[] = [

@@ -7,9 +7,9 @@ import type { Advisor, Config } from "../config/resolve.ts";
 import { budgetOf } from "../config/routes.ts";
 import { KEYS, SETTINGS } from "../config/table.ts";
 import { errorLogPath } from "../journal/error-log.ts";
-import { count, cut, oneLine } from "../text.ts";
-import { shortPath, showValue } from "./describe.ts";
-import { sealNotice } from "./sealed.ts";
+import { count, cut, oneLine } from "../base/text.ts";
+import { shortPath, showValue } from "../config/describe.ts";
+import { sealNotice } from "../config/sealed.ts";
 import { dollars } from "./status-row.ts";
 
 export const PHASES: Record<Phase, string> = {

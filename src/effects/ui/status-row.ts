@@ -6,7 +6,7 @@ import { SEVERITIES } from "../../machines/vocabulary.ts";
 import type { App } from "../app.ts";
 import { splitLevel } from "../config/routes.ts";
 import type { SEGMENTS, Values } from "../config/table.ts";
-import { count, cut, oneLine } from "../text.ts";
+import { count, cut, oneLine } from "../base/text.ts";
 import { fitted, SEVERITY_COLORS } from "./cards.ts";
 
 const CAUSE_CHARS = 60;

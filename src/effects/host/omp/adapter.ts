@@ -2,10 +2,10 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as sdk from "@earendil-works/pi-coding-agent";
 import type { App } from "../../app.ts";
-import { stopMessage } from "../advisory.ts";
+import { stopMessage } from "../../transcript/advisory.ts";
 import { type Bridge, createBridge } from "../bridge.ts";
 import type { Host, Lifecycle } from "../host.ts";
-import { USAGE_KIND } from "../session-store.ts";
+import { USAGE_KIND } from "../../transcript/restoration.ts";
 import { createAgent } from "./agent.ts";
 import { presentAsPi } from "./api.ts";
 import { createAuthors } from "./authors.ts";

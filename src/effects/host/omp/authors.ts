@@ -1,6 +1,6 @@
 /** Tells the user's prompts, which lift their stop, from those of other extensions and of the host. No event says. */
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import { textOf } from "../../text.ts";
+import { textOf } from "../../base/text.ts";
 import type { OmpSession } from "./session.ts";
 
 export interface Authors {

@@ -6,7 +6,7 @@ import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import type { AgentTool, AgentToolResult } from "@earendil-works/pi-agent-core";
 import * as sdk from "@earendil-works/pi-coding-agent";
-import { textOf } from "../../text.ts";
+import { textOf } from "../../base/text.ts";
 import type { WorkTool } from "../host.ts";
 import { find, grep, type Search } from "./search.ts";
 

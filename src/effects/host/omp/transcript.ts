@@ -5,8 +5,8 @@
  */
 import { setTimeout } from "node:timers/promises";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import type { CustomMessage } from "../advisory.ts";
-import { entriesAfter, type Session } from "../branch.ts";
+import type { CustomMessage } from "../../transcript/advisory.ts";
+import { entriesAfter, type Session } from "../../transcript/branch.ts";
 import type { OmpSession } from "./session.ts";
 
 const LONGEST_STORE_MS = 5000;

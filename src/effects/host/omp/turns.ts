@@ -2,7 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import type { App } from "../../app.ts";
-import { PRIMARY_SECTION } from "../advisory.ts";
+import { PRIMARY_SECTION } from "../../transcript/advisory.ts";
 import { type Bridge, turnEnded } from "../bridge.ts";
 import type { OmpSession } from "./session.ts";
 import type { Transcript } from "./transcript.ts";

@@ -3,9 +3,9 @@
 import { consultPlan } from "../../../machines/auto-consult.ts";
 import type { ReportRoute } from "../../../machines/vocabulary.ts";
 import { splitLevel } from "../../config/routes.ts";
-import { lazy } from "../../lazy.ts";
-import type { Consultation } from "../../model/consult.ts";
-import { consultRouteOf } from "../../roles/register.ts";
+import { lazy } from "../../base/lazy.ts";
+import type { Consultation } from "../../advisors/consult.ts";
+import { consultRouteOf } from "../roles/register.ts";
 import type { Screen } from "../panels/menu.ts";
 import { type Command, firstOnly } from "./command.ts";
 import { save } from "./setters.ts";
@@ -22,7 +22,7 @@ async function start({ app }: Screen, report: ReportRoute, consultation: Consult
 			`No consult model is chosen, so nothing was sent. Choose one that may read this whole session: /${app.host.command} model consult`,
 		);
 	}
-	const { consult } = await lazy(() => import("../../model/consult.ts"));
+	const { consult } = await lazy(() => import("../../advisors/consult.ts"));
 	const plan = { ...consultPlan(app.runtime.state.ledger.policy, report), model: route.id };
 	app.runs.request(plan, consult({ ...consultation, route }));
 	return `Asking ${splitLevel(route.id).name}…`;

@@ -3,12 +3,12 @@
 import { join } from "node:path";
 import { viewOf } from "../../../machines/views.ts";
 import type { App } from "../../app.ts";
-import { realPath } from "../../config/paths.ts";
+import { realPath } from "../../base/paths.ts";
 import { readJournal } from "../../journal/format.ts";
 import { journalFolder, readJournalFile } from "../../journal/store.ts";
-import { lazy } from "../../lazy.ts";
-import { cut, oneLine } from "../../text.ts";
-import { shortPath } from "../describe.ts";
+import { lazy } from "../../base/lazy.ts";
+import { cut, oneLine } from "../../base/text.ts";
+import { shortPath } from "../../config/describe.ts";
 import type { Command, Option } from "./command.ts";
 
 /** Terminals quote a path that is dropped on them. */

@@ -2,10 +2,10 @@
 
 import { viewOf } from "../../../machines/views.ts";
 import type { App } from "../../app.ts";
-import { rememberSwitch } from "../../host/process-switch.ts";
-import { lazy } from "../../lazy.ts";
-import { count } from "../../text.ts";
-import { sealNotice } from "../sealed.ts";
+import { rememberSwitch } from "../../config/process-switch.ts";
+import { lazy } from "../../base/lazy.ts";
+import { count } from "../../base/text.ts";
+import { sealNotice } from "../../config/sealed.ts";
 import { statusReport } from "../status-report.ts";
 import type { Command } from "./command.ts";
 

@@ -5,7 +5,7 @@ import { flag, fold, mapping, suggestion } from "../../config/kinds.ts";
 import type { Scope } from "../../config/layer.ts";
 import { saveSetting } from "../../config/save.ts";
 import { JSON_KEYS, KEYS, type Key, SETTINGS } from "../../config/table.ts";
-import { shortPath, showValue } from "../describe.ts";
+import { shortPath, showValue } from "../../config/describe.ts";
 import { parseSetting } from "../panels/edit-setting.ts";
 import { type Command, firstWord } from "./command.ts";
 

@@ -1,8 +1,8 @@
 /** One row of a settings page, with the editor that its kind calls for. */
 import { flag, type Kind } from "../../config/kinds.ts";
 import { type Key, SETTINGS } from "../../config/table.ts";
-import { messageOf } from "../../text.ts";
-import { showValue } from "../describe.ts";
+import { messageOf } from "../../base/text.ts";
+import { showValue } from "../../config/describe.ts";
 import { choose, chooseMany, leave, type Row, type Screen, stay } from "./menu.ts";
 
 export interface Field {

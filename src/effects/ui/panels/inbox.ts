@@ -2,7 +2,7 @@
 import type { PendingNote } from "../../../machines/effects.ts";
 import { viewOf } from "../../../machines/views.ts";
 import { explain } from "../../journal/why.ts";
-import { count, oneLine } from "../../text.ts";
+import { count, oneLine } from "../../base/text.ts";
 import { bylineOf, headingOf, markdown, wrap } from "../cards.ts";
 import { choose, close, leave, onePage, type Row, type Screen, showMenu, stay } from "./menu.ts";
 import { showPage } from "./pager.ts";

@@ -9,7 +9,7 @@ import {
 	SelectList,
 	type TUI,
 } from "@earendil-works/pi-tui";
-import { messageOf, oneLine } from "../../text.ts";
+import { messageOf, oneLine } from "../../base/text.ts";
 import { fitted, frame, wrap } from "../cards.ts";
 import type { Action, Menu, Row } from "./menu.ts";
 

@@ -2,7 +2,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { KeyId } from "@earendil-works/pi-tui";
 import type { App } from "../../app.ts";
-import { oneLine } from "../../text.ts";
+import { oneLine } from "../../base/text.ts";
 import { answering } from "../register.ts";
 import { MenuPanel, type Position } from "./menu-panel.ts";
 

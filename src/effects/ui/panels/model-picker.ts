@@ -8,7 +8,7 @@ import { THIS_SESSION } from "../../config/resolve.ts";
 import { FOLLOW_CHAT, nameOf, splitChain, splitLevel } from "../../config/routes.ts";
 import { saveEntry, saveSetting } from "../../config/save.ts";
 import type { HostModel } from "../../host/host.ts";
-import { shortPath } from "../describe.ts";
+import { shortPath } from "../../config/describe.ts";
 import { choose, close, onePage, type Row, type Screen, showMenu, stay } from "./menu.ts";
 
 export type ModelScope = Scope | "session";

@@ -4,8 +4,8 @@ import { readText } from "../../config/files.ts";
 import { type Entry, type Scope, slug } from "../../config/layer.ts";
 import { fileOf, removeEntry, saveEntry, saveInstructions } from "../../config/save.ts";
 import { keysAt } from "../../config/table.ts";
-import { oneLine } from "../../text.ts";
-import { shortPath, showValue } from "../describe.ts";
+import { oneLine } from "../../base/text.ts";
+import { shortPath, showValue } from "../../config/describe.ts";
 import { settingRow } from "./edit-setting.ts";
 import { close, leave, onePage, type Row, type Screen, showMenu, stay } from "./menu.ts";
 

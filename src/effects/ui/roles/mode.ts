@@ -5,9 +5,9 @@ import type { App } from "../../app.ts";
 import { choice } from "../../config/kinds.ts";
 import { nameOf } from "../../config/routes.ts";
 import { saveSetting } from "../../config/save.ts";
-import { BUILT_IN, loadBuiltInAgent } from "../../roles/card.ts";
-import { PARENT, readRouteSet, routeFor } from "../../roles/routing.ts";
-import { count, messageOf } from "../../text.ts";
+import { BUILT_IN, loadBuiltInAgent } from "../../config/roles/card.ts";
+import { PARENT, readRouteSet, routeFor } from "../../config/roles/tiers.ts";
+import { count, messageOf } from "../../base/text.ts";
 import { type Command, firstWord } from "../commands/command.ts";
 import { choose, type Screen } from "../panels/menu.ts";
 

@@ -4,8 +4,8 @@ import type { Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import type { Task } from "../../../machines/vocabulary.ts";
 import { isRecord } from "../../config/kinds.ts";
-import type { Dossier } from "../../roles/job.ts";
-import { oneLine, textOf } from "../../text.ts";
+import type { Dossier } from "../../advisors/role/role.ts";
+import { oneLine, textOf } from "../../base/text.ts";
 import { fitted, markdown, wrap } from "../cards.ts";
 import { describeUsage } from "../status-report.ts";
 

@@ -1,0 +1,76 @@
+/**
+ * Keeps each watcher's place in the session for as long as it owes a review, so that a reload or a crash skips no work.
+ * It is a small file beside the session and not an entry in it, because it changes with every review.
+ */
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { viewOf } from "../../machines/views.ts";
+import type { App } from "../app.ts";
+import { entriesAfter, findLast } from "../transcript/branch.ts";
+
+const BACKLOG_VERSION = 1;
+const OLDEST_MS = 30 * 24 * 3_600_000;
+
+/** An advisor's id, and the last entry that it has reviewed. `null` is the start of the session. */
+type Place = [advisor: string, cursor: string | null];
+
+/** A file that is missing, torn or of another version is no backlog. */
+function read(path: string): Place[] {
+	try {
+		const { version, places } = JSON.parse(readFileSync(path, "utf8"));
+		return version === BACKLOG_VERSION ? [...new Map<string, string | null>(places)] : [];
+	} catch {
+		return [];
+	}
+}
+
+function prune(folder: string): void {
+	for (const path of readdirSync(folder).map((name) => join(folder, name))) {
+		const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+		if (Date.now() - changed > OLDEST_MS) rmSync(path, { force: true });
+	}
+}
+
+/** Returns the way to take up what an earlier process left, for when the watchers have been configured. */
+export function keepBacklog(app: App): () => void {
+	const folder = join(app.host.agentDir, "pi-advisor", "backlog");
+	/** The file of the session that was last taken up, and what it holds. */
+	let kept: { path: string; places: string } | undefined;
+
+	function save(): void {
+		if (!kept) return;
+		const owing = viewOf(app.runtime.state).watchers.filter(({ owesReview }) => owesReview);
+		const places = owing.map(({ spec }): Place => [spec.id, app.runs.memoryOf(spec.id).cursor]);
+		if (JSON.stringify(places) === kept.places) return;
+		kept.places = JSON.stringify(places);
+		if (places.length === 0) rmSync(kept.path, { force: true });
+		else {
+			mkdirSync(folder, { recursive: true, mode: 0o700 });
+			writeFileSync(kept.path, JSON.stringify({ version: BACKLOG_VERSION, places }), { mode: 0o600 });
+		}
+	}
+
+	app.runtime.subscribe(({ event }) => {
+		// These cancel the review in flight, and that is the very work to remember.
+		if (["session.closed", "session.switched", "session.restored"].includes(event.type)) kept = undefined;
+		save();
+	});
+
+	return () => {
+		const session = app.host.ctx.sessionManager;
+		const path = join(folder, `${encodeURIComponent(session.getSessionId())}.json`);
+		const places = read(path);
+		for (const [advisor, cursor] of places) {
+			if (cursor !== null && !findLast(session, ({ id }) => id === cursor)) continue;
+			const turns = entriesAfter(session, cursor).filter(
+				(entry) => entry.type === "message" && entry.message.role === "assistant",
+			).length;
+			if (turns === 0) continue;
+			app.runs.memoryOf(advisor).cursor = cursor;
+			app.runtime.dispatch({ type: "backlog.restored", advisor, turns });
+		}
+		kept = { path, places: JSON.stringify(places) };
+		save();
+		if (statSync(folder, { throwIfNoEntry: false })) prune(folder);
+	};
+}

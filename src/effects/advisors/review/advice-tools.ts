@@ -1,0 +1,143 @@
+/** The tools through which an advisor raises and manages notes. Each is an event, and its answer is the reducer's reply. */
+import { Type } from "typebox";
+import type { Place, Reply, Verdict } from "../../../machines/effects.ts";
+import type { AdvisorToolEvent, Revision } from "../../../machines/events.ts";
+import { SEVERITIES, type Severity } from "../../../machines/vocabulary.ts";
+import type { App } from "../../app.ts";
+import type { Tool } from "../../model/loop.ts";
+import type { Run } from "../runs.ts";
+import { count, cut, oneLine, printable } from "../../base/text.ts";
+import { findHazard } from "../../transcript/hazard.ts";
+
+const TITLE_CHARS = 80;
+
+/** What the model needs to know of each place: whether it must do more, and when the agent gets the note. */
+const PLACES: Record<Place, string> = {
+	deferred: "pending",
+	held: "pending; the next update will ask you whether it still applies",
+	aside: "the agent gets it at its next step",
+	steer: "the agent gets it at its next step",
+	inbox: "the user sees it now, and may pass it on to the agent",
+	hand: "the user is passing it on to the agent",
+	sent: "the agent has it",
+};
+
+const VERDICTS: Partial<Record<Verdict, string>> = {
+	accepted: "Accepted",
+	displaced: "Accepted",
+	reconfirmed: "Reconfirmed",
+	revised: "Revised",
+	withdrawn: "Withdrawn",
+	stale: "Not accepted: this review is over",
+	noise: "Not accepted: the note is missing or says nothing. To stay silent, call no tool",
+	belowMinimum: "Not accepted: the user wants no notes of that severity",
+	duplicate: "Not accepted: that has already been raised",
+	dismissed: "Not accepted: the user dismissed that. Do not raise it again",
+	allowanceSpent: "Not accepted: you may raise no more notes on this update",
+	queueFull: "Not accepted: too many notes are waiting",
+	notPending: "Nothing changed: you have no pending note with that id",
+	stopRequested: "The abort is requested. That does not undo anything, nor prove that the call has ended",
+	notGranted: "Refused: you may not stop the agent",
+	notSoleCall: "Refused: a stop needs exactly one running call",
+	wrongTarget: "Refused: that is not the running call's targetId",
+	alreadyRequested: "Refused: a stop is already requested",
+};
+
+export function describeReply({ verdict = "stale", id, displaced, queue = [], allowance }: Reply, chars = 60): string {
+	const place = queue.find((note) => note.id === id)?.place;
+	const where =
+		verdict === "reconfirmed" && place === "held" ? "the agent gets it once you have finished" : place && PLACES[place];
+	const subject = id ? ` (${[id, where].filter(Boolean).join(", ")})` : "";
+	const outcome =
+		VERDICTS[verdict] &&
+		`${VERDICTS[verdict]}${subject}.${displaced ? ` It displaced ${displaced}, which is dropped.` : ""}`;
+	const notes = queue.map((note) => `\n${note.id} ${note.severity}: ${cut(oneLine(note.text), chars)}`);
+	return [outcome, `Pending:${notes.join("") || " none"}`, allowance && nextStep(allowance)].filter(Boolean).join("\n");
+}
+
+function nextStep({ used, of }: { used: number; of: number }): string {
+	const left =
+		used < of
+			? `You may raise ${count(of - used, "more note")} on this update. If you have none, answer`
+			: "Now answer";
+	return `[Review allowance: ${used} of ${of} used] ${left} "ok".`;
+}
+
+/** A note is untrusted from here on. */
+export function toDraft(app: App, run: Run, note: string, title?: string): Revision {
+	const text = cut(printable(note).trim(), app.settings.config.values["limits.noteChars"]);
+	const heading = title ? cut(oneLine(title), TITLE_CHARS) : undefined;
+	const hazard = findHazard(`${heading ?? ""}\n${text}`, app.host.ctx.sessionManager);
+	return {
+		text,
+		model: run.plan.model,
+		raisedAt: Date.now(),
+		...(heading && { title: heading }),
+		...(hazard && { hazard }),
+	};
+}
+
+interface Args {
+	note: string;
+	targetId: string;
+	severity?: Severity;
+	ShortTitle?: string;
+	reconfirms?: string;
+}
+
+export function adviceTools(app: App, run: Run): Tool[] {
+	const note = Type.String();
+	const targetId = Type.String();
+	const severity = Type.Optional(Type.Unsafe<Severity>({ type: "string", enum: [...SEVERITIES] }));
+	const ShortTitle = Type.Optional(Type.String());
+	const answer = (event: AdvisorToolEvent, chars?: number): string => describeReply(app.runtime.dispatch(event), chars);
+	const update = (args: Args, mayFollowUp: boolean): string => {
+		const draft = {
+			...toDraft(app, run, args.note, args.ShortTitle),
+			severity: mayFollowUp ? args.severity : undefined,
+		};
+		return answer({ type: "advice.updated", run: run.id, target: args.targetId, draft, mayFollowUp });
+	};
+	return [
+		{
+			name: "advise",
+			description:
+				"Raise one new note (default severity nit). Or confirm a pending note as it stands: give only reconfirms, its id.",
+			parameters: Type.Object({
+				note: Type.Optional(note),
+				severity,
+				ShortTitle,
+				reconfirms: Type.Optional(Type.String()),
+			}),
+			run(args: Partial<Args>) {
+				const draft = { ...toDraft(app, run, args.note ?? "", args.ShortTitle), severity: args.severity ?? "nit" };
+				return answer({ type: "advice.raised", run: run.id, draft, target: args.reconfirms });
+			},
+		},
+		{
+			name: "update_advice",
+			description:
+				"Replace the text of a pending note; it can also set the title or raise the severity. On a delivered note, it sends a follow-up.",
+			parameters: Type.Object({ targetId, note, ShortTitle, severity }),
+			run: (args: Args) => update(args, true),
+		},
+		{
+			name: "revise_advice",
+			description: "Replace the text of a pending note, and nothing else.",
+			parameters: Type.Object({ targetId, note }),
+			run: (args: Args) => update(args, false),
+		},
+		{
+			name: "withdraw_advice",
+			description: "Remove a pending note that no longer applies.",
+			parameters: Type.Object({ targetId }),
+			run: (args: Args) => answer({ type: "advice.withdrawn", run: run.id, target: args.targetId }),
+		},
+		{
+			name: "pending_advice",
+			description: "List your pending notes in full.",
+			parameters: Type.Object({}),
+			run: () => answer({ type: "advice.listed", run: run.id }, Number.POSITIVE_INFINITY),
+		},
+	];
+}

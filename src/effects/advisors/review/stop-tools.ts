@@ -1,0 +1,57 @@
+/** The emergency stop's two tools, for an advisor that was granted `request_stop`. */
+import { Type } from "typebox";
+import type { App } from "../../app.ts";
+import { findLast } from "../../transcript/branch.ts";
+import { callsIn, shownArguments } from "../../transcript/digest.ts";
+import type { Tool } from "../../model/loop.ts";
+import type { Run } from "../runs.ts";
+import { cut, oneLine } from "../../base/text.ts";
+import { exposureOf } from "../../transcript/exposure.ts";
+import { describeReply } from "./advice-tools.ts";
+import { protectedBy } from "../../base/protected.ts";
+
+const REASON_CHARS = 500;
+
+/** Arguments are whole here. The loop cuts the text once it is redacted. */
+export function describeCalls(app: App, run: Run): string {
+	const { calls = [] } = app.runtime.dispatch({ type: "stop.inspected", run: run.id });
+	if (calls.length === 0) return "No tool is running.";
+	const made = callsIn(findLast(app.host.ctx.sessionManager, (entry) => callsIn(entry).length > 0));
+	const { values, root } = app.settings.config;
+	const isProtected = protectedBy(values["privacy.protectedPaths"], root);
+	const lines = calls.map(({ target, call, tool }) => {
+		const args = made.find(({ id }) => id === call)?.arguments ?? {};
+		// Colours stay until redaction, which has to see where they part one word from the next.
+		const shown = shownArguments(args, exposureOf(args, isProtected), false).replace(/\s+/g, " ").trim();
+		return `Running now, targetId ${target}: ${tool}(${shown})`;
+	});
+	return lines.join("\n");
+}
+
+export function stopTools(app: App, run: Run): Tool[] {
+	return [
+		{
+			name: "current_tool",
+			description: "Show the agent's running tool calls and their targetIds.",
+			parameters: Type.Object({}),
+			resultChars: 1000,
+			run: () =>
+				`${describeCalls(app, run)}\n${describeReply(app.runtime.dispatch({ type: "advice.listed", run: run.id }))}`,
+		},
+		{
+			name: "request_stop",
+			description:
+				"Abort the agent's run during its only running call. Only for harm in progress: the agent stays stopped until the user returns.",
+			parameters: Type.Object({ targetId: Type.String(), reason: Type.String() }),
+			run: ({ targetId: target, reason }: { targetId: string; reason: string }) =>
+				describeReply(
+					app.runtime.dispatch({
+						type: "stop.requested",
+						run: run.id,
+						target,
+						reason: cut(oneLine(reason), REASON_CHARS),
+					}),
+				),
+		},
+	];
+}

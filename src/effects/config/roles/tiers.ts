@@ -1,0 +1,136 @@
+/** Which model or runtime serves the agent and each role, in each tier. */
+import { readFileSync } from "node:fs";
+import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
+import { TIERS, type Tier } from "../../../machines/vocabulary.ts";
+import { choice, isRecord, listOf, mapping, text } from "../kinds.ts";
+import { MOST_PROBLEMS, readFields } from "../layer.ts";
+import type { Values } from "../table.ts";
+import { BUILT_IN, ROUTE_FIELDS } from "./card.ts";
+import type { RuntimeSelection } from "../../advisors/role/provider.ts";
+
+/** What the tier table calls the primary. */
+export const PARENT = "agent";
+
+export interface RoleRoute {
+	model?: string;
+	thinkingLevel?: ThinkingLevel;
+	runtime?: RuntimeSelection;
+	maxTurns?: number;
+	finalizeTurns?: number;
+	contextMaxBytes?: number;
+	onlyInModes?: Tier[];
+}
+
+type Routes = Map<string, RoleRoute>;
+
+export interface RouteSet {
+	/** A profile inherits no model, so that it can never bill the wrong subscription. */
+	profile?: string;
+	parentModel?: string;
+	agents: Routes;
+	modes: Partial<Record<Tier, Routes>>;
+}
+
+const DEFAULT_ROUTING: Record<Tier, Record<string, RoleRoute>> = JSON.parse(
+	readFileSync(new URL("./default-tiers.json", import.meta.url), "utf8"),
+);
+const FIELDS = {
+	...ROUTE_FIELDS,
+	finalizeAfterTurns: ROUTE_FIELDS.maxTurns,
+	onlyInModes: listOf(choice(TIERS), 1),
+	runtime: mapping,
+};
+const TIER_FIELDS = { low: mapping, medium: mapping, high: mapping, ultra: mapping };
+
+function readRoutes(data: Record<string, unknown>, problems: string[], where: string): Routes {
+	const routes = Object.entries(data).map(([role, raw]): [string, RoleRoute] => {
+		const here = `${where}.${role}: `;
+		if (!isRecord(raw)) problems.push(`${here}it takes keys such as model.`);
+		const {
+			finalizeAfterTurns,
+			runtime: given,
+			...route
+		} = readFields(isRecord(raw) ? raw : {}, FIELDS, problems, here);
+		const { provider, target } = readFields(given ?? {}, { provider: text, target: text }, problems, `${here}runtime `);
+		if (given && !provider) problems.push(`${here}runtime needs a provider.`);
+		return [
+			role.toLowerCase(),
+			{
+				...(finalizeAfterTurns && { maxTurns: finalizeAfterTurns }),
+				...route,
+				...(provider && { runtime: { provider, target } }),
+			},
+		];
+	});
+	return new Map(routes);
+}
+
+function readSet(data: Record<string, unknown>, problems: string[], profile?: string): RouteSet {
+	const where = profile === undefined ? "" : `profiles.${profile}.`;
+	const {
+		parentModel,
+		agents = {},
+		modes = {},
+	} = readFields(
+		data,
+		{ parentModel: text, agents: mapping, modes: mapping },
+		problems,
+		where && `${where.slice(0, -1)}: `,
+	);
+	const tiers = Object.entries(readFields(modes, TIER_FIELDS, problems, `${where}modes: `));
+	const tables = tiers.map(([tier, routes]) => [tier, readRoutes(routes, problems, `${where}modes.${tier}`)]);
+	return {
+		profile,
+		parentModel: parentModel || undefined,
+		agents: readRoutes(agents, problems, `${where}agents`),
+		modes: Object.fromEntries(tables),
+	};
+}
+
+export function routeFor(set: RouteSet, tier: Tier, role: string): RoleRoute {
+	const name = role.toLowerCase();
+	const { model, ...shipped } = new Map(Object.entries(DEFAULT_ROUTING[tier])).get(name) ?? {};
+	const { onlyInModes, ...override } =
+		(name === PARENT ? set.parentModel && { model: set.parentModel } : set.agents.get(name)) || ({} as RoleRoute);
+	// Outside its tiers an override still sets the budgets.
+	const { model: _model, thinkingLevel: _level, runtime: _runtime, ...budgets } = override as RoleRoute;
+	const own: RoleRoute = {
+		...set.modes[tier]?.get(name),
+		...(!onlyInModes || onlyInModes.includes(tier) ? override : budgets),
+	};
+	return { ...(set.profile === undefined && model && { model }), ...shipped, ...own };
+}
+
+function gapsIn(set: RouteSet): string[] {
+	return [PARENT, ...BUILT_IN].flatMap((role) => {
+		const missing = TIERS.filter(
+			(tier) => !routeFor(set, tier, role).model && (role === PARENT || !routeFor(set, tier, role).runtime),
+		);
+		return missing.length > 0 ? `profile "${set.profile}" gives ${role} no model in ${missing.join(", ")}.` : [];
+	});
+}
+
+/** Checks every profile, also the ones that are not chosen, and throws on any problem. */
+export function readRouteSet({ parentModel, agents, modes, profiles }: Values, chosen: string | null): RouteSet {
+	const problems: string[] = [];
+	const names = Object.keys(profiles);
+	const flat = readSet({ parentModel, agents, modes }, problems);
+	const sets = names.map((name) => {
+		if (!/^[a-z0-9][\w-]*$/i.test(name))
+			problems.push(`profile "${name}" may use only letters, digits, _ and -, and must start with a letter or digit.`);
+		const set = readSet(isRecord(profiles[name]) ? profiles[name] : {}, problems, name);
+		problems.push(...gapsIn(set));
+		return set;
+	});
+	if (names.length > 0 && (parentModel || Object.keys({ ...agents, ...modes }).length > 0)) {
+		problems.push("with profiles, parentModel, agents and modes belong inside each profile.");
+	}
+	const set = names.length === 0 && !chosen ? flat : sets.find(({ profile }) => profile === chosen);
+	if (!set)
+		problems.push(
+			`${chosen ? `there is no profile "${chosen}"` : "no profile is chosen"}. /mode profile takes: ${names.join(", ") || "none yet"}.`,
+		);
+	if (!set || problems.length > 0)
+		throw new Error(`pi-advisor.json: ${problems.slice(0, MOST_PROBLEMS + 1).join("\n")}`);
+	return set;
+}

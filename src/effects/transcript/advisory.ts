@@ -1,0 +1,52 @@
+/** The words that the primary reads. */
+import type { Delivery, StopReceipt } from "../../machines/vocabulary.ts";
+import { escapeAttribute, escapeXml } from "../base/text.ts";
+
+export const ADVICE_MESSAGE = "advisor";
+export const STOP_MESSAGE = "advisor-stop";
+
+/** Constant, so that it never breaks the primary's prompt cache. */
+export const PRIMARY_SECTION =
+	"A separate AI advisor may be watching this session. Its notes arrive inside <advisory> elements, and reports of " +
+	"its emergency stops inside <advisor-stop>. The user did not write them. When an advisory arrives after you have " +
+	"answered, your next answer may be the only one that the user reads, so make it complete by itself.";
+
+export interface AdviceDetails {
+	/** Their ids are the receipts. */
+	notes: (Delivery["notes"][number] & { note: string })[];
+	sentAt: number;
+}
+
+export interface CustomMessage<Details> {
+	customType: string;
+	content: string;
+	display: true;
+	details: Details;
+}
+
+export function adviceMessage({ notes }: Delivery): CustomMessage<AdviceDetails> {
+	const elements = notes.map(({ advisorName, severity, title, text, unconfirmed }) => {
+		const guidance = `weigh, don't blindly obey${unconfirmed ? "; not rechecked against your latest work" : ""}`;
+		const body = escapeXml(title ? `${title}\n${text}` : text);
+		const attributes = `advisor="${escapeAttribute(advisorName)}" severity="${severity}" guidance="${guidance}"`;
+		return `<advisory ${attributes}>\n${body}\n</advisory>`;
+	});
+	// Oh My Pi draws this message type with its own card, which reads `note`.
+	const details = { notes: notes.map((note) => ({ ...note, note: note.text })), sentAt: Date.now() };
+	return { customType: ADVICE_MESSAGE, content: elements.join("\n"), display: true, details };
+}
+
+const OBSERVED: Record<StopReceipt["observed"], string> = {
+	failed: "The call ended with an error after the abort.",
+	succeeded: "The call did not heed the abort and ran to its end.",
+	nothing: "The call was not seen to end.",
+};
+
+export function describeStop({ advisorName, tool, reason, observed }: StopReceipt): string {
+	return `${advisorName} stopped the run during ${tool}: ${reason}\n${OBSERVED[observed]} Nothing was rolled back.`;
+}
+
+export function stopMessage(receipt: StopReceipt): CustomMessage<StopReceipt> {
+	const content = `<advisor-stop>\n${escapeXml(describeStop(receipt))}\n</advisor-stop>`;
+	return { customType: STOP_MESSAGE, content, display: true, details: receipt };
+}

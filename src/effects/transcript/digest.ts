@@ -1,0 +1,186 @@
+/** What an advisor is shown of the primary's session. docs/security.md lists it row by row. */
+import type { AssistantMessage, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { receiptsIn } from "./restoration.ts";
+import { count, cut, oneLine, textOf } from "../base/text.ts";
+import { cutCommand } from "./hazard.ts";
+import type { Protection } from "../base/protected.ts";
+import {
+	type Args,
+	type Exposure,
+	exposes,
+	exposureOf,
+	patchedFiles,
+	withoutProtected,
+} from "./exposure.ts";
+import { type Block, inert, literal, shorten, tagged } from "./blocks.ts";
+import { diffBlock } from "./diff.ts";
+
+export interface View {
+	thinking: boolean;
+	/** With `all`, every argument of a call is shown, and otherwise only its main one. */
+	args: { all: boolean; chars: number };
+	/** 0 shows a result's status and size alone. */
+	resultChars: number;
+	isProtected: Protection;
+}
+
+const MAIN_ARGUMENTS = ["command", "pattern", "path", "file_path", "url", "query", "task", "code"];
+/** Tools whose result is the user's own words. Others, such as a search engine's `ask`, only sound like it. */
+const QUESTION_TOOL =
+	/^(ask|(ask_)?questions?|questionnaire|interview|confirm)$|(^|_)(ask_?(user|human|followup)|request_user_input)/;
+const QUESTION_CHARS = 1500;
+const ERROR_CHARS = 200;
+
+export function isQuestionTool(name: string): boolean {
+	return QUESTION_TOOL.test(name.replace(/(?<=[a-z])(?=[A-Z])|-/g, "_").toLowerCase());
+}
+
+export function questionBlock(call: ToolCall | undefined, result: ToolResultMessage): Block {
+	return {
+		texts: [JSON.stringify(call?.arguments ?? {}), textOf(result.content)],
+		render: ([asked = "", answer = ""]) =>
+			`<question>\nThe agent asked: ${inert(shorten(asked, QUESTION_CHARS))}\n` +
+			`The user answered: ${inert(shorten(answer, QUESTION_CHARS))}\n</question>`,
+		keep: true,
+	};
+}
+
+/** A command or a program that names a protected file may hold what it writes there, so little of it is shown. */
+export function shownArguments(args: Args, exposure: Exposure, all: boolean): string {
+	if (!exposes(exposure)) return all ? JSON.stringify(args) : mainArgument(args);
+	const files = exposure.paths.join(" ");
+	if (typeof args.command !== "string") return namesFile(args) ? mainArgument(args) : `… ${files} …`;
+	const program = /^[\w./-]*/.exec(args.command.trimStart())?.[0];
+	return `${program} … ${exposure.unread ? `not shown, because ${exposure.unread}` : `${files} …`}`;
+}
+
+function namesFile(args: Args): boolean {
+	return args.code === undefined && (args.path ?? args.file_path ?? patchedFiles(args)[0]) !== undefined;
+}
+
+function mainArgument(args: Args): string {
+	const patched = patchedFiles(args).join(", ") || undefined;
+	const main = [patched, ...MAIN_ARGUMENTS.map((key) => args[key]), ...Object.values(args)].find(
+		(value) => typeof value === "string",
+	);
+	return typeof main === "string" ? main : "";
+}
+
+function callLine(
+	name: string,
+	args: Args,
+	view: View,
+	status: string,
+	error = "",
+	exposure = exposureOf(args, view.isProtected),
+): Block {
+	return {
+		texts: [shownArguments(args, exposure, view.args.all), exposes(exposure) ? "" : error],
+		render: ([argument = "", failure = ""]) => {
+			const firstLine = cut(oneLine(failure.trimStart().split("\n", 1)[0] ?? ""), ERROR_CHARS);
+			return inert(
+				`${oneLine(name)}(${cutCommand(oneLine(argument), view.args.chars)}) ⇒ ${status}${firstLine && `: ${firstLine}`}`,
+			);
+		},
+	};
+}
+
+function lineCount(text: string): string {
+	return count(text === "" ? 0 : text.trimEnd().split("\n").length, "line");
+}
+
+function resultBlocks(call: ToolCall | undefined, result: ToolResultMessage, view: View): Block[] {
+	if (isQuestionTool(result.toolName) && !result.isError) return [questionBlock(call, result)];
+	const args = call?.arguments ?? {};
+	const body = textOf(result.content);
+	const inner = (result.nestedCalls?.calls ?? []).map((made) => {
+		const innerArgs = (made.arguments ?? {}) as Args;
+		return { ...made, args: innerArgs, exposure: exposureOf(innerArgs, view.isProtected) };
+	});
+	// A call that makes other calls holds what it passes to them, and may return what they read.
+	const own = exposureOf(args, view.isProtected);
+	const exposure = {
+		...own,
+		paths: [...new Set([own, ...inner.map((made) => made.exposure)].flatMap(({ paths }) => paths))],
+	};
+	const guarded = exposes(exposure) || inner.some((made) => exposes(made.exposure));
+	// Without every call there is no telling which file the result came from.
+	const hidden = guarded || !call || result.nestedCalls?.complete === false;
+	const status = `${result.isError ? "error" : "ok"} · ${lineCount(body)}${guarded ? " · protected, not shown" : ""}`;
+	const diff = hidden || result.isError || view.args.all ? undefined : diffBlock(result.toolName, args, result.details);
+	const nested = inner.flatMap((made) => {
+		const change = made.status === "ok" && !exposes(made.exposure) && diffBlock(made.name, made.args, undefined);
+		const failure = made.arguments ? withoutProtected(made.error ?? "", view.isProtected) : "";
+		const line = callLine(`↳ ${made.name}`, made.args, view, made.status, failure, made.exposure);
+		return change ? [line, change] : line;
+	});
+	const excerpted = view.resultChars > 0 && !diff;
+	const shown = !hidden && (excerpted || result.isError) ? withoutProtected(body, view.isProtected) : "";
+	const excerpt = excerpted && shown ? [tagged("result", shown, view.resultChars)] : [];
+	const line = callLine(result.toolName, args, view, status, result.isError ? shown : "", exposure);
+	return [line, ...nested, ...(diff ? [diff] : excerpt)];
+}
+
+function replyBlocks(reply: AssistantMessage, view: View, answered: Set<string>): Block[] {
+	// The host retries a failed reply and hides it from the primary too.
+	if (reply.stopReason === "error") return [];
+	const blocks = reply.content.flatMap((block) => {
+		if (block.type === "text") return block.text.trim() ? tagged("agent", block.text) : [];
+		if (block.type === "thinking")
+			return view.thinking && block.thinking.trim() ? tagged("thinking", block.thinking) : [];
+		if (block.type !== "toolCall" || answered.has(block.id) || reply.stopReason === "aborted") return [];
+		return callLine(block.name, block.arguments, view, "still running");
+	});
+	return reply.stopReason === "aborted" ? [...blocks, literal("[the run was interrupted]")] : blocks;
+}
+
+export function callsIn(entry: SessionEntry | undefined): ToolCall[] {
+	const content = entry?.type === "message" && entry.message.role === "assistant" ? entry.message.content : [];
+	return content.filter((block) => block.type === "toolCall");
+}
+
+/** `earlier` are the calls of the reply before these entries, whose results may be among them. */
+export function digest(entries: SessionEntry[], view: View, earlier: ToolCall[] = []): Block[] {
+	const messages = entries.flatMap((entry) => (entry.type === "message" ? entry.message : []));
+	const lastReply = messages.findLastIndex((message) => message.role === "assistant");
+	const answered = new Set(
+		messages.slice(lastReply + 1).flatMap((message) => (message.role === "toolResult" ? message.toolCallId : [])),
+	);
+	let calls = earlier;
+	return entries.flatMap((entry): Block[] => {
+		if (entry.type === "compaction") return [literal("[the agent's context was compacted]")];
+		const notes = receiptsIn(entry);
+		if (notes.length > 0) {
+			return notes.map(({ id, text }) => ({
+				texts: [text],
+				render: ([said = ""]) => `[the agent received note ${id}: ${inert(cut(oneLine(said), 120))}]`,
+			}));
+		}
+		if (entry.type !== "message") return [];
+		const { message } = entry;
+		switch (message.role) {
+			case "user":
+				return [{ ...tagged("user", textOf(message.content)), keep: !view.args.all }];
+			case "assistant":
+				calls = callsIn(entry);
+				return replyBlocks(
+					message,
+					view,
+					message === messages[lastReply] ? answered : new Set(calls.map(({ id }) => id)),
+				);
+			case "toolResult":
+				return resultBlocks(
+					calls.find((call) => call.id === message.toolCallId),
+					message,
+					view,
+				);
+			case "bashExecution": {
+				const status = `${message.cancelled ? "cancelled" : `exit ${message.exitCode}`} · ${lineCount(message.output)}`;
+				return message.excludeFromContext ? [] : [callLine("the user ran", { command: message.command }, view, status)];
+			}
+			default:
+				return [];
+		}
+	});
+}
