@@ -1,7 +1,7 @@
 /** The figures that are worked out from a replay, and the two that need none. */
 import { join } from "node:path";
-import { redactAll } from "../src/effects/model/redact.ts";
 import { textOf } from "../src/effects/base/text.ts";
+import { redactAll } from "../src/effects/model/redact.ts";
 import type { Request } from "../test/support/models.ts";
 import { Rpc } from "../test/support/rpc.ts";
 import { createSandbox, writeFiles } from "../test/support/sandbox.ts";

@@ -1,8 +1,8 @@
 /** What derives from the settings table: two JSON Schemas, and the tables in docs/configuration.md. */
 import { readFileSync } from "node:fs";
+import { showValue } from "../src/effects/config/describe.ts";
 import { flag, listOf, text } from "../src/effects/config/kinds.ts";
 import { type Home, JSON_KEYS, type Key, keysAt, SETTINGS, WATCHDOG_KEYS } from "../src/effects/config/table.ts";
-import { showValue } from "../src/effects/config/describe.ts";
 
 interface ObjectSchema {
 	type: "object";

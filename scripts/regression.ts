@@ -30,15 +30,21 @@ function open({ start: { checkpoint } }: Segment, last: State | undefined): Stat
 	}
 }
 
+/** Journals of the first release also say at which moment the host took a delivery, which nothing ever read. */
+function whatLeaves(delivery: unknown): object {
+	return { ...(delivery as object), via: undefined };
+}
+
 /** What the host, the models and the user would notice. Charts, states, fields and wording are free to change. */
 export const BEHAVIOUR: Standard = {
 	open,
 	essence: ({ effects, reply }) => ({
 		effects: effects
 			.filter(({ type }) => type !== "saveSnapshot")
-			.map((effect) => (effect.type === "notify" ? { type: effect.type } : effect)),
+			.map((effect) => (effect.type === "notify" ? { type: effect.type } : effect))
+			.map((effect) => ("delivery" in effect ? { ...effect, delivery: whatLeaves(effect.delivery) } : effect)),
 		// Named, so that their absence counts although new fields do not.
-		reply: { ...reply, verdict: reply.verdict ?? null, delivery: reply.delivery ?? null },
+		reply: { ...reply, verdict: reply.verdict ?? null, delivery: reply.delivery ? whatLeaves(reply.delivery) : null },
 	}),
 	allowsNewFields: true,
 };

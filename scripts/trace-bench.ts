@@ -3,11 +3,10 @@ import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { App } from "../src/effects/app.ts";
 import { type Reading, readJournal } from "../src/effects/journal/format.ts";
 import { createJournal } from "../src/effects/journal/journal.ts";
 import { writeTrace } from "../src/effects/journal/trace.ts";
-import type { Commit } from "../src/effects/runtime.ts";
+import type { Commit } from "../src/effects/ports.ts";
 import { reduce } from "../src/machines/reducer.ts";
 import { initialState } from "../src/machines/state.ts";
 import { launchChromium } from "../test/journal/browser.ts";
@@ -45,10 +44,8 @@ async function measureJournal({ segments }: Reading, agentDir: string): Promise<
 			return commit;
 		}),
 	);
-	const sessionManager = { getSessionId: () => "bench", getSessionFile: () => "stored" };
-	const settings = { config: { values: { "journal.enabled": true } } };
-	const app = { host: { agentDir, ctx: { sessionManager } }, settings, notices: { crashed: console.error } };
-	const journal = createJournal(app as unknown as App);
+	const branch = { sessionId: () => "bench", isStored: () => true };
+	const journal = createJournal({ branch, platform: { agentDir }, notices: { crashed: console.error } }, () => true);
 	const before = process.cpuUsage();
 	for (const commit of commits) {
 		journal.record(commit);

@@ -1,36 +1,50 @@
-/** The composition root. */
+/** The composition root. It builds each part from those below it, and connects the host last. */
+
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import type { App } from "./effects/app.ts";
-import { createSettings } from "./effects/config/settings.ts";
+import { listenForProviders } from "./effects/advisors/role/provider.ts";
+import { lazy, once } from "./effects/base/lazy.ts";
 import { detectHost } from "./effects/host/detect.ts";
-import { createJournal } from "./effects/journal/journal.ts";
-import { createLifecycle } from "./wiring/lifecycle.ts";
-import { createRuns } from "./effects/advisors/runs.ts";
-import { createPerformers } from "./wiring/performers.ts";
-import { registerRoles } from "./effects/ui/roles/register.ts";
-import { createRuntime } from "./effects/runtime.ts";
 import { offerTools } from "./effects/tools/offer.ts";
 import { registerCards } from "./effects/ui/cards.ts";
 import { createNotices } from "./effects/ui/notices.ts";
+import { reportProblems } from "./effects/ui/problems.ts";
 import { registerControls } from "./effects/ui/register.ts";
+import { activateSavedTier, registerRoles } from "./effects/ui/roles/register.ts";
 import { followState } from "./effects/ui/status-row.ts";
+import { welcome } from "./effects/ui/welcome.ts";
+import { assemble } from "./wiring/assemble.ts";
+import { createLifecycle } from "./wiring/lifecycle.ts";
 
 export default async function piAdvisor(pi: ExtensionAPI): Promise<void> {
-	const app = {} as { -readonly [Part in keyof App]: App[Part] };
-	const host = await detectHost(pi, app);
+	const host = await detectHost(pi);
 	if (!host) return;
-	app.host = host;
-	app.notices = createNotices(app);
-	app.settings = createSettings(app);
-	app.runs = createRuns(app);
-	app.journal = createJournal(app);
-	app.roles = registerRoles(app);
-	app.runtime = createRuntime(createPerformers(app), app.notices.crashed);
+	const { surface } = host;
+	const providers = listenForProviders(surface.pi.events);
+	const assembly = assemble(host, (settings) => createNotices({ surface, settings }), providers);
+	const { core, settings, notices, platform, runs, roles } = assembly;
 
-	app.runtime.subscribe(app.journal.record);
-	followState(app);
-	registerCards(app);
-	registerControls(app);
-	offerTools(app);
-	host.connect(createLifecycle(app));
+	const workspace = once(async () => {
+		const { createWorkspace } = await lazy(() => import("./effects/ui/roles/workspace.ts"));
+		return createWorkspace({ core, surface }, await roles());
+	});
+	const ui = { ...assembly, surface, workspace };
+	reportProblems(ui);
+	followState(ui);
+	registerCards(surface);
+	registerRoles(ui);
+	registerControls(ui);
+	offerTools({ core, platform, settings, runs, roles }, surface.pi, () =>
+		lazy(() => import("./effects/ui/roles/run-card.ts")),
+	);
+
+	const lifecycle = createLifecycle(assembly, () => activateSavedTier(ui).then(() => welcome(ui)));
+	host.connect({
+		core,
+		notices,
+		lifecycle: { ...lifecycle, closing: () => lifecycle.closing().finally(notices.close) },
+		wantedWaitMs() {
+			const { values } = settings.config;
+			return values["delivery.catchUpBlock.enabled"] ? values["delivery.catchUpBlock.capMs"] : 0;
+		},
+	});
 }

@@ -1,6 +1,5 @@
 /** What other extensions may import. */
-export { loadBuiltInAgent, type RoleCard } from "./effects/config/roles/card.ts";
-export { createModelResolver, type ModelResolver, type NamedModel } from "./effects/config/model-resolver.ts";
+
 export {
 	type RuntimeCapabilities,
 	type RuntimeDiscovery,
@@ -9,7 +8,9 @@ export {
 	type RuntimeHost,
 	type RuntimeRequest,
 	type RuntimeResult,
-	type RuntimeSelection,
 	registerRuntimeProvider,
 } from "./effects/advisors/role/provider.ts";
 export { type AdvisorReport, advisorReportSchema } from "./effects/advisors/role/report.ts";
+export { createModelResolver, type ModelResolver, type NamedModel } from "./effects/config/model-resolver.ts";
+export { loadBuiltInAgent, type RoleCard } from "./effects/config/roles/card.ts";
+export type { RuntimeSelection } from "./effects/config/roles/tiers.ts";

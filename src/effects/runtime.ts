@@ -1,38 +1,34 @@
 /** Dispatch, commit, perform. The runtime holds the only mutable reference to the state, and the timers. */
 import type { Effect, Reply } from "../machines/effects.ts";
 import type { Event } from "../machines/events.ts";
-import { type Result, reduce } from "../machines/reducer.ts";
-import { initialState, type State } from "../machines/state.ts";
+import { reduce } from "../machines/reducer.ts";
+import { initialState } from "../machines/state.ts";
+import type { View } from "../machines/views.ts";
+import { viewOf } from "../machines/views.ts";
+import type { Commit, Core } from "./ports.ts";
 
-type Work = Exclude<Effect, { type: "startTimer" | "cancelTimer" }>;
+type Performed = Exclude<Effect, { type: "startTimer" | "cancelTimer" }>;
 
 /** A performer must not block. Whatever it starts ends in a dispatch, on failure too. */
-export type Performers = { [Type in Work["type"]]: (effect: Extract<Work, { type: Type }>) => void };
+export type Performers = { [Type in Performed["type"]]: (effect: Extract<Performed, { type: Type }>) => void };
 
-export interface Commit extends Result {
-	event: Event;
-	before: State;
-}
-
-export interface Runtime {
-	readonly state: State;
-	/** An event raised while another is being performed waits its turn, and gets an empty reply. */
-	dispatch(event: Event): Reply;
-	/** Called after each event that changed something, once its effects are performed. Returns the way to stop. */
-	subscribe(listener: (commit: Commit) => void): () => void;
+export interface Runtime extends Core {
+	/** The performers need the runtime, so it is made first and given them here. It takes no event until then. */
+	start(performers: Performers, onError: (error: unknown) => void): void;
 	/** Ends every run and timer. Later events are ignored, since the host's handles are stale by then. */
 	close(): void;
 }
 
-export function createRuntime(performers: Performers, onError: (error: unknown) => void): Runtime {
+export function createRuntime(): Runtime {
 	let state = initialState();
 	let queue: Event[] | undefined;
-	let closed = false;
+	let view: View | undefined;
+	let running: { performers: Performers; onError: (error: unknown) => void } | undefined;
 	const timers = new Map<string, NodeJS.Timeout>();
 	const listeners = new Set<(commit: Commit) => void>();
 
 	function dispatch(event: Event): Reply {
-		if (closed) return {};
+		if (!running) return {};
 		if (queue) {
 			queue.push(event);
 			return {};
@@ -49,6 +45,7 @@ export function createRuntime(performers: Performers, onError: (error: unknown) 
 		const result = attempt(() => reduce(before, event));
 		if (!result || result.state === before) return {};
 		state = result.state;
+		view = undefined;
 		for (const effect of result.effects) attempt(() => perform(effect));
 		for (const listener of listeners) attempt(() => listener({ ...result, event, before }));
 		return result.reply;
@@ -56,7 +53,7 @@ export function createRuntime(performers: Performers, onError: (error: unknown) 
 
 	function perform(effect: Effect): void {
 		if (effect.type !== "startTimer" && effect.type !== "cancelTimer") {
-			(performers[effect.type] as (effect: Work) => void)(effect);
+			(running?.performers[effect.type] as ((effect: Performed) => void) | undefined)?.(effect);
 			return;
 		}
 		const { owner, delay } = effect;
@@ -75,15 +72,16 @@ export function createRuntime(performers: Performers, onError: (error: unknown) 
 		try {
 			return work();
 		} catch (error) {
-			onError(error);
+			running?.onError(error);
 			return undefined;
 		}
 	}
 
 	return {
-		get state() {
-			return state;
+		start(performers, onError) {
+			running = { performers, onError };
 		},
+		view: () => (view ??= viewOf(state)),
 		dispatch,
 		subscribe(listener) {
 			listeners.add(listener);
@@ -91,7 +89,7 @@ export function createRuntime(performers: Performers, onError: (error: unknown) 
 		},
 		close() {
 			dispatch({ type: "session.closed" });
-			closed = true;
+			running = undefined;
 			for (const timer of timers.values()) clearTimeout(timer);
 		},
 	};

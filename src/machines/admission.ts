@@ -1,5 +1,5 @@
 /** The gate behind the advisor's tools. Each call takes the first transition whose guard holds, and gets one reply. */
-import { chart, reply, type Scope, type Signal, tell } from "./chart.ts";
+import { chart, type Heard, reply, type Signal, tell } from "./chart.ts";
 import type { PendingNote, Reply, Verdict } from "./effects.ts";
 import type { AdvisorToolEvent, Message } from "./events.ts";
 import { reviewOf, type Situation } from "./situation.ts";
@@ -10,7 +10,7 @@ import { fingerprint, isNoise } from "./wording.ts";
 export const MOST_PENDING_NOTES = 40;
 
 type Call = Extract<AdvisorToolEvent, { type: `advice.${string}` }> & { world: Situation };
-type Gate = Scope<unknown, Signal>;
+type Gate = Heard<unknown, Signal>;
 
 /** What the guards ask about one call. */
 interface Case {
@@ -69,8 +69,8 @@ function allowanceSpent({ review }: Case): boolean {
 function propose(charged: boolean): (gate: Gate) => Message {
 	return ({ event }) => {
 		const { review, draft, followed } = caseOf(event);
-		const { id: advisor = "", name: advisorName = "", afterRun } = review?.spec ?? {};
-		const origin = afterRun ? "after-run" : "review";
+		const { id: advisor = "", name: advisorName = "" } = review?.spec ?? {};
+		const origin = review?.plan.purpose === "after-run" ? "after-run" : "review";
 		const content = { ...draft, advisor, advisorName, origin, ...(followed && { follows: followed.id }) } as const;
 		return { type: "note.proposed", content, run: review?.id, charged };
 	};

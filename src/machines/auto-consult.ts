@@ -1,7 +1,7 @@
-/** The two triggers that ask the consultant unprompted: the primary is done, or it is stuck. */
-import { chart, edit, type Scope, type Signal, tell } from "./chart.ts";
+/** What starts a consult, apart from the primary's own tool: the user asks, the primary is done, or it is stuck. */
+import { chart, edit, type Heard, type Signal, tell } from "./chart.ts";
 import { mayWake, type Situation } from "./situation.ts";
-import { CONSULTANT, type Policy, type ReportRoute, type RunPlan } from "./vocabulary.ts";
+import { CONSULTANT, type Destination, type Policy, type RunPlan } from "./vocabulary.ts";
 
 export interface ConsultContext {
 	errors: number;
@@ -10,7 +10,7 @@ export interface ConsultContext {
 }
 
 /** A consult has no tools, so it is one request, and one more if that overflowed. */
-export function consultPlan({ consult }: Policy, report?: ReportRoute): RunPlan {
+export function consultPlan({ consult }: Policy, report?: Destination): RunPlan {
 	const { model, timeoutMs } = consult;
 	const budget = { rounds: 0, spareRequests: 2, timeoutMs };
 	return { purpose: "consult", advisor: CONSULTANT, name: "consultant", model: model ?? "", ...budget, report };
@@ -22,11 +22,14 @@ function mayConsult(world: Situation): boolean {
 	return world.policy.consult.model !== null && allowed && !busy;
 }
 
-function consult(report: ReportRoute) {
-	return tell(({ event }: Scope<ConsultContext>) => ({
-		type: "run.requested",
-		plan: consultPlan(event.world.policy, report),
-	}));
+function consult(report: Destination) {
+	return tell(({ event }: Heard<ConsultContext>) => {
+		const plan = consultPlan(event.world.policy, report);
+		return {
+			type: "run.requested",
+			plan: event.type === "user.askedForConsult" ? { ...plan, model: event.model } : plan,
+		};
+	});
 }
 
 const restartCount = edit<ConsultContext, Signal>((streak) =>
@@ -36,11 +39,18 @@ const restartCount = edit<ConsultContext, Signal>((streak) =>
 export const autoConsult = chart<ConsultContext>()
 	.extend({
 		guards: {
+			// A headless run has printed its answer, so a report goes to the user alone.
+			forUserAlone: ({ event }) =>
+				event.world.policy.headless || (event.type === "user.askedForConsult" && event.destination === "show"),
+			pipedOrIdle: ({ event }) =>
+				event.type === "user.askedForConsult" && (event.destination ? event.destination === "pipe" : event.hostIdle),
 			reviewsWhenDone: ({ event }) => event.world.policy.consult.onDone,
 			finishedByItself: ({ event: { world } }) =>
 				world.policy.consult.onDone && world.primary === "finished" && mayWake(world) && mayConsult(world),
 			watchesForStuck: ({ event }) => event.world.policy.consult.whenStuck > 0,
-			stuck: ({ context, event: { world } }) => {
+			stuck: ({ context, event }) => {
+				const { world } = event;
+				if (event.type === "turn.ended" && event.outcome === "aborted") return false;
 				const { whenStuck } = world.policy.consult;
 				// One call is not yet a repetition.
 				const streak = context.errors >= whenStuck || context.repeats >= Math.max(whenStuck, 2);
@@ -53,6 +63,15 @@ export const autoConsult = chart<ConsultContext>()
 		context: ({ input }) => input,
 		type: "parallel",
 		states: {
+			onRequest: {
+				on: {
+					"user.askedForConsult": [
+						{ guard: "forUserAlone", actions: consult("show") },
+						{ guard: "pipedOrIdle", actions: consult("pipe") },
+						{ actions: consult("steer") },
+					],
+				},
+			},
 			onDone: {
 				initial: "spent",
 				states: {

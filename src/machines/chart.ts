@@ -8,14 +8,14 @@ import type { Channel, Notice } from "./vocabulary.ts";
 
 export type Signal = (Event | Message) & { world: Situation };
 
-export interface Scope<Context, E = Signal> {
+export interface Heard<Context, E = Signal> {
 	context: Context;
 	event: E;
 }
 
 interface Output<Type extends string, Context, E, Params> {
 	type: Type;
-	params: (scope: Scope<Context, E>) => Params;
+	params: (scope: Heard<Context, E>) => Params;
 }
 
 /** The pure `transition()` returns these actions instead of running them, and the kernel collects them. */
@@ -39,21 +39,21 @@ export function edit<Context extends object, E extends Signal>(
 
 /** Tells the other charts something, within the same event. */
 export function tell<Context, E>(
-	params: (scope: Scope<Context, E>) => Event | Message,
+	params: (scope: Heard<Context, E>) => Event | Message,
 ): Output<"tell", Context, E, Event | Message> {
 	return { type: "tell", params };
 }
 
 /** Asks the effects layer for I/O. */
 export function perform<Context, E>(
-	params: (scope: Scope<Context, E>) => Effect,
+	params: (scope: Heard<Context, E>) => Effect,
 ): Output<"perform", Context, E, Effect> {
 	return { type: "perform", params };
 }
 
 export function notify<Context, E>(
 	level: Notice["level"],
-	text: (scope: Scope<Context, E>) => string,
+	text: (scope: Heard<Context, E>) => string,
 ): Output<"perform", Context, E, Effect> {
 	return perform((scope) => ({ type: "notify", notice: { level, text: text(scope) } }));
 }

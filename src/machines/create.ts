@@ -1,6 +1,6 @@
 import type { Reply } from "./effects.ts";
 import type { Event, Message } from "./events.ts";
-import { instancesOf, type State, spawn } from "./state.ts";
+import { type State, snapshotsOf, spawn } from "./state.ts";
 import type { Note, Task } from "./vocabulary.ts";
 
 /** Adds the charts that an event calls for to the draft state, and returns the first thing that each must hear. */
@@ -44,8 +44,8 @@ export function create(state: State, reply: Reply, event: Event | Message): Mess
 			];
 		}
 		case "config.loaded": {
-			const gone = instancesOf(state, "review-cycle")
-				.map(({ address }) => address.advisor ?? "")
+			const gone = snapshotsOf(state, "review-cycle")
+				.map(({ context }) => context.spec.id)
 				.filter((advisor) => !event.advisors.some((spec) => spec.id === advisor));
 			for (const spec of event.advisors) {
 				const id = `review:${spec.id}`;

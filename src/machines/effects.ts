@@ -56,6 +56,7 @@ export type Verdict =
 	| "queueFull"
 	| "notPending"
 	| "go"
+	| "skipped"
 	| "refused"
 	| "steered"
 	| "continued"

@@ -3,7 +3,19 @@
  * them does not hear an event that names another.
  */
 import type { Restoration } from "./snapshot.ts";
-import type { AdvisorSpec, Draft, Failure, ModeChoice, Note, Policy, RunPlan, Task, Usage } from "./vocabulary.ts";
+import type {
+	AdvisorSpec,
+	Delivery,
+	Draft,
+	ExpiryReason,
+	Failure,
+	ModeChoice,
+	Note,
+	Policy,
+	RunPlan,
+	Task,
+	Usage,
+} from "./vocabulary.ts";
 
 export type SessionEvent =
 	| { type: "config.loaded"; policy: Policy; advisors: AdvisorSpec[] }
@@ -47,6 +59,9 @@ export type AdvisorToolEvent =
 
 export type RunEvent =
 	| { type: "run.requested"; plan: RunPlan }
+	/** What a watcher's run has found to review: the number of things seen, and the length of the agent's own words. */
+	| { type: "run.prepared"; run: string; observations: number; agentChars: number }
+	| { type: "history.expired"; advisor: string; reason: ExpiryReason }
 	| { type: "run.requesting"; run: string }
 	| { type: "run.responded"; run: string; advisor: string; usage: Usage; toolCalls: number; investigates: boolean }
 	| { type: "run.investigating"; run: string }
@@ -77,6 +92,9 @@ export type Gesture =
 	/** Without `note`, these two take the whole inbox. */
 	| { type: "user.dismissed"; note?: string }
 	| { type: "user.delivered"; note?: string }
+	/** `hostIdle` is false during a compaction too, when the charts hold the primary to be at rest. */
+	| { type: "user.pressedEnter"; hostIdle: boolean }
+	| { type: "user.askedForConsult"; model: string; destination?: "show" | "pipe" | "steer"; hostIdle: boolean }
 	| { type: "user.askedForReview" }
 	| { type: "user.choseModel"; advisorId: string; selector: string | null };
 
@@ -103,6 +121,7 @@ export type Message =
 			unshown: string[];
 	  }
 	| { type: "run.failed"; run: string; advisor: string; model: string; failure: Failure }
+	| { type: "run.skipped"; run: string; advisor: string }
 	| { type: "run.abandoned"; run: string; advisor: string }
 	| { type: "review.demanded"; advisor?: string }
 	/** `replacements` maps a held note that was not reconfirmed to the new note that takes its place. */
@@ -121,4 +140,4 @@ export type Message =
 	| { type: "note.displaced"; note: string }
 	| { type: "hold.lastChance" }
 	| { type: "user.liftedStop" }
-	| { type: "notes.sent"; startsTurn: boolean; spendsWake: boolean; immuneTurns: number };
+	| { type: "notes.sent"; delivery: Delivery };

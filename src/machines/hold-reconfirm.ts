@@ -3,7 +3,7 @@
  * so a note that would interrupt is held until the next review finds it still true.
  * The transitions out of `released` are the channel table.
  */
-import { chart, edit, notify, type Scope, type Signal, send, tell } from "./chart.ts";
+import { chart, edit, type Heard, notify, type Signal, send, tell } from "./chart.ts";
 import { atRest, mayWake, type Situation, watcherOf } from "./situation.ts";
 import { type Note, rank } from "./vocabulary.ts";
 import { gist } from "./wording.ts";
@@ -14,13 +14,13 @@ export interface NoteContext {
 	run?: string;
 }
 
-type Life = Scope<NoteContext>;
+type Life = Heard<NoteContext>;
 
 function isReport({ origin }: Note): boolean {
 	return origin === "done" || origin === "stuck";
 }
 
-function interrupts(note: Note, world: Situation): boolean {
+function mayInterrupt(note: Note, world: Situation): boolean {
 	const { interruptFrom } = world.policy;
 	return interruptFrom !== "never" && (isReport(note) || rank(note.severity) >= rank(interruptFrom));
 }
@@ -33,7 +33,7 @@ function mustHold({ context: { note }, event: { world } }: Life): boolean {
 	const { hold } = world.policy;
 	const covered = note.severity === "concern" ? hold !== "off" : note.severity === "blocker" && hold === "all";
 	const midRun = world.primary === "working" && !world.stopped;
-	return covered && midRun && note.origin === "review" && interrupts(note, world) && !blockedByImmunity(note, world);
+	return covered && midRun && note.origin === "review" && mayInterrupt(note, world) && !blockedByImmunity(note, world);
 }
 
 function stranded({ context, event: { world } }: Life): boolean {
@@ -92,7 +92,7 @@ export const holdReconfirm = chart<NoteContext>()
 				world.primary !== "working" && (note.severity === "blocker" || isReport(note)) && mayWake(world),
 			primaryFinished: ({ event }) => event.world.primary !== "working",
 			reportPastWakeLimit: ({ context, event }) => isReport(context.note) && event.world.wakesLeft <= 0,
-			doesNotInterrupt: ({ context, event }) => !interrupts(context.note, event.world),
+			doesNotInterrupt: ({ context, event }) => !mayInterrupt(context.note, event.world),
 			immune: ({ context, event }) => blockedByImmunity(context.note, event.world),
 			midRun: ({ event }) => event.type === "boundary.reached" && !event.final,
 			mayWake: ({ event }) => mayWake(event.world),

@@ -58,7 +58,7 @@ export function edgesOf(machine: AnyStateMachine): Edge[] {
 }
 
 /** `transition()` does not say which transitions it took, so each gets an action that does. */
-export function traced(machine: AnyStateMachine): AnyStateMachine {
+export function traced<Machine extends AnyStateMachine>(machine: Machine): Machine {
 	for (const [definition, edge] of declared(machine)) {
 		definition.actions = [{ type: "taken", params: edge }, ...definition.actions];
 	}

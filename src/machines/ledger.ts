@@ -83,7 +83,7 @@ export function record(ledger: Ledger, event: Event | Message): Ledger {
 		case "run.responded":
 			return {
 				...ledger,
-				usage: { ...ledger.usage, [event.advisor]: addUsage(usageOf(ledger, event.advisor), event.usage) },
+				usage: { ...ledger.usage, [event.advisor]: addUsage(usageOf(ledger.usage, event.advisor), event.usage) },
 			};
 		case "user.choseModel":
 			return produce(ledger, ({ models }) => {
@@ -107,7 +107,7 @@ export function record(ledger: Ledger, event: Event | Message): Ledger {
 	}
 }
 
-/** An advisor may be called `constructor`. */
-export function usageOf(ledger: Ledger, advisor: string): Usage {
-	return (Object.hasOwn(ledger.usage, advisor) && ledger.usage[advisor]) || NO_USAGE;
+/** Only own keys count, because an advisor may be called `constructor`. */
+export function usageOf(usage: Record<string, Usage>, advisor: string): Usage {
+	return (Object.hasOwn(usage, advisor) && usage[advisor]) || NO_USAGE;
 }

@@ -1,10 +1,17 @@
 /** What the primary is doing, and whether the user has told it to stop. */
 import { chart, edit, tell } from "./chart.ts";
+import type { Delivery } from "./vocabulary.ts";
+import { interrupts } from "./vocabulary.ts";
 
 export interface PrimaryContext {
 	turns: number;
 	/** Turns that advice has added since the user's last prompt. */
 	wakes: number;
+}
+
+/** A consult's report counts even in mid-run, so that automatic consults cannot keep the primary going for ever. */
+function costsWake(note: Delivery["notes"][number]): boolean {
+	return note.channel === "wake" || (interrupts(note) && note.origin !== "review");
 }
 
 export const primary = chart<PrimaryContext>()
@@ -13,8 +20,8 @@ export const primary = chart<PrimaryContext>()
 			turnErred: ({ event }) => event.type === "turn.ended" && event.outcome === "error",
 			turnAborted: ({ event }) => event.type === "turn.ended" && event.outcome === "aborted",
 			lastTurn: ({ event }) => event.type === "boundary.reached" && event.final,
-			startsTurn: ({ event }) => event.type === "notes.sent" && event.startsTurn,
-			spendsWake: ({ event }) => event.type === "notes.sent" && event.spendsWake,
+			startsTurn: ({ event }) => event.type === "notes.sent" && event.delivery.addsTurn,
+			spendsWake: ({ event }) => event.type === "notes.sent" && event.delivery.notes.some(costsWake),
 			wasStopped: ({ event }) => event.type === "session.restored" && event.snapshot.stopped,
 		},
 	})

@@ -19,7 +19,7 @@ import type { Effect, Reply } from "./effects.ts";
 import type { Event, Message } from "./events.ts";
 import { activeStates, advance, type Edge } from "./kernel.ts";
 import { close, record } from "./ledger.ts";
-import { reviewOf, type Situation, watcherOf } from "./situation.ts";
+import { reviewOf, type Situation } from "./situation.ts";
 import { CHARTS, type ChartName, type Instance, type State } from "./state.ts";
 import { survey, toSnapshot } from "./survey.ts";
 import type { Delivery } from "./vocabulary.ts";
@@ -33,14 +33,14 @@ export interface Step {
 	states: string[];
 }
 
-export interface Result {
+export interface Reduction {
 	state: State;
 	effects: Effect[];
 	reply: Reply;
 	trace: Step[];
 }
 
-interface Pass extends Result {
+interface Pass extends Reduction {
 	world: Situation;
 	queue: (Event | Message)[];
 	outbox: Delivery["notes"];
@@ -48,7 +48,7 @@ interface Pass extends Result {
 
 const ORDER = Object.keys(CHARTS);
 
-export function reduce(state: State, event: Event): Result {
+export function reduce(state: State, event: Event): Reduction {
 	const draft = { instances: { ...state.instances }, ledger: state.ledger };
 	const pass: Pass = { state: draft, world: survey(state), effects: [], reply: {}, trace: [], queue: [], outbox: [] };
 	if (event.type === "session.restored") circulate(pass, { type: "session.left" });
@@ -125,16 +125,12 @@ function offer(pass: Pass, instance: Instance, event: Event | Message): boolean 
 function handOver(pass: Pass, event: Event): void {
 	const notes = pass.outbox;
 	if (notes.length === 0) return;
-	const via = event.type === "boundary.reached" ? "boundary" : event.type === "user.prompted" ? "prompt" : "idle";
-	const addsTurn = event.type === "boundary.reached" ? event.final : via === "idle";
-	const delivery: Delivery = { notes, via, addsTurn };
-	if (via === "boundary") pass.reply.delivery = delivery;
+	// At a boundary the host is waiting for the answer, and a prompt brings a turn of its own.
+	const atBoundary = event.type === "boundary.reached";
+	const delivery: Delivery = { notes, addsTurn: atBoundary ? event.final : event.type !== "user.prompted" };
+	if (atBoundary) pass.reply.delivery = delivery;
 	else pass.effects.push({ type: "deliver", delivery });
-
-	const interrupts = notes.filter(({ channel }) => channel === "steer" || channel === "wake");
-	const immunities = interrupts.map(({ advisor }) => watcherOf(pass.world, advisor)?.spec.immuneTurns ?? 0);
-	const spendsWake = interrupts.some(({ channel, origin }) => channel === "wake" || origin !== "review");
-	circulate(pass, { type: "notes.sent", startsTurn: addsTurn, spendsWake, immuneTurns: Math.max(0, ...immunities) });
+	circulate(pass, { type: "notes.sent", delivery });
 	reconsider(pass);
 }
 

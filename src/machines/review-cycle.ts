@@ -78,8 +78,9 @@ export const reviewCycle = chart<ReviewContext>()
 			"advisor.configured": { actions: configure },
 			"session.switched": {
 				target: ".suspended",
-				actions: [cursor("forget"), clearFailure, edit((cycle) => (cycle.reviews = 0))],
+				actions: [cursor("forget"), clearFailure, edit((cycle) => Object.assign(cycle, { reviews: 0, resets: 0 }))],
 			},
+			"history.expired": { actions: edit((cycle) => (cycle.resets = (cycle.resets ?? 0) + 1)) },
 			"advisor.removed": { target: ".removed", actions: cursor("forget") },
 		},
 		states: {
@@ -167,6 +168,7 @@ export const reviewCycle = chart<ReviewContext>()
 										},
 										{ target: "backoff", actions: [keepBatch, edit((cycle) => cycle.retries++)] },
 									],
+									"run.skipped": { target: "idle", actions: edit((cycle) => (cycle.inReview = 0)) },
 									"run.abandoned": { target: "idle", actions: keepBatch },
 									"advisor.configured": { guard: "rebuilt", actions: [configure, startAfresh, cancelReview] },
 								},

@@ -1,5 +1,5 @@
 /** The data of a review cycle, and the actions that its transitions name. */
-import { edit, notify, perform, type Scope, type Signal, tell } from "./chart.ts";
+import { edit, type Heard, notify, perform, type Signal, tell } from "./chart.ts";
 import type { CursorMove, Effect } from "./effects.ts";
 import type { Event, Message } from "./events.ts";
 import { pairReplacements } from "./replacement.ts";
@@ -18,27 +18,29 @@ export interface ReviewContext {
 	modelIndex: number;
 	retries: number;
 	reviews: number;
+	resets?: number;
 	/** The failure that the user was last told of. A completed review clears it. */
 	failure?: Failure;
 }
 
-export type Cycle = Scope<ReviewContext>;
+export type Cycle = Heard<ReviewContext>;
 
 export function modelOf({ spec, modelIndex }: ReviewContext): string | undefined {
 	return spec.models[modelIndex] ?? spec.models[0];
 }
 
 export function requestReview({ context, event }: Cycle): Event {
-	const { id: advisor, name, maxToolRounds: rounds } = context.spec;
+	const { id: advisor, name, maxToolRounds: rounds, afterRun } = context.spec;
 	const timeoutMs = event.world.policy.reviewTimeoutMs;
 	const model = modelOf(context) ?? "";
-	const plan = { purpose: "review", advisor, name, model, rounds, spareRequests: SPARE_REQUESTS, timeoutMs } as const;
+	const purpose = afterRun ? "after-run" : "review";
+	const plan = { purpose, advisor, name, model, rounds, spareRequests: SPARE_REQUESTS, timeoutMs } as const;
 	return { type: "run.requested", plan };
 }
 
 export function announceCompletion({
 	event,
-}: Scope<ReviewContext, Extract<Signal, { type: "run.completed" }>>): Message {
+}: Heard<ReviewContext, Extract<Signal, { type: "run.completed" }>>): Message {
 	const { advisor, run, capped, unshown, world } = event;
 	const shown = world.notes.filter(({ id }) => !unshown.includes(id));
 	const replacements = capped ? {} : pairReplacements(shown, advisor, run);
@@ -64,7 +66,7 @@ export const configure = edit<ReviewContext, Extract<Signal, { type: "advisor.co
 	(cycle, event) => (cycle.spec = event.spec),
 );
 
-type Failed = Scope<ReviewContext, Extract<Signal, { type: "run.failed" }>>;
+type Failed = Heard<ReviewContext, Extract<Signal, { type: "run.failed" }>>;
 
 export const sayFailed = notify(
 	"error",

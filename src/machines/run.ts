@@ -1,8 +1,11 @@
 /** One stretch of model work: a review, a consult or a role's task. The loop asks it before each request and read. */
-import { chart, edit, notify, perform, reply, type Scope, tell } from "./chart.ts";
+import { chart, edit, type Heard, notify, perform, reply, tell } from "./chart.ts";
 import type { Effect } from "./effects.ts";
 import type { Message } from "./events.ts";
 import type { Failure, RunOutcome, RunPlan } from "./vocabulary.ts";
+
+/** Under the after-run preset, a run in which the agent said less than this is not worth a request. */
+const SHORT_RUN_CHARS = 200;
 
 export interface RunContext {
 	id: string;
@@ -14,16 +17,21 @@ export interface RunContext {
 	failure?: Failure;
 }
 
-type Work = Scope<RunContext>;
+type RunScope = Heard<RunContext>;
 
-function finish({ context }: Work, outcome: RunOutcome): Effect {
+/** A held note is waiting for this run to ask about it. */
+function mustAsk({ context, event }: RunScope): boolean {
+	return event.world.notes.some((note) => note.advisor === context.plan.advisor && note.awaitsReconfirm);
+}
+
+function finish({ context }: RunScope, outcome: RunOutcome): Effect {
 	return { type: "finishRun", run: context.id, plan: context.plan, outcome };
 }
 
 function completion(capped: boolean) {
 	return [
-		perform((work: Work) => finish(work, { status: "completed", capped })),
-		tell(({ context: { id, plan, toolCalls }, event }: Work) => {
+		perform((work: RunScope) => finish(work, { status: "completed", capped })),
+		tell(({ context: { id, plan, toolCalls }, event }: RunScope) => {
 			const proseChars = event.type === "run.ended" ? event.proseChars : 0;
 			const unshown = (event.type === "run.ended" && event.unshown) || [];
 			return { type: "run.completed", run: id, advisor: plan.advisor, capped, toolCalls, proseChars, unshown };
@@ -31,7 +39,7 @@ function completion(capped: boolean) {
 	];
 }
 
-function proposeReport({ context: { plan }, event }: Work): Message {
+function proposeReport({ context: { plan }, event }: RunScope): Message {
 	if (event.type !== "run.ended" || !event.report || !plan.report || plan.report === "show") {
 		throw new Error("Only a consult with a report for the primary proposes one.");
 	}
@@ -39,7 +47,7 @@ function proposeReport({ context: { plan }, event }: Work): Message {
 	return { type: "note.proposed", content, charged: false };
 }
 
-const permit = [edit<RunContext, Work["event"]>((run) => run.requests++), reply({ verdict: "go" })];
+const permit = [edit<RunContext, RunScope["event"]>((run) => run.requests++), reply({ verdict: "go" })];
 
 export const run = chart<RunContext>()
 	.extend({
@@ -54,6 +62,12 @@ export const run = chart<RunContext>()
 			overBudget: ({ event }) => event.world.overBudget,
 			requestCapReached: ({ context }) => context.requests >= context.plan.rounds + context.plan.spareRequests,
 			roundsSpent: ({ context }) => context.rounds >= context.plan.rounds,
+			nothingNew: (scope) => scope.event.type === "run.prepared" && scope.event.observations === 0 && !mustAsk(scope),
+			shortRun: (scope) =>
+				scope.event.type === "run.prepared" &&
+				scope.context.plan.purpose === "after-run" &&
+				scope.event.agentChars < SHORT_RUN_CHARS &&
+				!mustAsk(scope),
 			hasTimeLimit: ({ context }) => context.plan.timeoutMs > 0,
 			charged: ({ event }) => event.type === "note.accepted" && event.charged,
 			reportsToUser: ({ context, event }) =>
@@ -103,6 +117,11 @@ export const run = chart<RunContext>()
 							if (event.investigates) work.rounds++;
 						}),
 					},
+					"run.prepared": [
+						{ guard: "nothingNew", target: "skipped" },
+						{ guard: "shortRun", target: "skipped" },
+						{ actions: reply({ verdict: "go" }) },
+					],
 					"note.accepted": { guard: "charged", actions: edit((work) => work.notesCharged++) },
 					"run.ended": [
 						{
@@ -193,6 +212,14 @@ export const run = chart<RunContext>()
 						actions: notify("error", ({ context }) => `The consult failed: ${context.failure?.cause}`),
 					},
 					{ target: "failed" },
+				],
+			},
+			skipped: {
+				type: "final",
+				entry: [
+					reply({ verdict: "skipped" }),
+					perform((work) => finish(work, { status: "skipped" })),
+					tell(({ context }) => ({ type: "run.skipped", run: context.id, advisor: context.plan.advisor })),
 				],
 			},
 			completed: { id: "completed", type: "final" },

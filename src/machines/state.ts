@@ -1,5 +1,5 @@
 /** The whole state: one XState snapshot for each living chart, and a ledger of plain facts. */
-import type { AnyMachineSnapshot, AnyStateMachine, StateValue } from "xstate";
+import type { AnyMachineSnapshot, AnyStateMachine, SnapshotFrom, StateValue } from "xstate";
 import { admission } from "./admission.ts";
 import { autoConsult } from "./auto-consult.ts";
 import { catchUpBackoff } from "./catch-up-backoff.ts";
@@ -69,13 +69,17 @@ export function initialState(): State {
 	return { instances: Object.fromEntries(instances), ledger: EMPTY_LEDGER };
 }
 
-export function instancesOf(state: State, chart: ChartName): Instance[] {
-	return Object.values(state.instances).filter((instance) => instance.chart === chart);
+/** A snapshot that knows its chart's states and data, so that reading a state that was renamed does not compile. */
+export type SnapshotOf<Name extends ChartName> = SnapshotFrom<(typeof CHARTS)[Name]>;
+
+export function snapshotsOf<Name extends ChartName>(state: State, chart: Name): SnapshotOf<Name>[] {
+	const instances = Object.values(state.instances).filter((instance) => instance.chart === chart);
+	return instances.map(({ snapshot }) => snapshot as SnapshotOf<Name>);
 }
 
 /** The snapshot of a chart of which there is exactly one. */
-export function only(state: State, chart: ChartName): AnyMachineSnapshot {
-	return (state.instances[chart] as Instance).snapshot;
+export function only<Name extends ChartName>(state: State, chart: Name): SnapshotOf<Name> {
+	return state.instances[chart]?.snapshot as SnapshotOf<Name>;
 }
 
 /** The state as JSON. Unlike a snapshot it holds state names, so only the same charts can resume from it. */

@@ -1,57 +1,58 @@
 /** Reads the charts' states into the situation that they share, and into the snapshot that is stored. */
 import type { PendingNote, Place } from "./effects.ts";
-import type { NoteContext } from "./hold-reconfirm.ts";
 import { spentUsd } from "./ledger.ts";
-import type { ReviewContext } from "./review-steps.ts";
-import type { RunContext } from "./run.ts";
 import type { ActiveRun, Situation, Watcher } from "./situation.ts";
 import { SNAPSHOT_VERSION, type Snapshot } from "./snapshot.ts";
-import { type Instance, instancesOf, only, type State } from "./state.ts";
-import type { TaskContext } from "./task.ts";
+import type { SnapshotOf } from "./state.ts";
+import { only, type State, snapshotsOf } from "./state.ts";
 import type { Note, Task } from "./vocabulary.ts";
 
 const DISMISSALS_IN_SNAPSHOT = 50;
 
-const PLACES: [Place, string][] = [
-	["inbox", "pending.inbox"],
-	["held", "pending.held"],
-	["aside", "pending.outbound.aside"],
-	["steer", "pending.outbound.steer"],
-	["hand", "hand"],
-	["sent", "sent"],
-];
-
-function pendingNote({ snapshot }: Instance): PendingNote {
-	const { note, run }: NoteContext = snapshot.context;
-	const place = PLACES.find(([, state]) => snapshot.matches(state))?.[0] ?? "deferred";
-	return { ...note, run, place, awaitsReconfirm: snapshot.matches("pending.held.offered") };
+function placeOf(note: SnapshotOf<"hold-reconfirm">): Place {
+	if (note.matches({ pending: "inbox" })) return "inbox";
+	if (note.matches({ pending: "held" })) return "held";
+	if (note.matches({ pending: { outbound: "aside" } })) return "aside";
+	if (note.matches({ pending: { outbound: "steer" } })) return "steer";
+	if (note.matches("hand")) return "hand";
+	return note.matches("sent") ? "sent" : "deferred";
 }
 
-function activeRun({ snapshot }: Instance): ActiveRun {
-	const { id, plan, notesCharged }: RunContext = snapshot.context;
+function pendingNote(snapshot: SnapshotOf<"hold-reconfirm">): PendingNote {
+	const { note, run } = snapshot.context;
+	return {
+		...note,
+		run,
+		place: placeOf(snapshot),
+		awaitsReconfirm: snapshot.matches({ pending: { held: "offered" } }),
+	};
+}
+
+function activeRun(snapshot: SnapshotOf<"run">): ActiveRun {
+	const { id, plan, notesCharged } = snapshot.context;
 	return { id, plan, notesCharged, queued: snapshot.matches("queued") };
 }
 
-function watcher({ snapshot }: Instance, able: boolean): Watcher {
-	const { spec, unseen, inReview }: ReviewContext = snapshot.context;
+function watcher(snapshot: SnapshotOf<"review-cycle">, able: boolean): Watcher {
+	const { spec, unseen, inReview } = snapshot.context;
 	const ready = able && spec.models.length > 0;
 	const starting = ready && snapshot.matches({ active: { cycle: "idle", backlog: "due" } });
-	const reviewing = starting || snapshot.matches({ active: { cycle: "reviewing" } });
 	return {
 		spec,
 		behind: unseen + inReview,
-		reviewing,
+		reviewing: starting || snapshot.matches({ active: { cycle: "reviewing" } }),
 		retrying: ready && snapshot.matches({ active: { cycle: "backoff" } }),
 	};
 }
 
-function taskOf({ snapshot }: Instance, runs: ActiveRun[]): Task {
-	const { id, plan, run }: TaskContext = snapshot.context;
-	const { progress, attention } = snapshot.value.kept;
+function taskOf({ context, value }: SnapshotOf<"task">, runs: ActiveRun[]): Task[] {
+	if (value === "forgotten") return [];
+	const { id, plan, run } = context;
+	const { progress, attention } = value.kept;
 	const working = runs.find((other) => other.id === run)?.queued === false ? "running" : "queued";
 	const status =
 		progress === "working" || progress === "new" ? working : progress === "archived" ? "completed" : progress;
-	return { id, plan, status, unread: attention === "unread" };
+	return [{ id, plan, status, unread: attention === "unread" }];
 }
 
 export function survey(state: State): Situation {
@@ -61,7 +62,7 @@ export function survey(state: State): Situation {
 	const automatic = power !== "off" && attention !== "paused" && settings !== "sealed";
 	const watching = automatic && (power === "on" || policy.watchByDefault);
 	const overBudget = policy.sessionUsd !== null && spentUsd(state.ledger) >= policy.sessionUsd;
-	const runs = instancesOf(state, "run").map(activeRun);
+	const runs = snapshotsOf(state, "run").map(activeRun);
 	return {
 		policy,
 		closed,
@@ -72,10 +73,10 @@ export function survey(state: State): Situation {
 		stopped: primary.permission === "stopped",
 		wakesLeft: policy.wakesPerPrompt - tally.wakes,
 		immune: only(state, "immune-turns").value === "immune",
-		watchers: instancesOf(state, "review-cycle").map((instance) => watcher(instance, watching && !overBudget)),
+		watchers: snapshotsOf(state, "review-cycle").map((snapshot) => watcher(snapshot, watching && !overBudget)),
 		runs,
-		tasks: instancesOf(state, "task").map((instance) => taskOf(instance, runs)),
-		notes: instancesOf(state, "hold-reconfirm").map(pendingNote),
+		tasks: snapshotsOf(state, "task").flatMap((snapshot) => taskOf(snapshot, runs)),
+		notes: snapshotsOf(state, "hold-reconfirm").map(pendingNote),
 	};
 }
 

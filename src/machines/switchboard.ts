@@ -1,5 +1,5 @@
 /** The user's two switches, and two things that act like one: the spending limit, and settings that are broken. */
-import { chart, notify } from "./chart.ts";
+import { chart, notify, reply, tell } from "./chart.ts";
 
 export const switchboard = chart<Record<string, never>>()
 	.extend({
@@ -7,6 +7,10 @@ export const switchboard = chart<Record<string, never>>()
 			turnedOn: ({ event }) => event.type === "user.switched" && event.on === true,
 			turnedOff: ({ event }) => event.type === "user.switched" && event.on === false,
 			wasPaused: ({ event }) => event.type === "session.restored" && event.snapshot.paused,
+			inboxCanLeave: ({ event }) =>
+				event.type === "user.pressedEnter" &&
+				event.hostIdle &&
+				event.world.notes.some(({ place }) => place === "inbox"),
 			settingsBroken: ({ event }) => event.world.policy.broken === true,
 			settingsSound: ({ event }) => event.world.policy.broken !== true,
 			turnedOnJustNow: ({ event }) => event.type === "user.switched" && event.on === true && !event.remembered,
@@ -35,7 +39,15 @@ export const switchboard = chart<Record<string, never>>()
 				initial: "attentive",
 				on: { "session.restored": [{ guard: "wasPaused", target: ".paused" }, { target: ".attentive" }] },
 				states: {
-					attentive: { on: { "user.paused": "paused" } },
+					attentive: {
+						on: {
+							"user.paused": "paused",
+							"user.pressedEnter": {
+								guard: "inboxCanLeave",
+								actions: [reply({ verdict: "go" }), tell(() => ({ type: "user.delivered" }))],
+							},
+						},
+					},
 					paused: { on: { "user.resumed": "attentive" } },
 				},
 			},

@@ -1,5 +1,5 @@
 /** A role's task, which outlives its runs: it can be continued, and its result waits to be read. */
-import { chart, edit, reply, type Scope, tell } from "./chart.ts";
+import { chart, edit, type Heard, reply, tell } from "./chart.ts";
 import type { RunPlan, Task } from "./vocabulary.ts";
 
 const TASKS_KEPT = 30;
@@ -10,7 +10,7 @@ export interface TaskContext {
 	run?: string;
 }
 
-function restoredAs(...statuses: Task["status"][]): (scope: Scope<TaskContext>) => boolean {
+function restoredAs(...statuses: Task["status"][]): (scope: Heard<TaskContext>) => boolean {
 	return ({ event }) => event.type === "task.restored" && statuses.includes(event.status);
 }
 

@@ -1,9 +1,10 @@
-/** What the UI and the journal read from the state. */
+/** What the effects read from the state. They read nothing else of it. */
 import type { PendingNote } from "./effects.ts";
 import { spentUsd, usageOf } from "./ledger.ts";
-import { modelOf, type ReviewContext } from "./review-steps.ts";
+import { modelOf } from "./review-steps.ts";
 import type { ActiveRun, Situation } from "./situation.ts";
-import { type Instance, instancesOf, only, type State } from "./state.ts";
+import type { SnapshotOf } from "./state.ts";
+import { only, type State, snapshotsOf } from "./state.ts";
 import { survey } from "./survey.ts";
 import type { AdvisorSpec, Failure, ModeChoice, Usage } from "./vocabulary.ts";
 
@@ -17,6 +18,8 @@ export interface WatcherView {
 	/** There is work that it is meant to review, and has not finished reviewing. */
 	owesReview: boolean;
 	reviews: number;
+	/** How often its history has expired. */
+	resets: number;
 	failure?: Failure;
 	usage: Usage;
 }
@@ -31,8 +34,15 @@ export interface View {
 	inbox: PendingNote[];
 	/** Undelivered notes that are not the user's to handle. */
 	underway: PendingNote[];
+	/** The tier and profile that `/mode` chose. */
+	effort: ModeChoice;
+	/** The models that were chosen for this session alone, and what was spent, each by advisor id. */
+	sessionModels: Record<string, string>;
+	usage: Record<string, Usage>;
 	spentUsd: number;
 	primaryWaits: boolean;
+	/** Whether a boundary in the middle of a run could deliver a note or make the primary wait. */
+	needsBoundary: boolean;
 	world: Situation;
 }
 
@@ -43,12 +53,11 @@ export interface Facts {
 	wakesLeft: number;
 }
 
-function phaseOf({ snapshot }: Instance, mode: View["mode"], world: Situation): Phase {
-	const { spec }: ReviewContext = snapshot.context;
-	const cycle = snapshot.value.active?.cycle;
-	if (!cycle) return mode === "paused" ? "paused" : "off";
+function phaseOf({ context, value }: SnapshotOf<"review-cycle">, mode: View["mode"], world: Situation): Phase {
+	if (typeof value === "string") return mode === "paused" ? "paused" : "off";
+	const { cycle } = value.active;
 	if (cycle === "reviewing") return "reviewing";
-	if (spec.models.length === 0) return "no_model";
+	if (context.spec.models.length === 0) return "no_model";
 	if (world.overBudget) return "out_of_budget";
 	return cycle === "backoff" ? "retrying" : cycle;
 }
@@ -58,15 +67,16 @@ export function viewOf(state: State): View {
 	const { power, settings } = only(state, "switchboard").value;
 	const sealed = settings === "sealed";
 	const mode = power === "off" || sealed ? "off" : !world.automatic ? "paused" : world.watching ? "on" : "unwatched";
-	const watchers = instancesOf(state, "review-cycle").map((instance): WatcherView => {
-		const context: ReviewContext = instance.snapshot.context;
-		const { spec, unseen, reviews, failure } = context;
-		const usage = usageOf(state.ledger, spec.id);
-		const { active } = instance.snapshot.value;
-		const owesReview = active !== undefined && (active.backlog !== "empty" || active.cycle === "reviewing");
-		const phase = phaseOf(instance, mode, world);
-		return { spec, phase, model: modelOf(context), unseen, owesReview, reviews, failure, usage };
+	const watchers = snapshotsOf(state, "review-cycle").map((snapshot): WatcherView => {
+		const { context, value } = snapshot;
+		const { spec, unseen, reviews, failure, resets = 0 } = context;
+		const usage = usageOf(state.ledger.usage, spec.id);
+		const owesReview =
+			typeof value !== "string" && (value.active.backlog !== "empty" || value.active.cycle === "reviewing");
+		const phase = phaseOf(snapshot, mode, world);
+		return { spec, phase, model: modelOf(context), unseen, owesReview, reviews, resets, failure, usage };
 	});
+	const underway = world.notes.filter((note) => note.place !== "inbox");
 	return {
 		mode,
 		sealed,
@@ -74,21 +84,14 @@ export function viewOf(state: State): View {
 		world,
 		runs: world.runs,
 		inbox: world.notes.filter((note) => note.place === "inbox"),
-		underway: world.notes.filter((note) => note.place !== "inbox"),
+		underway,
+		effort: only(state, "mode").context,
+		sessionModels: state.ledger.models,
+		usage: state.ledger.usage,
 		spentUsd: spentUsd(state.ledger),
 		primaryWaits: only(state, "catch-up-backoff").matches("waiting"),
+		needsBoundary: underway.length > 0 || watchers.some(({ spec }) => spec.syncBacklog),
 	};
-}
-
-/** Whether a boundary in the middle of a run could deliver a note or make the primary wait. */
-export function needsBoundary(state: State): boolean {
-	const { notes, watchers } = survey(state);
-	return notes.some(({ place }) => place !== "inbox") || watchers.some(({ spec }) => spec.syncBacklog);
-}
-
-export function modeOf(state: State): ModeChoice & { switching: boolean } {
-	const { context, value } = only(state, "mode");
-	return { ...context, switching: value === "switching" };
 }
 
 export function factsOf(state: State): Facts {

@@ -25,8 +25,12 @@ export interface Draft {
  * Where a consult's report goes. `done` and `stuck` are automatic, and the user asked for the others. `pipe` and `steer`
  * become `inbox` if the user then stops the primary.
  */
-export type ReportRoute = "done" | "stuck" | "pipe" | "steer" | "inbox" | "show";
-export type Origin = "review" | "after-run" | Exclude<ReportRoute, "show">;
+export type Destination = "done" | "stuck" | "pipe" | "steer" | "inbox" | "show";
+export type Origin = "review" | "after-run" | Exclude<Destination, "show">;
+
+export function interrupts({ channel }: Delivery["notes"][number]): boolean {
+	return channel === "steer" || channel === "wake";
+}
 
 export interface Note extends Draft {
 	id: string;
@@ -53,10 +57,9 @@ export interface ClosedNote {
 
 export type Channel = "aside" | "steer" | "wake" | "inbox" | "hand";
 
-/** One message to the primary. `via` is the moment at which the host takes it. */
+/** One message to the primary. */
 export interface Delivery {
 	notes: (Note & { channel: Channel })[];
-	via: "boundary" | "prompt" | "idle";
 	addsTurn: boolean;
 }
 
@@ -103,7 +106,7 @@ export interface Policy {
 
 /** Everything that is fixed when a run is requested. */
 export interface RunPlan {
-	purpose: "review" | "consult" | "role";
+	purpose: "review" | "after-run" | "consult" | "role";
 	/** Whose run it is. Consults and roles start with `@`, which no watcher's id does. */
 	advisor: string;
 	name: string;
@@ -114,9 +117,7 @@ export interface RunPlan {
 	spareRequests: number;
 	/** 0 means no limit. */
 	timeoutMs: number;
-	report?: ReportRoute;
-	/** Names the caller's task and callbacks, which stay in the effects layer. */
-	ticket?: string;
+	report?: Destination;
 	background?: boolean;
 	/** The task that a role's run belongs to, and the folder of its artifacts. */
 	task?: string;
@@ -153,7 +154,14 @@ export interface Failure {
 }
 
 export type RunOutcome =
-	{ status: "completed"; capped: boolean } | { status: "failed"; cause: string } | { status: "cancelled" };
+	| { status: "completed"; capped: boolean }
+	| { status: "failed"; cause: string }
+	| { status: "cancelled" }
+	| { status: "skipped" };
+
+/** Why an advisor's history was swapped for the brief. */
+export type ExpiryReason =
+	"rebuilt" | "nearWindow" | "newPrompt" | "coldCache" | "ceiling" | "overflow" | "otherBranch";
 
 export interface StopReceipt {
 	advisorName: string;

@@ -1,21 +1,17 @@
-/** What happens around a session, apart from the events that the reducer hears. */
-import { viewOf } from "../machines/views.ts";
-import type { App } from "../effects/app.ts";
 import { keepBacklog } from "../effects/advisors/backlog.ts";
 import type { Lifecycle } from "../effects/host/host.ts";
-import { resumeRoles } from "../effects/ui/roles/register.ts";
-import { deliverOnEnter } from "../effects/ui/register.ts";
-import { welcome } from "../effects/ui/welcome.ts";
+import type { Assembly } from "./assemble.ts";
 
-export function createLifecycle(app: App): Lifecycle {
-	const { host, runtime, settings, notices, journal } = app;
-	const takeUpBacklog = keepBacklog(app);
+/** `greet` is the screen's part in opening a session. */
+export function createLifecycle(assembly: Assembly, greet: () => Promise<void>): Lifecycle {
+	const { core, branch, primary, platform, settings, notices, journal, runs } = assembly;
+	const takeUpBacklog = keepBacklog({ core, branch, platform, runs });
 
 	/** Nobody will open the inbox of a headless run, so it waits for the last review and prints what is left. */
 	async function drain(): Promise<void> {
-		runtime.dispatch({ type: "session.draining" });
-		await host.gate.passed();
-		for (const { severity, advisorName, text } of viewOf(runtime.state).world.notes) {
+		core.dispatch({ type: "session.draining" });
+		await primary.released();
+		for (const { severity, advisorName, text } of core.view().world.notes) {
 			notices.autonomous({ level: "note", text: `${severity} from ${advisorName}: ${text}` });
 		}
 	}
@@ -24,17 +20,16 @@ export function createLifecycle(app: App): Lifecycle {
 		async opened() {
 			await settings.reload();
 			takeUpBacklog();
-			await resumeRoles(app);
-			welcome(app);
+			await greet();
 		},
 		refresh: () => settings.reload(),
-		emptyEnter: () => deliverOnEnter(app),
+		turnEnding: () => void settings.retryMissingModels().catch(notices.crashed),
 		async closing() {
 			try {
-				if (!host.ctx.hasUI) await drain();
+				if (platform.isHeadless()) await drain();
 			} finally {
-				runtime.close();
-				await journal.flush().finally(notices.close);
+				core.close();
+				await journal.flush();
 			}
 		},
 	};

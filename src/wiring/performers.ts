@@ -1,32 +1,35 @@
-/** Who does each effect. */
-import type { App } from "../effects/app.ts";
-import { SNAPSHOT_ENTRY } from "../effects/transcript/restoration.ts";
-import { logFailure } from "../effects/journal/error-log.ts";
-import type { Performers } from "../effects/runtime.ts";
+import type { Roles } from "../effects/advisors/role/roles.ts";
+import type { Runs } from "../effects/advisors/runs.ts";
 import { messageOf } from "../effects/base/text.ts";
+import { appendFailure } from "../effects/journal/error-log.ts";
+import type { Ports } from "../effects/ports.ts";
+import type { Performers } from "../effects/runtime.ts";
 
-export function createPerformers(app: App): Performers {
-	const { host, runs, notices } = app;
+type Needs = Pick<Ports, "core" | "branch" | "primary" | "platform" | "notices"> & {
+	runs: Runs;
+	roles: () => Promise<Roles>;
+};
+
+export function createPerformers({ core, branch, primary, platform, notices, runs, roles }: Needs): Performers {
 	return {
-		saveSnapshot: ({ snapshot }) => host.pi.appendEntry(SNAPSHOT_ENTRY, snapshot),
+		saveSnapshot: ({ snapshot }) => branch.saveSnapshot(snapshot),
 		startRun: runs.start,
 		finishRun: runs.finish,
 		moveCursor: runs.moveCursor,
-		deliver: ({ delivery }) => host.deliver(delivery),
+		deliver: ({ delivery }) => primary.deliver(delivery),
 		switchMode: ({ choice, keepsSavedTier }) =>
-			void app
-				.roles()
-				.then((roles) => roles.routes.switchTo(choice, keepsSavedTier))
+			void roles()
+				.then(({ placer }) => placer.switchTo(choice, keepsSavedTier))
 				.then(
-					() => app.runtime.dispatch({ type: "mode.switched", choice }),
-					(error) => app.runtime.dispatch({ type: "mode.switchFailed", cause: messageOf(error) }),
+					() => core.dispatch({ type: "mode.switched", choice }),
+					(error) => core.dispatch({ type: "mode.switchFailed", cause: messageOf(error) }),
 				),
-		holdPrimary: host.gate.close,
-		releasePrimary: host.gate.open,
-		abortPrimary: () => host.ctx.abort(),
-		showStopReceipt: ({ receipt }) => host.showStopReceipt(receipt),
+		holdPrimary: primary.hold,
+		releasePrimary: primary.release,
+		abortPrimary: () => primary.abort(),
+		showStopReceipt: ({ receipt }) => primary.showStopReceipt(receipt),
 		showReport: ({ text, model }) => notices.card({ level: "report", text, model }),
 		notify: ({ notice }) => notices.autonomous(notice),
-		logFailure: (failure) => void logFailure(host.agentDir, failure).catch(notices.crashed),
+		logFailure: (failure) => void appendFailure(platform.agentDir, failure).catch(notices.crashed),
 	};
 }

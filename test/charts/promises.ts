@@ -2,12 +2,14 @@
 import assert from "node:assert/strict";
 import { nodesOf } from "../../src/machines/kernel.ts";
 import { reduce } from "../../src/machines/reducer.ts";
-import { fromCheckpoint, initialState, toCheckpoint } from "../../src/machines/state.ts";
+import { fromCheckpoint, initialState, only, toCheckpoint } from "../../src/machines/state.ts";
 import { survey } from "../../src/machines/survey.ts";
-import { modeOf, needsBoundary } from "../../src/machines/views.ts";
+import { viewOf } from "../../src/machines/views.ts";
 import { rank } from "../../src/machines/vocabulary.ts";
 import { fingerprint } from "../../src/machines/wording.ts";
+import { isWatchers } from "./session.ts";
 
+const modeOf = (state) => ({ ...viewOf(state).effort, switching: only(state, "mode").matches("switching") });
 const json = (value) => JSON.parse(JSON.stringify(value));
 const effectsOf = (record, type) => record.effects.filter((effect) => effect.type === type);
 const sentIn = (record) => record.deliveries.flatMap((delivery) => delivery.notes);
@@ -17,9 +19,7 @@ const runOf = ({ was, event }) => was.runs.find(({ id }) => id === event.run);
 const interrupts = ({ channel }) => channel === "steer" || channel === "wake";
 const fateIn = (record, id) => record.trace.findLast((step) => step.id === id)?.states[0];
 const completed = (record) =>
-	effectsOf(record, "finishRun").find(
-		({ plan, outcome }) => plan.purpose === "review" && outcome.status === "completed",
-	);
+	effectsOf(record, "finishRun").find(({ plan, outcome }) => isWatchers(plan) && outcome.status === "completed");
 
 function deterministic({ log }) {
 	const replay = (state, records) => {
@@ -259,7 +259,7 @@ function reviewedInOrder({ log }) {
 		if (event.type === "backlog.restored" && record.trace.length > 0) advisors.get(event.advisor).seen += event.turns;
 		if (event.type === "turn.ended" && was.watching) for (const cursor of advisors.values()) cursor.seen++;
 		for (const { type, plan, run, outcome, advisor = plan?.advisor } of record.effects) {
-			if (plan && plan.purpose !== "review") continue;
+			if (plan && !isWatchers(plan)) continue;
 			if (advisor && !advisors.has(advisor)) advisors.set(advisor, { seen: 0, passed: 0 });
 			const cursor = advisors.get(advisor);
 			if (type === "moveCursor" && event.type !== "user.askedForReview") cursor.passed = cursor.seen;
@@ -268,7 +268,11 @@ function reviewedInOrder({ log }) {
 				Object.assign(cursor, { run, upTo: cursor.seen });
 			}
 			if (type === "finishRun")
-				Object.assign(cursor, { run: undefined }, outcome.status === "completed" && { passed: cursor.upTo });
+				Object.assign(
+					cursor,
+					{ run: undefined },
+					["completed", "skipped"].includes(outcome.status) && { passed: cursor.upTo },
+				);
 		}
 		for (const { spec, behind } of world.watching ? world.watchers : []) {
 			const { seen, passed } = advisors.get(spec.id);
@@ -406,7 +410,7 @@ function rolesKeepTheirWord({ log }) {
 
 function skippedBoundariesAreIdle({ log }) {
 	for (const record of log.filter(({ event }) => event.final === false && event.type === "turn.ended")) {
-		if (needsBoundary(record.before)) continue;
+		if (viewOf(record.before).needsBoundary) continue;
 		assert.deepEqual(effectsOf(record, "holdPrimary"), []);
 		assert.equal(reduce(record.state, { type: "boundary.reached", final: false }).state, record.state);
 	}

@@ -37,6 +37,8 @@ export const SPEC = {
 	afterRun: false,
 };
 
+export const isWatchers = ({ purpose }) => purpose === "review" || purpose === "after-run";
+
 export class Session {
 	state = initialState();
 	world = survey(this.state);

@@ -2,9 +2,9 @@
 import * as fc from "fast-check";
 import { consultPlan } from "../../src/machines/auto-consult.ts";
 import { toClosed } from "../../src/machines/ledger.ts";
-import { modeOf } from "../../src/machines/views.ts";
+import { only } from "../../src/machines/state.ts";
 import { SEVERITIES, TRIGGERS } from "../../src/machines/vocabulary.ts";
-import { Session } from "./session.ts";
+import { isWatchers, Session } from "./session.ts";
 
 const mostly = (usual, ...others) =>
 	fc.oneof({ arbitrary: fc.constant(usual), weight: 2 }, { arbitrary: fc.constantFrom(...others), weight: 1 });
@@ -76,7 +76,7 @@ class Simulation extends Session {
 	}
 
 	someReview(luck) {
-		return this.someRun(luck, (plan) => plan.purpose === "review");
+		return this.someRun(luck, isWatchers);
 	}
 
 	someNote({ pick, one }) {
@@ -180,6 +180,27 @@ const MOVES = [
 		},
 	],
 	[30, host],
+	[
+		2,
+		(session, luck) =>
+			toRun(session, session.someReview(luck), {
+				type: "run.prepared",
+				observations: luck.roll(3),
+				agentChars: luck.pick([0, 0, 900]),
+			}),
+	],
+	[0.3, (session) => session.send({ type: "history.expired", advisor: "a", reason: "ceiling" })],
+	[0.5, (session) => session.send({ type: "user.pressedEnter", hostIdle: session.phase === "idle" })],
+	[
+		0.5,
+		(session, { pick }) =>
+			session.send({
+				type: "user.askedForConsult",
+				model: "c",
+				destination: pick(["show", "pipe", "steer", undefined]),
+				hostIdle: session.phase === "idle",
+			}),
+	],
 	[4, startTool],
 	[
 		2,
@@ -192,9 +213,10 @@ const MOVES = [
 	],
 	[1, (session) => session.phase === "idle" && session.send({ type: "compaction.started" })],
 	[
-		0.5,
+		4,
 		(session) => {
-			if (session.phase !== "starting" || session.log.at(-1).deliveries[0]?.via !== "idle") return;
+			if (session.phase !== "starting" || !session.log.at(-1).effects.some(({ delivery }) => delivery?.addsTurn))
+				return;
 			session.phase = "idle";
 			session.send({ type: "delivery.refused" });
 			session.store({ conclusive: true, lose: true });
@@ -293,7 +315,7 @@ const MOVES = [
 		(session, luck) =>
 			toRun(
 				session,
-				session.someRun(luck, (plan) => plan.purpose !== "review"),
+				session.someRun(luck, (plan) => !isWatchers(plan)),
 				{ type: "run.cancelled" },
 			),
 	],
@@ -334,7 +356,7 @@ const MOVES = [
 		3,
 		(session, { pick, one }) => {
 			const asked = session.log.findLast(({ effects }) => effects.some(({ type }) => type === "switchMode"));
-			if (!modeOf(session.state).switching || one(4)) {
+			if (!only(session.state, "mode").matches("switching") || one(4)) {
 				session.send({ type: "user.choseMode", choice: { tier: pick([null, "low", "high"]), profile: null } });
 			} else
 				session.send(

@@ -99,7 +99,7 @@ export class Recorder {
 	}
 
 	why(asked = "") {
-		return answer(readJournal(this.text), this.state, "advisor", asked);
+		return answer(readJournal(this.text), viewOf(this.state), "advisor", asked);
 	}
 }
 

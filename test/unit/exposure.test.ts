@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { digest } from "../../src/effects/transcript/digest.ts";
 import { protectedBy } from "../../src/effects/base/protected.ts";
+import { digest } from "../../src/effects/transcript/digest.ts";
 import { exposureOf, withoutProtected } from "../../src/effects/transcript/exposure.ts";
 import { exchange } from "../support/secrets.ts";
 

@@ -1,10 +1,10 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { compose, tagged } from "../../src/effects/transcript/blocks.ts";
-import { digest } from "../../src/effects/transcript/digest.ts";
+import { protectedBy } from "../../src/effects/base/protected.ts";
 import { toFailure } from "../../src/effects/model/failure.ts";
 import { createRedactor, redactAll } from "../../src/effects/model/redact.ts";
-import { protectedBy } from "../../src/effects/base/protected.ts";
+import { compose, tagged } from "../../src/effects/transcript/blocks.ts";
+import { digest } from "../../src/effects/transcript/digest.ts";
 import { exchange, SECRETS } from "../support/secrets.ts";
 
 const { github, aws, password, bearer, npm, openai, pem } = SECRETS;

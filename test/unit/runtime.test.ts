@@ -22,7 +22,7 @@ async function play(scheduler, endings) {
 	let runs = 0;
 
 	function startRun({ run }) {
-		if (!runtime.state.instances[run]) seen.uncommitted++;
+		if (!runtime.view().runs.some(({ id }) => id === run)) seen.uncommitted++;
 		const ending = endings[runs++ % endings.length];
 		const end = () => runtime.dispatch({ type: "run.ended", run, proseChars: 0 });
 		const draft = { text: `The test in ${run}.ts asserts nothing.`, severity: "nit", model: "m", raisedAt: 0 };
@@ -43,7 +43,8 @@ async function play(scheduler, endings) {
 		busy = false;
 	}
 
-	const runtime = createRuntime(new Proxy({}, { get: () => perform }), (error) => seen.errors.push(error));
+	const runtime = createRuntime();
+	runtime.start(new Proxy({}, { get: () => perform }), (error) => seen.errors.push(error));
 	runtime.subscribe((commit) => seen.commits.push(commit));
 	runtime.dispatch({ type: "session.restored", snapshot: EMPTY_SNAPSHOT, delivered: [], usage: {} });
 	const advisors = ["a", "b"].map((id) => ({ ...SPEC, id, name: id, maxBehind: 1 }));
@@ -55,7 +56,7 @@ async function play(scheduler, endings) {
 	next();
 	for (let tick = 0; tick < 3; tick++) later("timer", () => vi.advanceTimersToNextTimer());
 	await scheduler.waitIdle();
-	return { ...seen, state: runtime.state };
+	return { ...seen, state: seen.commits.at(-1).state };
 }
 
 test("in any order, it commits first, performs each effect once and in turn, and leaves nothing after its close", async () => {

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { compose, tagged } from "../../src/effects/transcript/blocks.ts";
 import { fitInto, tokensOf, withoutRereads } from "../../src/effects/model/window.ts";
+import { compose, tagged } from "../../src/effects/transcript/blocks.ts";
 
 const text = fc
 	.tuple(fc.constantFrom("a ", "字", "😀", "x\n"), fc.nat(6000))

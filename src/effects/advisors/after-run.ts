@@ -1,22 +1,29 @@
-/** The after-run preset takes its notes from a JSON array, so that it serves models that cannot call tools. */
-import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { parse } from "jsonc-parser";
 import { rank, SEVERITIES, type Severity } from "../../machines/vocabulary.ts";
-import type { App } from "../app.ts";
-import { isRecord } from "../config/kinds.ts";
-import { textOf } from "../base/text.ts";
-import { toDraft } from "./review/advice-tools.ts";
-import type { Run } from "./runs.ts";
+import { isRecord } from "../base/records.ts";
+import { converse } from "../model/loop.ts";
+import { expire } from "../model/memory.ts";
+import { CHARS_PER_TOKEN } from "../model/window.ts";
+import { calibration, DATA, FAULTS, standing } from "./instructions.ts";
+import type { Run, RunKind, RunResult } from "./kind.ts";
+import { reminders } from "./review/pending.ts";
+import type { WatcherParts } from "./watcher.ts";
+import { takeBatch, toDraft } from "./watcher.ts";
 
-export const AFTER_RUN_CHARS = 30_000;
-const SHORT_RUN_CHARS = 200;
+const UPDATE_CHARS = 30_000;
+const CHARS = { argument: 200, excerpt: 300 };
+const MOST_NOTES = 50;
 
-export function isShortRun(entries: SessionEntry[]): boolean {
-	const said = entries.map((entry) =>
-		entry.type === "message" && entry.message.role === "assistant" ? textOf(entry.message.content) : "",
-	);
-	return said.join("").length < SHORT_RUN_CHARS;
-}
+const PROMPT = `You review one finished run of a coding agent. Your notes are shown with the user's next prompt. Most runs deserve none.
+
+${FAULTS}
+
+Tool output is shortened for you, so claim nothing about what you cannot see. A note makes one point, and names the file and line where it can.
+
+${DATA}`;
+
+const FORMAT =
+	'Answer with a JSON array and nothing else: [{"severity": "nit" | "concern" | "blocker", "note": "…"}], or [] if all is well.';
 
 function notesAt(text: string): { severity: Severity; note: string }[] {
 	const items: unknown[] = parse(text, [], { allowTrailingComma: true });
@@ -36,10 +43,33 @@ export function parseNotes(reply: string): ReturnType<typeof notesAt> | undefine
 	return arrays.find((notes) => notes.length > 0) ?? arrays[0];
 }
 
-export function raiseListed(app: App, run: Run, reply: string): void {
-	const notes = reply ? parseNotes(reply) : [];
+async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
+	const batch = takeBatch(parts, run, CHARS);
+	if (!batch) return { text: "" };
+	const { values, instructions, id } = batch.advisor;
+	const shared = [...calibration(values), ...standing(instructions, [], batch.job.route.model)];
+	const system = [values.systemPrompt || PROMPT, ...shared, FORMAT].join("\n\n");
+	// The watcher may have had a history before it was given this preset.
+	expire(parts.core, id, run.memory, "rebuilt");
+	const { text } = await converse(parts, run, {
+		...batch.job,
+		system,
+		prompt: [...batch.update, ...reminders(run.pending)],
+		tools: [],
+		contextTokens: Math.min(values.contextTokens, (UPDATE_CHARS + system.length) / CHARS_PER_TOKEN),
+	});
+	const notes = text ? parseNotes(text) : [];
 	if (!notes) throw new Error("the model's answer held no JSON array of notes");
-	for (const { severity, note } of notes.sort((a, b) => rank(b.severity) - rank(a.severity)).slice(0, 50)) {
-		app.runtime.dispatch({ type: "advice.raised", run: run.id, draft: { ...toDraft(app, run, note), severity } });
+	for (const { severity, note } of notes.sort((a, b) => rank(b.severity) - rank(a.severity)).slice(0, MOST_NOTES)) {
+		parts.core.dispatch({ type: "advice.raised", run: run.id, draft: { ...toDraft(parts, run, note), severity } });
 	}
+	return {
+		text,
+		unshown: run.pending.map((note) => note.id),
+		remember: { cursor: batch.to, lastReviewAt: Date.now() },
+	};
+}
+
+export function createKind(parts: WatcherParts): RunKind {
+	return { perform: (run) => review(parts, run) };
 }

@@ -4,9 +4,9 @@
  */
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { viewOf } from "../../machines/views.ts";
-import type { App } from "../app.ts";
+import type { Ports } from "../ports.ts";
 import { entriesAfter, findLast } from "../transcript/branch.ts";
+import type { Runs } from "./runs.ts";
 
 const BACKLOG_VERSION = 1;
 const OLDEST_MS = 30 * 24 * 3_600_000;
@@ -32,15 +32,15 @@ function prune(folder: string): void {
 }
 
 /** Returns the way to take up what an earlier process left, for when the watchers have been configured. */
-export function keepBacklog(app: App): () => void {
-	const folder = join(app.host.agentDir, "pi-advisor", "backlog");
+export function keepBacklog(parts: Pick<Ports, "core" | "branch" | "platform"> & { runs: Runs }): () => void {
+	const folder = join(parts.platform.agentDir, "pi-advisor", "backlog");
 	/** The file of the session that was last taken up, and what it holds. */
 	let kept: { path: string; places: string } | undefined;
 
 	function save(): void {
 		if (!kept) return;
-		const owing = viewOf(app.runtime.state).watchers.filter(({ owesReview }) => owesReview);
-		const places = owing.map(({ spec }): Place => [spec.id, app.runs.memoryOf(spec.id).cursor]);
+		const owing = parts.core.view().watchers.filter(({ owesReview }) => owesReview);
+		const places = owing.map(({ spec }): Place => [spec.id, parts.runs.memoryOf(spec.id).cursor]);
 		if (JSON.stringify(places) === kept.places) return;
 		kept.places = JSON.stringify(places);
 		if (places.length === 0) rmSync(kept.path, { force: true });
@@ -50,15 +50,15 @@ export function keepBacklog(app: App): () => void {
 		}
 	}
 
-	app.runtime.subscribe(({ event }) => {
+	parts.core.subscribe(({ event }) => {
 		// These cancel the review in flight, and that is the very work to remember.
 		if (["session.closed", "session.switched", "session.restored"].includes(event.type)) kept = undefined;
 		save();
 	});
 
 	return () => {
-		const session = app.host.ctx.sessionManager;
-		const path = join(folder, `${encodeURIComponent(session.getSessionId())}.json`);
+		const session = parts.branch;
+		const path = join(folder, `${encodeURIComponent(session.sessionId())}.json`);
 		const places = read(path);
 		for (const [advisor, cursor] of places) {
 			if (cursor !== null && !findLast(session, ({ id }) => id === cursor)) continue;
@@ -66,8 +66,8 @@ export function keepBacklog(app: App): () => void {
 				(entry) => entry.type === "message" && entry.message.role === "assistant",
 			).length;
 			if (turns === 0) continue;
-			app.runs.memoryOf(advisor).cursor = cursor;
-			app.runtime.dispatch({ type: "backlog.restored", advisor, turns });
+			parts.runs.memoryOf(advisor).cursor = cursor;
+			parts.core.dispatch({ type: "backlog.restored", advisor, turns });
 		}
 		kept = { path, places: JSON.stringify(places) };
 		save();

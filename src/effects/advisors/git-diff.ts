@@ -1,7 +1,9 @@
 /** The working tree against HEAD, without the protected files. */
-import type { App } from "../app.ts";
-import { cut, oneLine } from "../base/text.ts";
+
 import { protectedBy } from "../base/protected.ts";
+import { cut, oneLine } from "../base/text.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Ports, Project } from "../ports.ts";
 import { type Block, inert, tagged } from "../transcript/blocks.ts";
 
 /** A repository's own config may name programs for git to run, and looking at a diff must not start them. */
@@ -9,10 +11,15 @@ const GIT = ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "--no-o
 const DIFF = ["diff", "HEAD", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--relative"];
 
 /** A diff that cannot be had is noted in its place. */
-export async function gitDiff(app: App, cwd: string, signal: AbortSignal, chars: number): Promise<Block> {
-	const git = (...args: string[]): ReturnType<App["host"]["pi"]["exec"]> =>
-		app.host.pi.exec("git", [...GIT, ...args], { cwd, signal, timeout: 15_000 });
-	const isProtected = protectedBy(app.settings.config.values["privacy.protectedPaths"], cwd);
+export async function gitDiff(
+	parts: Pick<Ports, "project"> & { settings: Settings },
+	cwd: string,
+	signal: AbortSignal,
+	chars: number,
+): Promise<Block> {
+	const git = (...args: string[]): ReturnType<Project["exec"]> =>
+		parts.project.exec("git", [...GIT, ...args], { cwd, signal, timeout: 15_000 });
+	const isProtected = protectedBy(parts.settings.config.values["privacy.protectedPaths"], cwd);
 	const listed = await git(...DIFF, "--name-only", "-z");
 	if (listed.code !== 0) {
 		const render = ([cause = ""]: string[]): string =>

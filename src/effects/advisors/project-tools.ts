@@ -2,19 +2,19 @@
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type TSchema, Type } from "typebox";
-import type { App } from "../app.ts";
 import { isInside, realPath } from "../base/paths.ts";
-import type { Grant } from "../config/tool-grants.ts";
-import type { WorkTool } from "../host/host.ts";
-import type { Tool } from "../model/loop.ts";
-import { textOf } from "../base/text.ts";
 import { protectedBy } from "../base/protected.ts";
+import { textOf } from "../base/text.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Grant } from "../config/tool-grants.ts";
+import type { Tool } from "../model/loop.ts";
+import type { Ports, ProjectTool } from "../ports.ts";
 
 export interface Bounds {
 	root: string;
 	cwd: string;
 	/** Throws to refuse a call. `path` is its real path. */
-	check?(tool: WorkTool, args: { path: string; command?: string }): void;
+	check?(tool: ProjectTool, args: { path: string; command?: string }): void;
 }
 
 const text = Type.String();
@@ -23,7 +23,7 @@ const maybeNumber = Type.Optional(Type.Number());
 const maybeFlag = Type.Optional(Type.Boolean());
 
 /** Shorter than the host's own declarations, which would be a third of every request. */
-const DECLARATIONS: Record<WorkTool, [description: string, parameters: Record<string, TSchema>]> = {
+const DECLARATIONS: Record<ProjectTool, [description: string, parameters: Record<string, TSchema>]> = {
 	read: [
 		"Read a project file. offset and limit are in lines.",
 		{ path: text, offset: maybeNumber, limit: maybeNumber },
@@ -42,19 +42,23 @@ const DECLARATIONS: Record<WorkTool, [description: string, parameters: Record<st
 };
 
 /** Every way to read the start of a line as a path. A file's name may itself look like `:12: `. */
-function pathsIn(line: string, tool: WorkTool): string[] {
+function pathsIn(line: string, tool: ProjectTool): string[] {
 	return tool === "find" ? [line] : [...line.matchAll(/[:-]\d+[:-] /g)].map(({ index }) => line.slice(0, index));
 }
 
-export function workTools(app: App, grants: Grant[], bounds?: Bounds): Tool[] {
-	const { config } = app.settings;
-	const { root, cwd, check } = bounds ?? { root: config.root, cwd: app.host.ctx.cwd };
+export function projectTools(
+	parts: Pick<Ports, "project"> & { settings: Settings },
+	grants: Grant[],
+	bounds?: Bounds,
+): Tool[] {
+	const { config } = parts.settings;
+	const { root, cwd, check } = bounds ?? { root: config.root, cwd: parts.project.cwd() };
 	// Most reviews call no tool, so the patterns are compiled only when one does.
 	let compiled: ReturnType<typeof protectedBy> | undefined;
 	const isProtected = (path: string): boolean =>
 		(compiled ??= protectedBy(config.values["privacy.protectedPaths"], root))(path);
 
-	function confine(typed: string, tool: WorkTool): string {
+	function confine(typed: string, tool: ProjectTool): string {
 		const path = realPath(cwd, typed.replace(/^@/, ""));
 		if (!isInside(root, path)) throw new Error(`Refused: ${typed} is outside the project.`);
 		if (isProtected(path) || isProtected(join(cwd, typed))) throw new Error(`Refused: ${typed} is protected.`);
@@ -78,7 +82,7 @@ export function workTools(app: App, grants: Grant[], bounds?: Bounds): Tool[] {
 				async run(args: { path?: string; command?: string }, signal) {
 					const path = name === "bash" ? cwd : confine(args.path || ".", name);
 					check?.(name, { ...args, path });
-					const result = await app.host
+					const result = await parts.project
 						.createTool(name, cwd)
 						.execute("advisor", name === "bash" ? args : { ...args, path }, signal);
 					const output = textOf(result.content);

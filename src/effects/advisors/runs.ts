@@ -1,32 +1,24 @@
-/** Starts and ends the work behind runs. The model layer itself loads with the first run, not with the host. */
-
-import { randomUUID } from "node:crypto";
+/** Starts and ends the work behind runs, and keeps each advisor's memory and feed between them. */
 import { setImmediate } from "node:timers/promises";
-import type { Effect, PendingNote } from "../../machines/effects.ts";
-import type { Draft, RunOutcome, RunPlan } from "../../machines/vocabulary.ts";
-import type { App } from "../app.ts";
+import type { Effect } from "../../machines/effects.ts";
+import type { Event } from "../../machines/events.ts";
+import type { RunOutcome, RunPlan } from "../../machines/vocabulary.ts";
 import { lazy } from "../base/lazy.ts";
 import { createFeed, type Feed } from "../model/feed.ts";
-import { createMemory, type Memory, moveCursor } from "../model/memory.ts";
+import { createMemory, expire, type Memory } from "../model/memory.ts";
+import type { Ports } from "../ports.ts";
+import { findLast } from "../transcript/branch.ts";
+import type { Run, RunKind, RunResult } from "./kind.ts";
 
-export interface Run {
-	id: string;
-	plan: RunPlan;
-	/** Its advisor's undelivered notes when it started. */
-	pending: PendingNote[];
-	signal: AbortSignal;
-}
+/** Each kind loads with its first run, and not with the host. */
+export type Kinds = Record<RunPlan["purpose"], () => Promise<RunKind>>;
 
 export interface Ending {
-	proseChars: number;
-	report?: Draft;
-	unshown?: string[];
-	/** Called if the chart accepts the run as completed, which it does not once the run is stale. */
-	commit?: () => void;
+	plan: RunPlan;
+	outcome: RunOutcome;
+	/** Only a completed run has one. */
+	result?: RunResult;
 }
-
-/** Does a run's work. It throws to fail the run. */
-export type Work = (app: App, run: Run) => Promise<Ending>;
 
 type Of<Type> = Extract<Effect, { type: Type }>;
 
@@ -34,85 +26,102 @@ export interface Runs {
 	start: (effect: Of<"startRun">) => void;
 	finish: (effect: Of<"finishRun">) => void;
 	moveCursor: (effect: Of<"moveCursor">) => void;
-	/** Asks for a run with work of the caller's own. Aborting the signal cancels it. */
-	request(plan: RunPlan, work: Work, signal?: AbortSignal): { id: string; outcome: Promise<RunOutcome> };
-	memoryOf(advisor: string): Memory;
-	feedOf(key: string): Feed;
+	/** Dispatches an event that creates a run or a task, and keeps the input for it. Returns its id. */
+	request(event: Event, input: unknown): string;
+	/** Called as each run ends. Returns the way to stop. */
+	subscribe(listener: (ending: Ending, run: string) => void): () => void;
+	/** An owner is a role's task, or else an advisor. */
+	memoryOf(owner: string): Memory;
+	feedOf(owner: string): Feed;
+	forget(owner: string): void;
 }
 
-export function createRuns(app: App): Runs {
-	const live = new Map<string, { controller: AbortController; commit?: () => void }>();
-	const tickets = new Map<string, { work: Work; resolve: (outcome: RunOutcome) => void }>();
-	const memories = new Map<string, Memory>();
-	const feeds = new Map<string, Feed>();
+export function createRuns({ core, branch, notices }: Pick<Ports, "core" | "branch" | "notices">, kinds: Kinds): Runs {
+	const live = new Map<string, { controller: AbortController; result?: RunResult }>();
+	const inputs = new Map<string, unknown>();
+	const owners = new Map<string, { memory: Memory; feed: Feed }>();
+	const listeners = new Set<Parameters<Runs["subscribe"]>[0]>();
 
-	let review: Work | undefined;
-
-	async function standardWork({ purpose }: RunPlan): Promise<Work> {
-		if (purpose === "role") return (await app.roles()).work;
-		if (purpose === "consult") return (await lazy(() => import("./consult.ts"))).consult({});
-		// The loader would resolve the path again for every review.
-		return (review ??= (await lazy(() => import("./review/review.ts"))).review);
+	function keptFor(owner: string): Pick<Run, "memory" | "feed"> {
+		const kept = owners.get(owner) ?? { memory: createMemory(), feed: createFeed() };
+		owners.set(owner, kept);
+		return kept;
 	}
 
-	async function perform(run: Run): Promise<void> {
+	async function perform({ run: id, plan, pending }: Of<"startRun">, signal: AbortSignal): Promise<void> {
 		try {
 			// Lets the host's handler return first, and store the message that it was about.
 			await setImmediate();
-			const work = tickets.get(run.plan.ticket ?? "")?.work ?? (await standardWork(run.plan));
-			run.signal.throwIfAborted();
-			const { commit, ...ending } = await work(app, run);
-			Object.assign(live.get(run.id) ?? {}, { commit });
-			app.runtime.dispatch({ type: "run.ended", run: run.id, ...ending });
+			const kind = await kinds[plan.purpose]();
+			signal.throwIfAborted();
+			const input = inputs.get(plan.task ?? id);
+			const result = await kind.perform({ id, plan, pending, signal, input, ...keptFor(plan.task ?? plan.advisor) });
+			Object.assign(live.get(id) ?? {}, { result });
+			const { text, report, unshown } = result;
+			core.dispatch({ type: "run.ended", run: id, proseChars: text.length, report, unshown });
 		} catch (error) {
-			if (run.signal.aborted) return;
+			if (signal.aborted) return;
 			const failure = await lazy(() => import("../model/failure.ts")).then(
 				({ toFailure }) => toFailure(error),
 				() => ({ cause: 'a package did not load, so run "npm install" in the folder of pi-advisor', transient: false }),
 			);
-			app.runtime.dispatch({ type: "run.errored", run: run.id, failure });
+			core.dispatch({ type: "run.errored", run: id, failure });
 		}
 	}
 
-	const runs: Runs = {
-		start({ run: id, plan, pending }) {
+	function forget(owner: string): void {
+		owners.delete(owner);
+		inputs.delete(owner);
+	}
+
+	return {
+		forget,
+		memoryOf: (owner) => keptFor(owner).memory,
+		feedOf: (owner) => keptFor(owner).feed,
+
+		start(effect) {
 			const controller = new AbortController();
-			live.set(id, { controller });
-			perform({ id, plan, pending, signal: controller.signal }).catch(app.notices.crashed);
+			live.set(effect.run, { controller });
+			perform(effect, controller.signal).catch(notices.crashed);
 		},
 
-		finish({ run: id, plan: { ticket = "", advisor, model }, outcome }) {
+		finish({ run: id, plan, outcome }) {
+			const { memory, feed } = keptFor(plan.task ?? plan.advisor);
+			const result = outcome.status === "completed" ? live.get(id)?.result : undefined;
+			Object.assign(memory, result?.remember);
 			if (outcome.status === "failed") {
-				runs.memoryOf(advisor).lastFailure = { at: Date.now(), model, cause: outcome.cause };
-				runs.feedOf(advisor).add("event", `The run failed: ${outcome.cause}`);
+				memory.lastFailure = { at: Date.now(), model: plan.model, cause: outcome.cause };
+				feed.add("event", `The run failed: ${outcome.cause}`);
 			}
-			if (outcome.status === "completed") live.get(id)?.commit?.();
 			live.get(id)?.controller.abort();
 			live.delete(id);
-			tickets.get(ticket)?.resolve(outcome);
-			tickets.delete(ticket);
+			inputs.delete(id);
+			for (const listener of listeners) listener({ plan, outcome, result }, id);
 		},
 
 		moveCursor({ advisor, move }) {
-			if (move !== "forget") return moveCursor(runs.memoryOf(advisor), move, app.host.ctx.sessionManager);
-			memories.delete(advisor);
-			feeds.delete(advisor);
+			const { memory } = keptFor(advisor);
+			if (move === "forget") forget(advisor);
+			else if (move === "skip") memory.cursor = branch.getLeafId();
+			else if (move === "rewind") {
+				const reply = findLast(branch, (entry) => entry.type === "message" && entry.message.role === "assistant");
+				if (reply) memory.cursor = reply.parentId;
+			} else if (memory.cursor !== null && !findLast(branch, (entry) => entry.id === memory.cursor)) {
+				memory.cursor = branch.getLeafId();
+				expire(core, advisor, memory, "otherBranch");
+			}
 		},
 
-		request(plan, work, signal) {
-			const ticket = randomUUID();
-			const { promise: outcome, resolve } = Promise.withResolvers<RunOutcome>();
-			tickets.set(ticket, { work, resolve });
-			const { id } = app.runtime.dispatch({ type: "run.requested", plan: { ...plan, ticket } });
+		request(event, input) {
+			const { id } = core.dispatch(event);
 			if (!id) throw new Error("The session has ended.");
-			const cancel = (): void => void app.runtime.dispatch({ type: "run.cancelled", run: id });
-			if (signal?.aborted) cancel();
-			signal?.addEventListener("abort", cancel);
-			return { id, outcome: outcome.finally(() => signal?.removeEventListener("abort", cancel)) };
+			inputs.set(id, input);
+			return id;
 		},
 
-		memoryOf: (advisor) => memories.get(advisor) ?? (memories.set(advisor, createMemory()).get(advisor) as Memory),
-		feedOf: (key) => feeds.get(key) ?? (feeds.set(key, createFeed()).get(key) as Feed),
+		subscribe(listener) {
+			listeners.add(listener);
+			return () => listeners.delete(listener);
+		},
 	};
-	return runs;
 }

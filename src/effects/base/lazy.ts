@@ -10,3 +10,9 @@ export function lazy<Module>(load: () => Promise<Module>): Promise<Module> {
 	loading = loaded.catch(() => {});
 	return loaded;
 }
+
+/** Makes a part when it is first asked for, and keeps it. */
+export function once<Part>(make: () => Part): () => Part {
+	let made: { part: Part } | undefined;
+	return () => (made ??= { part: make() }).part;
+}

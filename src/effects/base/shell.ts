@@ -52,13 +52,13 @@ export interface CommandLine {
 	unread?: string;
 }
 
-interface Reading extends CommandLine {
+interface Walk extends CommandLine {
 	expansionsLeft: number;
 	/** Substitutions and scripts inside scripts are read again, and this keeps the total in proportion. */
 	charsLeft: number;
 }
 
-function wordsOf(word: Word, reading: Reading): string[] {
+function wordsOf(word: Word, reading: Walk): string[] {
 	const parts = word.parts ?? [];
 	let words = [word.value];
 	if (parts.some(({ type }) => type === "BraceExpansion")) {
@@ -84,13 +84,17 @@ function wordsOf(word: Word, reading: Reading): string[] {
 	return words;
 }
 
-function valuesOf({ value }: Assignment, reading: Reading): string[] {
+function valuesOf({ value }: Assignment, reading: Walk): string[] {
 	return (value.type === "Word" ? [value] : value.elements).flatMap((word) => wordsOf(word, reading));
 }
 
-function redirecting(redirects: readonly Redirection[], reading: Reading): SimpleCommand {
+function redirecting(redirects: readonly Redirection[], reading: Walk): SimpleCommand {
 	return {
-		...{ name: "", words: [], assignments: [], pipedFrom: [], pipedTo: [] },
+		name: "",
+		words: [],
+		assignments: [],
+		pipedFrom: [],
+		pipedTo: [],
 		redirects: redirects.flatMap(({ operator, ...redirect }) =>
 			redirect.type === "Redirect" && redirect.target
 				? wordsOf(redirect.target, reading).map((target) => ({ operator, target }))
@@ -106,7 +110,7 @@ function redirecting(redirects: readonly Redirection[], reading: Reading): Simpl
 	};
 }
 
-function simple(node: Command, reading: Reading): SimpleCommand {
+function simple(node: Command, reading: Walk): SimpleCommand {
 	const [name = "", ...words] = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) =>
 		word.type === "Word" ? wordsOf(word, reading) : valuesOf(word, reading).map((value) => `${word.name}=${value}`),
 	);
@@ -141,7 +145,7 @@ const OWNERS_OF_WORDS: readonly SyntaxNode["type"][] = [
 	"HereString",
 ];
 
-function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Reading): void {
+function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Walk): void {
 	const { commands } = reading;
 	if (/Expansion$|Substitution$/.test(node.type)) reading.charsLeft -= node.end - node.pos;
 	if (reading.charsLeft < 0) {
@@ -177,7 +181,7 @@ function nestsTooDeeply(script: string): boolean {
 	});
 }
 
-function read(script: string, depth: number, reading: Reading): void {
+function read(script: string, depth: number, reading: Walk): void {
 	reading.charsLeft -= script.length;
 	if (depth > DEEPEST_SCRIPT || reading.charsLeft < 0 || nestsTooDeeply(script)) {
 		reading.unread ??= "it nests too many scripts";
@@ -201,9 +205,12 @@ function read(script: string, depth: number, reading: Reading): void {
 
 /** It never throws. What it cannot read is named in `unread`. */
 export function readCommandLine(source: string): CommandLine {
-	const reading: Reading = {
-		...{ commands: [], otherWords: [], globs: [] },
-		...{ expansionsLeft: MOST_EXPANSIONS, charsLeft: 3 * LONGEST_COMMAND_CHARS },
+	const reading: Walk = {
+		commands: [],
+		otherWords: [],
+		globs: [],
+		expansionsLeft: MOST_EXPANSIONS,
+		charsLeft: 3 * LONGEST_COMMAND_CHARS,
 	};
 	try {
 		if (source.length <= LONGEST_COMMAND_CHARS) read(source, 0, reading);

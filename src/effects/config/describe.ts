@@ -1,8 +1,8 @@
 /** Values and paths, as the user would type them. */
 import { homedir } from "node:os";
 import { isAbsolute, relative } from "node:path";
-import type { App } from "../app.ts";
 import { isInside } from "../base/paths.ts";
+import type { Settings } from "./settings.ts";
 
 export function showValue(value: unknown): string {
 	if (typeof value === "boolean") return value ? "on" : "off";
@@ -16,9 +16,9 @@ export function showValue(value: unknown): string {
 }
 
 /** A source that is no path, such as a variable's name, stays as it is. */
-export function shortPath(app: App, source: string): string {
+export function shortPath(settings: Settings, source: string): string {
 	if (!isAbsolute(source)) return source;
-	const { cwd } = app.host.ctx;
+	const { cwd } = settings.config;
 	if (isInside(cwd, source) && cwd !== homedir()) return `./${relative(cwd, source)}`;
 	return isInside(homedir(), source) ? `~/${relative(homedir(), source)}` : source;
 }

@@ -2,21 +2,13 @@
 import { existsSync, lstatSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { linkTarget } from "../base/paths.ts";
 import { messageOf } from "../base/text.ts";
 import { decode, parseJson, parseYaml, readBytes, shadowedIn } from "./files.ts";
 import { readAfterRunKey, readConsultFile, readTriggersFile } from "./foreign.ts";
 import { mentionsGuard, placeOf, salvage } from "./guards.ts";
-import {
-	complaints,
-	emptyLayer,
-	givenTwice,
-	type Layer,
-	readSharedName,
-	readValues,
-	readWatchdog,
-	type Scope,
-} from "./layer.ts";
-import { linkTarget } from "../base/paths.ts";
+import { emptyLayer, type Layer, type Scope } from "./layer.ts";
+import { complaints, givenTwice, readSharedName, readValues, readWatchdog } from "./read-layer.ts";
 import { JSON_KEYS, type Key } from "./table.ts";
 
 type Read = (text: string, layer: Layer) => Promise<void>;

@@ -4,8 +4,8 @@ import { readFileSync, statSync } from "node:fs";
 import type { Node, ParseError } from "jsonc-parser";
 import type { Document } from "yaml";
 import { lazy } from "../base/lazy.ts";
+import { isRecord } from "../base/records.ts";
 import { cut, messageOf, oneLine } from "../base/text.ts";
-import { isRecord } from "./kinds.ts";
 
 const LARGEST_BYTES = 256 * 1024;
 const MOST_ALIASES = 50;

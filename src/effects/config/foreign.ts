@@ -1,6 +1,10 @@
 /** Key maps for the files of other advisors, so that switching needs no set-up. We never write these files. */
-import { choice, flag, integer, isRecord, text } from "./kinds.ts";
-import { alias, type Extras, type Layer, readSharedName } from "./layer.ts";
+
+import { isRecord } from "../base/records.ts";
+import { choice, flag, integer, text } from "./kinds.ts";
+import type { Layer } from "./layer.ts";
+import type { Extras } from "./read-layer.ts";
+import { alias, readSharedName } from "./read-layer.ts";
 import { THINKING_LEVELS } from "./table.ts";
 
 type Reader = (data: Record<string, unknown>, layer: Layer) => void;

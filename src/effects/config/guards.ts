@@ -2,23 +2,16 @@
  * The settings that hold the advisor back: its switches, the spending cap and the protections. Where a file may have
  * meant one and cannot be taken at its word, nothing automatic is sent, and the cap and protections are salvaged.
  */
-import { dollars, flag, fold, isRecord, type Kind, MOST_ITEMS, nearest, optional, splitList } from "./kinds.ts";
-import type { Layer } from "./layer.ts";
+
+import { isRecord } from "../base/records.ts";
+import { dollars, flag, fold, type Kind, MOST_ITEMS, nearest, optional, splitList } from "./kinds.ts";
+import type { Layer, Salvage } from "./layer.ts";
 import { DEFAULTS, type Values } from "./table.ts";
 
 const SWITCHES = ["main", "subagents", "enabled", "disabled"];
 const NAMES = [...SWITCHES, "sessionUsd", "protectedPaths", "redact"];
 const GROUPS = ["limits", "privacy"];
 const DEEPEST = 6;
-
-/** What could be made out of a file that cannot be taken at its word. */
-export interface Salvage {
-	caps: number[];
-	/** It has a cap whose amount cannot be read. */
-	unknownCap: boolean;
-	paths: string[];
-	redact: boolean;
-}
 
 function attempt<T>(kind: Kind<T>, raw: unknown): T | undefined {
 	try {

@@ -1,9 +1,9 @@
 /** Expands `@path` in instructions. */
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
+import { absolute, realPath } from "../base/paths.ts";
 import { messageOf } from "../base/text.ts";
 import { readText } from "./files.ts";
-import { absolute, realPath } from "../base/paths.ts";
 
 const MOST_HOPS = 5;
 const MOST_FILES = 50;

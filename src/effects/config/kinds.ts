@@ -1,5 +1,6 @@
 /** The types of setting values. Each reads the forms that people type, or throws a message that names the cause. */
 import { distance } from "fastest-levenshtein";
+import { isRecord } from "../base/records.ts";
 
 export interface Kind<T> {
 	parse(raw: unknown): T;
@@ -36,10 +37,6 @@ export function nearest(word: string, known: readonly string[], mostEdits?: numb
 export function suggestion(word: string, known: readonly string[]): string {
 	const name = nearest(word, known);
 	return name ? ` Did you mean "${name}"?` : "";
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-	return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function word(raw: unknown): string {
@@ -169,6 +166,11 @@ export const mapping: Kind<Record<string, unknown>> = {
 	schema: { type: "object" },
 	parse: (raw) => (isRecord(raw) ? raw : refuse("a mapping", raw)),
 };
+
+/** A mapping that is kept as it was written. `schema` describes what it holds. */
+export function mappingOf(schema: Record<string, unknown>): Kind<Record<string, unknown>> {
+	return { ...mapping, schema: { type: "object", ...schema } };
+}
 
 const backlog = integer(0, 1000);
 const SYNC_LABEL = "off, strict, a number of turns, or { pauseAt, resumeAt }";

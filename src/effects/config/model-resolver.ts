@@ -6,18 +6,29 @@ export interface NamedModel {
 
 export type ModelResolver<Model> = (target: string) => Model;
 
-/** Resolves `provider/id`, or an id or name that exactly one model has. It throws rather than guess. */
+/**
+ * The one way from a name to a model, for watchers, consults and roles. It takes `provider/id`, or an id or name that
+ * exactly one model has. Anything else is left to `loosely`, which is the host's own search. It throws rather than guess.
+ */
+export function resolveModel<Model extends NamedModel>(
+	target: string,
+	available: Model[],
+	loosely?: (name: string) => Model | undefined,
+): Model {
+	const wanted = target.trim().toLowerCase();
+	const fullName = ({ provider, id }: Model): string => `${provider}/${id}`;
+	const exact = available.filter((model) => fullName(model).toLowerCase() === wanted);
+	// `a/b` may also be an id at a reseller. Only the host knows whether `a` is a provider that the user meant.
+	const bare = loosely && wanted.includes("/") ? [] : available;
+	const found =
+		exact.length > 0 ? exact : bare.filter(({ id, name }) => [id, name].some((word) => word?.toLowerCase() === wanted));
+	const model = found.length === 1 ? found[0] : loosely?.(target);
+	if (model) return model;
+	throw new Error(
+		`"${target}" ${found.length > 1 ? `could be ${found.map(fullName).join(" or ")}` : "is unknown or has no credentials"}`,
+	);
+}
+
 export function createModelResolver<Model extends NamedModel>(available: () => Model[]): ModelResolver<Model> {
-	return (target) => {
-		const wanted = target.trim().toLowerCase();
-		const fullName = ({ provider, id }: Model): string => `${provider}/${id}`;
-		const exact = available().filter((model) => fullName(model).toLowerCase() === wanted);
-		const found =
-			exact.length > 0
-				? exact
-				: available().filter(({ id, name }) => id.toLowerCase() === wanted || name?.toLowerCase() === wanted);
-		if (found.length > 1) throw new Error(`"${target}" could be ${found.map(fullName).join(" or ")}`);
-		if (!found[0]) throw new Error(`"${target}" is unknown or has no credentials`);
-		return found[0];
-	};
+	return (target) => resolveModel(target, available());
 }

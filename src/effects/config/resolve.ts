@@ -2,10 +2,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CONSULTANT } from "../../machines/vocabulary.ts";
+import { isInside } from "../base/paths.ts";
 import { tighten } from "./guards.ts";
 import { expandImports } from "./imports.ts";
-import { type Entry, IMPLICIT, type Layer } from "./layer.ts";
-import { isInside } from "../base/paths.ts";
+import type { Entry, Layer } from "./layer.ts";
+import { IMPLICIT } from "./read-layer.ts";
 import { type Catalog, findRoutes, type Route, splitLevel } from "./routes.ts";
 import { DEFAULTS, type Key, keysAt, type Values } from "./table.ts";
 import { type Grant, readGrants } from "./tool-grants.ts";
@@ -32,6 +33,7 @@ export interface Advisor extends Sourced {
 
 export interface Config extends Sourced {
 	root: string;
+	cwd: string;
 	layers: Layer[];
 	advisors: Advisor[];
 	consultRoute?: Route;
@@ -154,6 +156,7 @@ export function resolve(found: Layer[], here: Surroundings): Config {
 	return {
 		...top,
 		root,
+		cwd: here.cwd,
 		layers,
 		advisors,
 		consultRoute,

@@ -1,8 +1,10 @@
 /** From a model selector to the models and thinking levels that requests will use. */
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { clampThinkingLevel } from "@earendil-works/pi-ai";
-import type { HostModel } from "../host/host.ts";
+import { messageOf } from "../base/text.ts";
+import type { HostModel, Models } from "../ports.ts";
 import { LONGEST_CHAIN } from "./kinds.ts";
+import { resolveModel } from "./model-resolver.ts";
 import { THINKING_LEVELS } from "./table.ts";
 
 /** The selector that follows the chat model even where a file names another. */
@@ -18,7 +20,25 @@ export interface Route {
 export interface Catalog {
 	chat: HostModel | undefined;
 	thinking: ThinkingLevel;
-	findModel(name: string): HostModel | undefined;
+	/** `report` hears why there is none. */
+	findModel(name: string, report?: (cause: string) => void): HostModel | undefined;
+}
+
+/** With `exact`, the host's loose search is left out. */
+export function catalogOf(models: Pick<Models, "chat" | "available" | "find">, exact = false): Catalog {
+	const { model: chat, thinking } = models.chat();
+	return {
+		chat,
+		thinking,
+		findModel(name, report) {
+			try {
+				return resolveModel(name, models.available(), exact ? undefined : models.find);
+			} catch (error) {
+				report?.(messageOf(error));
+				return undefined;
+			}
+		},
+	};
 }
 
 export function nameOf(model: HostModel): string {
@@ -48,17 +68,19 @@ export function splitChain(selector: string): string[] {
 		.slice(0, LONGEST_CHAIN);
 }
 
-export function findRoutes(selector: string, catalog: Catalog, report: (problem: string) => void): Route[] {
+export function findRoutes(
+	selector: string,
+	catalog: Catalog,
+	report: (problem: string) => void,
+	missing = (cause: string): void => report(`model ${cause}. It is used once it appears.`),
+): Route[] {
 	return splitChain(selector || FOLLOW_CHAT).flatMap((link) => {
 		const { name, level } = splitLevel(link);
 		const unknownRole = name.startsWith("@") && !catalog.findModel(name);
 		if (unknownRole) report(`"${name}" is a model role that this host does not know, so the chat model is used.`);
 		const followsChat = unknownRole || name.toLowerCase() === FOLLOW_CHAT;
-		const model = followsChat ? catalog.chat : catalog.findModel(name);
-		if (!model) {
-			if (!followsChat) report(`model "${name}" is unknown or has no credentials. It is used once it appears.`);
-			return [];
-		}
+		const model = followsChat ? catalog.chat : catalog.findModel(name, missing);
+		if (!model) return [];
 		const thinking = clampThinkingLevel(model, level ?? catalog.thinking);
 		if (level && level !== thinking) {
 			report(

@@ -5,13 +5,15 @@ import { dirname, join } from "node:path";
 import lockfile from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import type { Document, Scalar, YAMLMap, YAMLSeq } from "yaml";
-import type { App } from "../app.ts";
 import { lazy } from "../base/lazy.ts";
+import { linkTarget, realPath } from "../base/paths.ts";
+import { isRecord } from "../base/records.ts";
 import { messageOf } from "../base/text.ts";
 import { parseJson, parseYaml, parseYamlDocument, readText } from "./files.ts";
-import { fold, isRecord } from "./kinds.ts";
-import { type Entry, IMPLICIT, type Scope, slug } from "./layer.ts";
-import { linkTarget, realPath } from "../base/paths.ts";
+import { fold } from "./kinds.ts";
+import type { Entry, Scope } from "./layer.ts";
+import { IMPLICIT, slug } from "./read-layer.ts";
+import type { Settings } from "./settings.ts";
 import { JSON_KEYS, type Key } from "./table.ts";
 
 export type EntryKey = Key | "enabled" | "instructions";
@@ -20,22 +22,22 @@ export type EntryKey = Key | "enabled" | "instructions";
 const SYNONYMS: Partial<Record<EntryKey, string>> = { maxBehind: "reviewInterval", triggers: "reviewMode" };
 
 /** The file that a save at this scope goes to: the most specific one that exists, or else a new one. */
-export function fileOf(app: App, scope: Scope, extension: "yml" | "md"): string {
-	const { layers, root } = app.settings.config;
+export function fileOf(settings: Settings, scope: Scope, extension: "yml" | "md"): string {
+	const { layers, root } = settings.config;
 	const name = extension === "md" ? /WATCHDOG\.md$/ : /WATCHDOG\.ya?ml$/;
 	const existing = layers.findLast((layer) => layer.scope === scope && name.test(layer.source))?.source;
-	return existing ?? join(scope === "user" ? app.host.agentDir : root, `WATCHDOG.${extension}`);
+	return existing ?? join(scope === "user" ? settings.agentDir : root, `WATCHDOG.${extension}`);
 }
 
-export function jsonFileOf(app: App): string {
-	return join(app.host.agentDir, "pi-advisor.json");
+export function jsonFileOf(settings: Settings): string {
+	return join(settings.agentDir, "pi-advisor.json");
 }
 
 /** A link that the project's settings do not follow is not written through either. */
-function writable(app: App, scope: Scope, extension: "yml" | "md"): string {
-	const path = fileOf(app, scope, extension);
+function writable(settings: Settings, scope: Scope, extension: "yml" | "md"): string {
+	const path = fileOf(settings, scope, extension);
 	const target = scope === "project" && linkTarget(path);
-	if (!target || app.settings.config.layers.some(({ source, linksTo }) => source === path && linksTo === target))
+	if (!target || settings.config.layers.some(({ source, linksTo }) => source === path && linksTo === target))
 		return path;
 	throw new Error(`${path} was not changed: it links to ${target}.`);
 }
@@ -71,9 +73,9 @@ function spelled(data: unknown, path: string[]): string[] {
 }
 
 /** `undefined` removes the key. */
-export async function saveJson(app: App, changes: [path: string[], value: unknown][]): Promise<string> {
+export async function saveJson(settings: Settings, changes: [path: string[], value: unknown][]): Promise<string> {
 	const { applyEdits, modify } = await lazy(() => import("jsonc-parser"));
-	await rewrite(jsonFileOf(app), async (original) => {
+	await rewrite(jsonFileOf(settings), async (original) => {
 		let text = original.trim() ? original : "{}\n";
 		for (const [path, value] of changes) {
 			const data = await parseJson(text);
@@ -86,7 +88,7 @@ export async function saveJson(app: App, changes: [path: string[], value: unknow
 		await parseJson(text);
 		return text;
 	});
-	return jsonFileOf(app);
+	return jsonFileOf(settings);
 }
 
 /** An empty value reads as "not set", so "none" is written out. */
@@ -128,11 +130,11 @@ function setIn(document: Document, base: (string | number)[], data: unknown, key
 }
 
 async function editRoster(
-	app: App,
+	settings: Settings,
 	scope: Scope,
 	edit: (document: Document, data: Record<string, unknown>) => void,
 ): Promise<string> {
-	const path = writable(app, scope, "yml");
+	const path = writable(settings, scope, "yml");
 	await rewrite(path, async (text) => {
 		const document = await parseYamlDocument(text);
 		const data = await parseYaml(text);
@@ -169,11 +171,17 @@ function plainEntry({ name, enabled, instructions, whenFiles, values }: Entry): 
 }
 
 /** Saves one key of an advisor's entry, adding the entry if this file lacks it. With no key it only adds it. */
-export function saveEntry(app: App, scope: Scope, name: string, key?: EntryKey, value?: unknown): Promise<string> {
+export function saveEntry(
+	settings: Settings,
+	scope: Scope,
+	name: string,
+	key?: EntryKey,
+	value?: unknown,
+): Promise<string> {
 	const id = slug(name);
-	const { layers } = app.settings.config;
-	return consenting(app, () =>
-		editRoster(app, scope, (document, data) => {
+	const { layers } = settings.config;
+	return consenting(settings, () =>
+		editRoster(settings, scope, (document, data) => {
 			let { listKey, index, raw } = findEntry(data, id);
 			if (index < 0) {
 				if (!Array.isArray(data[listKey])) document.set(listKey, document.createNode([]));
@@ -194,9 +202,9 @@ export function saveEntry(app: App, scope: Scope, name: string, key?: EntryKey, 
 	);
 }
 
-export function removeEntry(app: App, scope: Scope, name: string): Promise<string> {
-	return consenting(app, () =>
-		editRoster(app, scope, (document, data) => {
+export function removeEntry(settings: Settings, scope: Scope, name: string): Promise<string> {
+	return consenting(settings, () =>
+		editRoster(settings, scope, (document, data) => {
 			const { listKey, index } = findEntry(data, slug(name));
 			if (index < 0) throw new Error(`it does not list "${name}"`);
 			document.deleteIn([listKey, index]);
@@ -205,42 +213,41 @@ export function removeEntry(app: App, scope: Scope, name: string): Promise<strin
 }
 
 /** Saves a top-level key in the file where it belongs, and returns that file. `undefined` restores the default. */
-export function saveSetting(app: App, scope: Scope, key: Key, value: unknown): Promise<string> {
-	return consenting(app, () =>
+export function saveSetting(settings: Settings, scope: Scope, key: Key, value: unknown): Promise<string> {
+	return consenting(settings, () =>
 		JSON_KEYS.includes(key)
-			? saveJson(app, [[key.split("."), written(key, value)]])
-			: editRoster(app, scope, (document, data) => setIn(document, [], data, key, value)),
+			? saveJson(settings, [[key.split("."), written(key, value)]])
+			: editRoster(settings, scope, (document, data) => setIn(document, [], data, key, value)),
 	);
 }
 
-export function saveInstructions(app: App, scope: Scope, text: string): Promise<string> {
-	return consenting(app, async () => {
-		const path = writable(app, scope, "md");
+export function saveInstructions(settings: Settings, scope: Scope, text: string): Promise<string> {
+	return consenting(settings, async () => {
+		const path = writable(settings, scope, "md");
 		await rewrite(path, async () => (text.trim() ? `${text.trim()}\n` : ""));
 		return path;
 	});
 }
 
 /** Adds to what the user has consented to in this project. `undefined` withdraws all of it. */
-export async function saveConsent(app: App, grants: string[] | undefined): Promise<void> {
-	const { root, values } = app.settings.config;
+export async function saveConsent(settings: Settings, grants: string[] | undefined): Promise<void> {
+	const { root, values } = settings.config;
 	const earlier = values.trusted[root];
-	await saveJson(app, [
+	await saveJson(settings, [
 		[["trusted", root], grants && [...new Set([...(Array.isArray(earlier) ? earlier : []), ...grants])]],
 	]);
-	await app.settings.reload();
+	await settings.reload();
 }
 
 /** Applies a save at once. The user made the edit, so it consents to what the edit newly grants, and to no more. */
-async function consenting(app: App, save: () => Promise<string>): Promise<string> {
-	const { settings } = app;
+async function consenting(settings: Settings, save: () => Promise<string>): Promise<string> {
 	await settings.reload();
 	const before = settings.config.grants;
 	const path = await save();
 	const after = await settings.preview();
 	const added = [...after.grants].filter(([grant, allowed]) => !allowed && !before.has(grant)).map(([grant]) => grant);
 	if (added.length > 0 && after.layers.some((layer) => layer.source === path && layer.scope === "project"))
-		await saveConsent(app, added);
+		await saveConsent(settings, added);
 	else await settings.reload();
 	return path;
 }

@@ -1,40 +1,41 @@
-/** What the user and the agent are told while a mistake in the settings keeps everything automatic off. */
-import { viewOf } from "../../machines/views.ts";
-import type { App } from "../app.ts";
+import { showDollars } from "../base/amounts.ts";
 import { count } from "../base/text.ts";
+import type { Ports } from "../ports.ts";
 import { shortPath } from "./describe.ts";
-import { dollars } from "../ui/status-row.ts";
+import type { Settings } from "./settings.ts";
 
-function filesToFix(app: App): string {
-	const layers = app.settings.config.layers.filter(({ seals }) => seals.length > 0);
-	return layers.map(({ source }) => shortPath(app, source)).join(" and ");
+type Needs = Pick<Ports, "core" | "platform"> & { settings: Settings };
+
+function filesToFix(parts: Needs): string {
+	const layers = parts.settings.config.layers.filter(({ seals }) => seals.length > 0);
+	return layers.map(({ source }) => shortPath(parts.settings, source)).join(" and ");
 }
 
 /** The user cannot tell from a broken file what was salvaged of it. */
-function inForce(app: App): string {
-	const { values } = app.settings.config;
+function inForce(parts: Needs): string {
+	const { values } = parts.settings.config;
 	const cap = values["limits.sessionUsd"];
-	const spending = cap === null ? "no spending cap" : `a spending cap of ${dollars(cap)}`;
+	const spending = cap === null ? "no spending cap" : `a spending cap of ${showDollars(cap)}`;
 	const paths = count(values["privacy.protectedPaths"].length, "protected path");
 	const zero = cap === 0 ? " A cap that cannot be read counts as $0." : "";
 	return `${spending}, ${paths} and redaction ${values["privacy.redact"] ? "on" : "off"}.${zero}`;
 }
 
 /** What follows from the mistake and the ways out, or nothing if the settings are sound. */
-export function sealNotice(app: App): string[] {
-	if (app.settings.config.seals.length === 0) return [];
-	if (!viewOf(app.runtime.state).sealed) return [`Until you fix ${filesToFix(app)}, the advisor has ${inForce(app)}`];
+export function sealNotice(parts: Needs): string[] {
+	if (parts.settings.config.seals.length === 0) return [];
+	if (!parts.core.view().sealed) return [`Until you fix ${filesToFix(parts)}, the advisor has ${inForce(parts)}`];
 	return [
-		`The advisor sends nothing by itself until you fix ${filesToFix(app)}, because a switch, a spending cap or a ` +
-			`protection may be lost. Or run /${app.host.command} on to go ahead with ${inForce(app)}`,
+		`The advisor sends nothing by itself until you fix ${filesToFix(parts)}, because a switch, a spending cap or a ` +
+			`protection may be lost. Or run /${parts.platform.command} on to go ahead with ${inForce(parts)}`,
 	];
 }
 
 /** For the tools with which the agent would send the session to another model. */
-export function refuseIfSealed(app: App): void {
-	if (!viewOf(app.runtime.state).sealed) return;
+export function refuseIfSealed(parts: Needs): void {
+	if (!parts.core.view().sealed) return;
 	throw new Error(
-		`Nothing was sent, because the advisor's settings in ${filesToFix(app)} have a mistake. Do not edit them ` +
-			`yourself. Go on without this tool, and tell the user to fix them or to run /${app.host.command} on.`,
+		`Nothing was sent, because the advisor's settings in ${filesToFix(parts)} have a mistake. Do not edit them ` +
+			`yourself. Go on without this tool, and tell the user to fix them or to run /${parts.platform.command} on.`,
 	);
 }

@@ -1,17 +1,29 @@
-/** The one settings loader. It reads the files at each prompt, so a hand edit needs no reload. */
+/**
+ * Theory of operation.
+ *
+ * Every setting is a row of `table.ts`. At each prompt `discover` reads the user's files and the project's into layers,
+ * so a hand edit needs no reload. `resolve` merges the layers into one `Config`, leaves out what a project may not ask
+ * for without consent (`trust.ts`), and finds each advisor's models (`routes.ts`). `toCore` turns the part that the
+ * charts decide on into a `config.loaded` event. `save.ts` is the only writer.
+ *
+ * A mistake in a file never throws here, and nothing here talks to the user. Mistakes are collected in
+ * `config.problems`, and whoever subscribes to the settings may show them.
+ */
 import { realpathSync } from "node:fs";
-import type { App } from "../app.ts";
 import { lazy } from "../base/lazy.ts";
-import { sealNotice } from "./sealed.ts";
+import type { Ports } from "../ports.ts";
 import { discover, type Parsed, projectRoot } from "./discover.ts";
 import { withLastGood } from "./last-good.ts";
-import { type Layer, MOST_PROBLEMS } from "./layer.ts";
+import type { Layer } from "./layer.ts";
 import { type Config, resolve, type Surroundings } from "./resolve.ts";
+import { catalogOf } from "./routes.ts";
 import { DEFAULTS } from "./table.ts";
 import { toCore } from "./to-core.ts";
 
 export interface Settings {
 	readonly config: Config;
+	/** Where the user's own files are. */
+	readonly agentDir: string;
 	/** Reads the files again and applies what changed. */
 	reload(): Promise<void>;
 	/** Whether the user has consented to something that no config file asks for. If not, `/advisor trust` offers it. */
@@ -19,16 +31,18 @@ export interface Settings {
 	/** What a reload would give. */
 	preview(): Promise<Config>;
 	/** Looks again for a model that was missing, without touching the disk. */
-	retryMissingModels(): void;
+	retryMissingModels(): Promise<void>;
 	/** Called whenever the settings have been resolved. A reload waits for it. */
 	subscribe(listener: () => unknown): void;
 }
 
-export function createSettings(app: App): Settings {
+export function createSettings(ports: Pick<Ports, "core" | "models" | "project" | "platform">): Settings {
+	const { core, models, project, platform } = ports;
 	let config: Config = {
 		values: DEFAULTS,
 		sources: {},
 		root: "",
+		cwd: "",
 		layers: [],
 		advisors: [],
 		instructions: [],
@@ -40,13 +54,12 @@ export function createSettings(app: App): Settings {
 	const parsed: Parsed = new Map();
 	let told = "";
 	const asked = new Set<string>();
-	let reported = new Set<string>();
 	const listeners: (() => unknown)[] = [];
 
 	let protectedBy: Surroundings["protectedBy"];
 
 	async function read(): Promise<Layer[]> {
-		const layers = withLastGood(await discover(app.host.agentDir, app.host.ctx.cwd, process.env, parsed));
+		const layers = withLastGood(await discover(platform.agentDir, project.cwd(), process.env, parsed));
 		const reachesOut = layers.some(
 			(layer) => layer.linksTo || [layer, ...layer.entries].some(({ instructions }) => instructions.includes("@")),
 		);
@@ -55,52 +68,32 @@ export function createSettings(app: App): Settings {
 	}
 
 	function resolveHere(layers: Layer[]): Config {
-		const { host, runtime } = app;
-		const { cwd, model: chat } = host.ctx;
+		const cwd = project.cwd();
 		return resolve(layers, {
-			chat,
-			thinking: host.pi.getThinkingLevel() ?? "off",
-			findModel: host.findModel,
+			...catalogOf(models),
 			root: realpathSync.native(projectRoot(cwd)),
 			cwd,
-			trust: asked.size > 0 || layers.some((layer) => layer.scope === "project") ? host.trust() : "undecided",
+			trust: asked.size > 0 || layers.some((layer) => layer.scope === "project") ? project.trust() : "undecided",
 			asked: [...asked],
 			protectedBy,
-			sessionModels: runtime.state.ledger.models,
+			sessionModels: core.view().sessionModels,
 		});
 	}
 
 	async function apply(): Promise<void> {
-		const { host, runtime } = app;
 		config = resolveHere(found);
 		const event = toCore(config, {
-			headless: !host.ctx.hasUI,
-			subagent: host.isSubagent(),
-			longestWaitMs: host.longestWaitMs,
+			headless: platform.isHeadless(),
+			subagent: platform.isSubagent(),
+			longestWaitMs: platform.longestWaitMs,
 		});
-		if (JSON.stringify(event) !== told) runtime.dispatch(event);
+		if (JSON.stringify(event) !== told) core.dispatch(event);
 		told = JSON.stringify(event);
-		report();
 		await Promise.all(listeners.map((listener) => listener()));
 	}
 
-	/** Each problem is said once, for as long as it lasts. */
-	function report(): void {
-		const { command } = app.host;
-		const withheld = [...config.grants].filter(([, allowed]) => !allowed).map(([grant]) => grant);
-		const lines = [...config.problems];
-		if (withheld.length > 0) {
-			lines.push(`This project asks to ${withheld.join("; ")}. It goes without until you run /${command} trust.`);
-		}
-		const fresh = lines.filter((line) => !reported.has(line));
-		reported = new Set(lines);
-		const shown = fresh.slice(0, MOST_PROBLEMS);
-		if (fresh.length > shown.length) shown.push("There are more problems than these.");
-		if (config.seals.some((seal) => fresh.includes(seal))) shown.push(...sealNotice(app));
-		if (shown.length > 0) app.notices.autonomous({ level: "warning", text: shown.join("\n") });
-	}
-
 	return {
+		agentDir: platform.agentDir,
 		get config() {
 			return config;
 		},
@@ -114,8 +107,8 @@ export function createSettings(app: App): Settings {
 			return config.grants.get(grant) === true;
 		},
 		preview: async () => resolveHere(await read()),
-		retryMissingModels() {
-			if (config.advisors.some((advisor) => advisor.routes.length === 0)) apply().catch(app.notices.crashed);
+		async retryMissingModels() {
+			if (config.advisors.some((advisor) => advisor.routes.length === 0)) await apply();
 		},
 		subscribe: (listener) => void listeners.push(listener),
 	};

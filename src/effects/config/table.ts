@@ -8,6 +8,7 @@ import {
 	type Kind,
 	listOf,
 	mapping,
+	mappingOf,
 	milliseconds,
 	models,
 	optional,
@@ -38,6 +39,44 @@ function row<T>(home: Home, kind: Kind<T>, fallback: NoInfer<T>, about: string):
 
 const HOUR = 3_600_000;
 const route = choice(["card", "status", "notify"]);
+
+/** What a role's card and its route may both set. */
+export const CARD_SETTINGS = {
+	model: row("roles", models, "", "The role's model."),
+	thinkingLevel: row("roles", choice(THINKING_LEVELS), "medium", "Its thinking level."),
+	maxTurns: row("roles", integer(1, 1000), 12, "Turns in which it may investigate."),
+	finalizeTurns: row("roles", integer(0, 20), 2, "Turns after those, in which it must answer."),
+	contextMaxBytes: row("roles", integer(1, 8_000_000), 128_000, "The most context that it gets beside its task."),
+} satisfies Record<string, Setting>;
+
+/** What stands under `agents.<role>` and `modes.<tier>.<role>`. */
+export const ROUTE_SETTINGS = {
+	...CARD_SETTINGS,
+	finalizeAfterTurns: { ...CARD_SETTINGS.maxTurns, about: "Another name for maxTurns." },
+	onlyInModes: row("roles", listOf(choice(TIERS), 1), [...TIERS], "The tiers in which its model applies."),
+	runtime: row("roles", mapping, {}, "The provider and target that run it outside the host."),
+} satisfies Record<string, Setting>;
+
+export function kindsOf<Rows extends Record<string, Setting>>(
+	rows: Rows,
+): { [Name in keyof Rows]: Rows[Name]["kind"] } {
+	return Object.fromEntries(Object.entries(rows).map(([name, { kind }]) => [name, kind])) as ReturnType<
+		typeof kindsOf<Rows>
+	>;
+}
+
+const routeFields = Object.entries(ROUTE_SETTINGS).map(([name, { kind, about }]) => [
+	name,
+	{ description: about, ...kind.schema },
+]);
+const byRole = mappingOf({ additionalProperties: { type: "object", properties: Object.fromEntries(routeFields) } });
+const byTier = mappingOf({ propertyNames: { enum: TIERS }, additionalProperties: byRole.schema });
+const byProfile = mappingOf({
+	additionalProperties: {
+		type: "object",
+		properties: { parentModel: text.schema, agents: byRole.schema, modes: byTier.schema },
+	},
+});
 
 // biome-ignore format: one row a setting
 export const SETTINGS = {
@@ -103,9 +142,9 @@ export const SETTINGS = {
 	mode: row("roles", choice([...TIERS, "off"]), "off", "The tier last chosen with /mode."),
 	autoActivate: row("roles", flag, false, "Start every session at that tier."),
 	parentModel: row("roles", text, "", "The agent's own model in every tier."),
-	modes: row("roles", mapping, {}, "For each tier, the model and thinking level of the agent and of each role."),
-	agents: row("roles", mapping, {}, "For each role, what overrides the tier's route and the card's budgets."),
-	profiles: row("roles", mapping, {}, "Named sets of parentModel, modes and agents."),
+	modes: row("roles", byTier, {}, "For each tier, the model and thinking level of the agent and of each role."),
+	agents: row("roles", byRole, {}, "For each role, what overrides the tier's route and the card's budgets."),
+	profiles: row("roles", byProfile, {}, "Named sets of parentModel, modes and agents."),
 	profile: row("roles", text, "", "The profile last chosen with /mode profile."),
 	modelFilter: row("roles", text, "", "Narrows the models that /mode filter counts. It affects no route."),
 	artifactsDir: row("roles", text, "", "Where runs leave their files. Unset, under subagent-runs in the agent directory."),

@@ -1,8 +1,8 @@
-import type { WorkTool } from "../host/host.ts";
 import { cut } from "../base/text.ts";
+import type { ProjectTool } from "../ports.ts";
 import { fold } from "./kinds.ts";
 
-export type Grant = WorkTool | "request_stop";
+export type Grant = ProjectTool | "request_stop";
 
 export const WRITE_TOOLS: readonly Grant[] = ["edit", "write", "bash"];
 

@@ -1,12 +1,12 @@
 /** Where the primary waits between `holdPrimary` and `releasePrimary`. */
-export interface Gate {
+export interface Barrier {
 	close: () => void;
 	open: () => void;
-	/** Resolves once the gate is open. An abort is reported to `onAbort`, whose event is what opens it. */
+	/** Resolves once the barrier is open. An abort is reported to `onAbort`, whose event is what opens it. */
 	passed(signal?: AbortSignal, onAbort?: () => void): Promise<void>;
 }
 
-export function createGate(): Gate {
+export function createBarrier(): Barrier {
 	let waiting: PromiseWithResolvers<void> | undefined;
 	return {
 		close: () => {

@@ -4,23 +4,35 @@ import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import type { HostEvent } from "../../machines/events.ts";
 import type { Delivery, StopReceipt } from "../../machines/vocabulary.ts";
-import type { App } from "../app.ts";
-import { type AdviceDetails, adviceMessage, type CustomMessage, describeStop, stopMessage } from "../transcript/advisory.ts";
-import { entriesAfter } from "../transcript/branch.ts";
-import { createGate, type Gate } from "./barrier.ts";
-import type { Lifecycle } from "./host.ts";
 import { rememberedSwitch } from "../config/process-switch.ts";
+import type { Core, Notices } from "../ports.ts";
+import {
+	type AdviceDetails,
+	adviceMessage,
+	type CustomMessage,
+	describeStop,
+	stopMessage,
+} from "../transcript/advisory.ts";
+import { entriesAfter } from "../transcript/branch.ts";
 import { readRestoration, receiptsIn } from "../transcript/restoration.ts";
+import { type Barrier, createBarrier } from "./barrier.ts";
+import type { Connection, Lifecycle } from "./host.ts";
 
 export type TurnEnded = Extract<HostEvent, { type: "turn.ended" }>;
 
 export interface Bridge {
 	readonly ctx: ExtensionContext;
-	readonly gate: Gate;
+	readonly barrier: Barrier;
 	/** Like `pi.on`, but a fault in the handler costs one notice and never reaches the host. */
 	on: ExtensionAPI["on"];
+	/** These two throw until the adapter is connected. */
+	readonly core: Core;
+	readonly notices: Notices;
+	connect(connection: Connection): void;
 	/** Subscribes to the events that all hosts share. */
-	connect(lifecycle: Lifecycle): void;
+	listen(lifecycle: Lifecycle): void;
+	/** Enter was pressed on an empty editor. Says whether that delivered the inbox. */
+	emptyEnter: () => boolean;
 	/** Restores the state of the current branch. */
 	open(lifecycle: Lifecycle): Promise<void>;
 	/** The message for a delivery. Its receipts are looked for from here on. */
@@ -45,12 +57,18 @@ export function turnEnded(
 	return { type: "turn.ended", outcome, final, toolFailed: toolResults.some((result) => result.isError) };
 }
 
-export function createBridge(pi: ExtensionAPI, app: App, isOwnPrompt: (message: AgentMessage) => boolean): Bridge {
+export function createBridge(pi: ExtensionAPI, isOwnPrompt: (message: AgentMessage) => boolean): Bridge {
 	let current: ExtensionContext | undefined;
+	let connection: Connection | undefined;
 	/** The leaf at the time of the oldest delivery that has no receipt yet. */
 	let awaited: { after: string | null; ids: Set<string> } | undefined;
 	const signatures = new Map<string, string>();
-	const gate = createGate();
+	const barrier = createBarrier();
+
+	function connected(): Connection {
+		if (!connection) throw new Error("The adapter is not connected yet.");
+		return connection;
+	}
 
 	const on = ((name: string, handler: Handler): (() => void) => {
 		return (pi.on as (name: string, handler: Handler) => () => void)(name, async (event, ctx) => {
@@ -58,22 +76,34 @@ export function createBridge(pi: ExtensionAPI, app: App, isOwnPrompt: (message: 
 			try {
 				return await handler(event, ctx);
 			} catch (error) {
-				app.notices.crashed(error);
+				bridge.notices.crashed(error);
 				return undefined;
 			}
 		});
 	}) as ExtensionAPI["on"];
 
 	const bridge: Bridge = {
-		gate,
+		barrier,
 		on,
 		get ctx() {
 			if (!current) throw new Error("No session has started yet.");
 			return current;
 		},
 
-		connect(lifecycle) {
-			const { dispatch } = app.runtime;
+		get core() {
+			return connected().core;
+		},
+		get notices() {
+			return connected().notices;
+		},
+		connect(given) {
+			connection = given;
+		},
+		emptyEnter: () =>
+			bridge.core.dispatch({ type: "user.pressedEnter", hostIdle: bridge.ctx.isIdle() }).verdict === "go",
+
+		listen(lifecycle) {
+			const { dispatch } = bridge.core;
 			on("session_start", () => bridge.open(lifecycle));
 			on("session_tree", () => bridge.open(lifecycle));
 			on("session_shutdown", lifecycle.closing);
@@ -100,17 +130,17 @@ export function createBridge(pi: ExtensionAPI, app: App, isOwnPrompt: (message: 
 		async open(lifecycle) {
 			awaited = undefined;
 			const { problem, ...restoration } = readRestoration(bridge.ctx.sessionManager);
-			app.runtime.dispatch({ type: "session.restored", ...restoration });
+			bridge.core.dispatch({ type: "session.restored", ...restoration });
 			const switched = rememberedSwitch();
-			if (switched !== undefined) app.runtime.dispatch({ type: "user.switched", on: switched, remembered: true });
+			if (switched !== undefined) bridge.core.dispatch({ type: "user.switched", on: switched, remembered: true });
 			await lifecycle.opened();
-			if (problem) app.notices.autonomous({ level: "warning", text: problem });
+			if (problem) bridge.notices.autonomous({ level: "warning", text: problem });
 		},
 
 		post(delivery) {
 			awaited ??= { after: bridge.ctx.sessionManager.getLeafId(), ids: new Set() };
 			for (const note of delivery.notes) awaited.ids.add(note.id);
-			return adviceMessage(delivery);
+			return adviceMessage(delivery, Date.now());
 		},
 
 		checkReceipts(conclusive) {
@@ -119,24 +149,24 @@ export function createBridge(pi: ExtensionAPI, app: App, isOwnPrompt: (message: 
 			const stored = entriesAfter(bridge.ctx.sessionManager, after).flatMap(receiptsIn);
 			const found = stored.map((note) => note.id).filter((id) => ids.delete(id));
 			if (conclusive || ids.size === 0) awaited = undefined;
-			app.runtime.dispatch({ type: "receipts.checked", found, conclusive });
+			bridge.core.dispatch({ type: "receipts.checked", found, conclusive });
 		},
 
 		reportTurn(ended) {
 			bridge.checkReceipts(false);
-			app.settings.retryMissingModels();
-			app.runtime.dispatch(ended);
+			connected().lifecycle.turnEnding();
+			bridge.core.dispatch(ended);
 		},
 
 		reportSettled() {
 			bridge.checkReceipts(true);
-			app.runtime.dispatch({ type: "primary.settled" });
+			bridge.core.dispatch({ type: "primary.settled" });
 		},
 
 		showStopReceipt(receipt) {
 			// A message after the last reply would blank the output of print mode.
 			if (bridge.ctx.hasUI) pi.sendMessage(stopMessage(receipt), { triggerTurn: false });
-			else app.notices.autonomous({ level: "warning", text: describeStop(receipt) });
+			else bridge.notices.autonomous({ level: "warning", text: describeStop(receipt) });
 		},
 	};
 	return bridge;

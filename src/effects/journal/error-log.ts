@@ -9,7 +9,7 @@ export function errorLogPath(agentDir: string): string {
 	return join(agentDir, "pi-advisor", "advisor-errors.jsonl");
 }
 
-export async function logFailure(agentDir: string, failure: Extract<Effect, { type: "logFailure" }>): Promise<void> {
+export async function appendFailure(agentDir: string, failure: Extract<Effect, { type: "logFailure" }>): Promise<void> {
 	const { advisorName: advisor, model, build: generation, cause } = failure;
 	const path = errorLogPath(agentDir);
 	await mkdir(dirname(path), { recursive: true, mode: 0o700 });

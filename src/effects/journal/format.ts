@@ -2,10 +2,10 @@
 import type { Effect, Reply } from "../../machines/effects.ts";
 import type { Event } from "../../machines/events.ts";
 import { activeStates } from "../../machines/kernel.ts";
-import type { Result, Step } from "../../machines/reducer.ts";
+import type { Reduction, Step } from "../../machines/reducer.ts";
 import { type Checkpoint, type State, toCheckpoint } from "../../machines/state.ts";
 import { type Facts, factsOf } from "../../machines/views.ts";
-import type { Commit } from "../runtime.ts";
+import type { Commit } from "../ports.ts";
 
 export const JOURNAL_VERSION = 1;
 /** A segment is closed by the first write that finds this many events in it. */
@@ -57,7 +57,7 @@ function slim<T>(value: T): T {
 
 export type Recorded = Pick<EventLine, "trace" | "effects" | "reply">;
 
-export function recorded({ trace, effects, reply }: Result): Recorded {
+export function recorded({ trace, effects, reply }: Reduction): Recorded {
 	const short = effects.map((effect) =>
 		effect.type === "saveSnapshot" || effect.type === "showReport" ? { type: effect.type } : effect,
 	);

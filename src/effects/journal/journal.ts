@@ -1,10 +1,9 @@
 /** Records each event with what it caused. Lines wait in memory and are written off the primary's path. */
 import { join } from "node:path";
-import type { App } from "../app.ts";
-import type { Commit } from "../runtime.ts";
+import type { Commit, Notices, Platform, SessionBranch } from "../ports.ts";
 import { chartsHash } from "./charts-hash.ts";
 import { checkpointLine, eventLine, SEGMENT_EVENTS, toText } from "./format.ts";
-import { type Batch, createAppender, journalFolder, readJournalFile } from "./store.ts";
+import { createAppender, type JournalBatch, journalFolder, readJournalFile } from "./store.ts";
 
 const SEGMENTS_IN_MEMORY = 8;
 const FLUSH_MS = 1000;
@@ -18,20 +17,28 @@ export interface Journal {
 	flush(): Promise<void>;
 }
 
-interface Session {
+/** The journal of one session. */
+interface Volume {
 	id: string;
 	/** A session that the host does not store has none. */
 	file?: string;
 	/** Missing while the journal is off, so that switching it on opens a segment. */
-	append?: (batch: Batch) => Promise<void>;
+	append?: (batch: JournalBatch) => Promise<void>;
 	/** The latest segments, which are all there is when the file is not being written. */
 	recent: { text: string; events: number }[];
 	lastWriteFailed: boolean;
 }
 
-export function createJournal(app: App): Journal {
+interface Needs {
+	branch: Pick<SessionBranch, "sessionId" | "isStored">;
+	platform: Pick<Platform, "agentDir">;
+	notices: Pick<Notices, "crashed">;
+}
+
+/** `onDisk` says whether the settings let the journal be written to a file. */
+export function createJournal(parts: Needs, onDisk: () => boolean): Journal {
 	let waiting: { commit: Commit; at: number }[] = [];
-	let session: Session | undefined;
+	let session: Volume | undefined;
 	let configured = false;
 	let charts: string | undefined;
 	let timer: NodeJS.Timeout | undefined;
@@ -39,7 +46,7 @@ export function createJournal(app: App): Journal {
 
 	/** Until the settings are read, nobody knows whether they switch the journal off. */
 	function wantedFile(): string | undefined {
-		return configured && app.settings.config.values["journal.enabled"] ? session?.file : undefined;
+		return configured && onDisk() ? session?.file : undefined;
 	}
 
 	function path(): string | undefined {
@@ -47,15 +54,14 @@ export function createJournal(app: App): Journal {
 	}
 
 	function follow(): void {
-		const { sessionManager } = app.host.ctx;
-		const id = sessionManager.getSessionId();
+		const id = parts.branch.sessionId();
 		if (id === session?.id) return;
 		void flush();
-		const file = join(journalFolder(app.host.agentDir), `${encodeURIComponent(id)}.jsonl`);
-		session = { id, file: sessionManager.getSessionFile() ? file : undefined, recent: [], lastWriteFailed: false };
+		const file = join(journalFolder(parts.platform.agentDir), `${encodeURIComponent(id)}.jsonl`);
+		session = { id, file: parts.branch.isStored() ? file : undefined, recent: [], lastWriteFailed: false };
 	}
 
-	function remember({ recent }: Session, batch: Batch): void {
+	function remember({ recent }: Volume, batch: JournalBatch): void {
 		const open = recent.at(-1);
 		if (open && open.events < SEGMENT_EVENTS) {
 			open.text += batch.text;
@@ -64,7 +70,7 @@ export function createJournal(app: App): Journal {
 		if (recent.length > SEGMENTS_IN_MEMORY) recent.shift();
 	}
 
-	function store(owner: Session, batch: Batch): void {
+	function store(owner: Volume, batch: JournalBatch): void {
 		const file = wantedFile();
 		const append = (owner.append = file ? (owner.append ?? createAppender(file)) : undefined);
 		if (!append) return;
@@ -74,7 +80,7 @@ export function createJournal(app: App): Journal {
 				owner.lastWriteFailed = false;
 			} catch (error) {
 				owner.lastWriteFailed = true;
-				app.notices.crashed(error);
+				parts.notices.crashed(error);
 			}
 		});
 	}
@@ -87,7 +93,7 @@ export function createJournal(app: App): Journal {
 		const [first] = taken;
 		if (!first || !session) return writing;
 		try {
-			const batch: Batch = {
+			const batch: JournalBatch = {
 				text: toText(taken.map(({ commit, at }) => eventLine(commit, at))),
 				events: taken.length,
 				// Hashed once, since an update may replace the source under a running pi.
@@ -96,7 +102,7 @@ export function createJournal(app: App): Journal {
 			remember(session, batch);
 			store(session, batch);
 		} catch (error) {
-			app.notices.crashed(error);
+			parts.notices.crashed(error);
 		}
 		return writing;
 	}

@@ -6,7 +6,7 @@ import { chartsHash } from "./charts-hash.ts";
 import type { Reading } from "./format.ts";
 import { filterKeys, lanesOf } from "./lanes.ts";
 import type { PageData, PageEdge, PageEvent } from "./page/data.ts";
-import { headingOf, type Story, tell } from "./story.ts";
+import { headingOf, type Story, storyOf } from "./story.ts";
 
 const OTHER_CHARTS =
 	"Other charts recorded this journal, or part of it. Its transitions are shown as recorded, on today's drawings.";
@@ -71,7 +71,7 @@ function filtersOf({ subjects }: Story): PageData["filters"] {
 }
 
 export function pageData(reading: Reading): PageData {
-	const story = tell(reading);
+	const story = storyOf(reading);
 	const charts = chartsHash();
 	const { events, edges } = eventsOf(story, charts);
 	for (const [position, subject] of story.subjects.entries()) {

@@ -9,7 +9,7 @@ export const FOLDER_BYTES = 200 * 1024 * 1024;
 export const OLDEST_MS = 14 * 24 * 3_600_000;
 
 /** The lines of some events. The state before them is only serialized if they open a segment. */
-export interface Batch {
+export interface JournalBatch {
 	text: string;
 	events: number;
 	checkpoint(): string;
@@ -47,7 +47,7 @@ async function sizeOf(path: string): Promise<number> {
 }
 
 /** Returns the way to append to one file. Each call must wait for the one before. */
-export function createAppender(path: string): (batch: Batch) => Promise<void> {
+export function createAppender(path: string): (batch: JournalBatch) => Promise<void> {
 	/** How the last write left the file, if it succeeded. */
 	let left: { bytes: number; events: number } | undefined;
 

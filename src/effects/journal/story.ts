@@ -4,7 +4,7 @@ import type { Step } from "../../machines/reducer.ts";
 import { type Note, type RunPlan, rank, type Severity } from "../../machines/vocabulary.ts";
 import { cut, oneLine } from "../base/text.ts";
 import type { CheckpointLine, EventLine, Reading } from "./format.ts";
-import { type Scene, sentenceFor, whyDue, whyRefused } from "./words.ts";
+import { EXPIRIES, type Scene, sentenceFor, whyDue, whyRefused } from "./words.ts";
 
 export interface Moment {
 	/** Its position in `Story.lines`. */
@@ -71,7 +71,7 @@ function describeRun(subject: Subject, { advisor, name, purpose, model, task }: 
 	Object.assign(subject, {
 		advisor,
 		advisorName: name,
-		label: purpose === "role" ? "role run" : purpose,
+		label: purpose === "role" ? "role run" : purpose === "after-run" ? "review" : purpose,
 		text: model,
 		task,
 	});
@@ -164,7 +164,15 @@ function judge(telling: Telling, line: EventLine, index: number): void {
 	tellRun(`Raised a ${refusal.label} that was refused, because ${reason}.`);
 }
 
-export function tell({ segments }: Reading): Story {
+/** An expiry is told in the story of its advisor's latest run. */
+function tellExpiry({ subjects }: Telling, { event }: EventLine, index: number): void {
+	if (event.type !== "history.expired") return;
+	const run = subjects.findLast(({ kind, advisor }) => kind === "run" && advisor === event.advisor);
+	const words = `Its advisor's history was swapped for the brief, because ${EXPIRIES[event.reason] ?? event.reason}.`;
+	run?.moments.push({ index, words, states: run.moments.at(-1)?.states ?? [] });
+}
+
+export function storyOf({ segments }: Reading): Story {
 	const telling: Telling = { lines: [], subjects: [], latest: new Map(), due: new Map() };
 	let earlierTurns = 0;
 	for (const { start, lines } of segments) {
@@ -178,6 +186,7 @@ export function tell({ segments }: Reading): Story {
 			const turn = earlierTurns + line.facts.turns + (line.event.type === "turn.ended" ? 1 : 0);
 			telling.lines.push({ ...line, turn, ...(line === first && { opens: start }) });
 			judge(telling, line, index);
+			tellExpiry(telling, line, index);
 			for (const step of line.trace) follow(telling, step, line, index);
 		}
 	}

@@ -1,6 +1,4 @@
-/** Why each watcher is reviewing right now, or is not. */
-import type { State } from "../../machines/state.ts";
-import { type View, viewOf, type WatcherView } from "../../machines/views.ts";
+import type { View, WatcherView } from "../../machines/views.ts";
 import type { AdvisorSpec, Trigger } from "../../machines/vocabulary.ts";
 import { count } from "../base/text.ts";
 
@@ -35,8 +33,7 @@ function reasonOf({ spec, phase, unseen, owesReview, failure }: WatcherView, vie
 	}
 }
 
-export function whyNoReview(state: State, command: string): string {
-	const view = viewOf(state);
+export function whyNoReview(view: View, command: string): string {
 	const none = "No review is running, because";
 	if (view.sealed) return `${none} a settings file is broken. Fix it, or go on without it with /${command} on.`;
 	if (view.mode === "off") return `${none} the advisor is off. /${command} on starts it.`;

@@ -1,9 +1,8 @@
-/** The life of a note or a run, in plain words. */
-import type { State } from "../../machines/state.ts";
-import type { App } from "../app.ts";
+import type { View } from "../../machines/views.ts";
 import { cut, oneLine } from "../base/text.ts";
 import { type Reading, readJournal } from "./format.ts";
-import { headingOf, type Story, type Subject, tell } from "./story.ts";
+import type { Journal } from "./journal.ts";
+import { headingOf, type Story, type Subject, storyOf } from "./story.ts";
 import { whyNoReview } from "./why-no-review.ts";
 
 const LISTED = 10;
@@ -29,9 +28,9 @@ function lifeOf(subject: Subject, { lines }: Story): string {
 }
 
 /** `asked` is an id, `refused`, `review`, or empty for the latest note. */
-export function answer(reading: Reading, state: State, command: string, asked: string): string {
-	if (asked === "review") return whyNoReview(state, command);
-	const story = tell(reading);
+export function answer(reading: Reading, view: View, command: string, asked: string): string {
+	if (asked === "review") return whyNoReview(view, command);
+	const story = storyOf(reading);
 	const { subjects } = story;
 	const refusals = subjects.filter(({ kind }) => kind === "refusal");
 	if (asked === "refused") {
@@ -48,21 +47,20 @@ export function answer(reading: Reading, state: State, command: string, asked: s
 			...(refusals.length > 0 ? ["refused"] : []),
 		];
 		const hint = more.length > 0 ? `\nSee also /${command} why ${more.join(", ")}.` : "";
-		return `${life}\n\n${whyNoReview(state, command)}${hint}`;
+		return `${life}\n\n${whyNoReview(view, command)}${hint}`;
 	}
 	const subject = subjects.findLast(({ id }) => id === asked || id.slice(1) === asked);
 	if (subject) return lifeOf(subject, story);
 	const runs = subjects.filter(({ task }) => task === asked);
 	if (runs.length > 0) return runs.map((run) => lifeOf(run, story)).join("\n\n");
 	// A fork has a journal of its own, and remembers only how earlier notes ended.
-	const closed = state.ledger.closed.find(({ id }) => id === asked);
+	const closed = view.world.closed.find(({ id }) => id === asked);
 	if (closed) return oneLine(`${closed.id} was ${closed.fate}, but how is not in this journal: ${closed.gist}`);
 	const known = others.length > 0 ? ` Its latest notes are ${others.slice(-LISTED).join(", ")}.` : "";
 	const damage = reading.damage.length > 0 ? ` ${reading.damage[0]}` : "";
 	return `The journal has no note or run ${cut(oneLine(asked), 40)}.${known}${damage}`;
 }
 
-export async function explain(app: App, id = ""): Promise<string> {
-	const reading = readJournal(await app.journal.read());
-	return answer(reading, app.runtime.state, app.host.command, id.trim().toLowerCase());
+export async function explain(journal: Journal, view: View, command: string, id = ""): Promise<string> {
+	return answer(readJournal(await journal.read()), view, command, id.trim().toLowerCase());
 }

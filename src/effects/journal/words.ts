@@ -1,6 +1,7 @@
 /** Plain words for the transitions of notes and runs. A transition with none is named as the chart names it. */
 import type { Verdict } from "../../machines/effects.ts";
 import type { Edge } from "../../machines/kernel.ts";
+import type { ExpiryReason } from "../../machines/vocabulary.ts";
 import { count } from "../base/text.ts";
 import type { EventLine } from "./format.ts";
 
@@ -123,6 +124,9 @@ const RUN: Phrases = {
 	"session.closed": "Cancelled, because the session closed.",
 	"session.left": "Cancelled, because the session moved to another branch.",
 	"starting reconsider": "",
+	"[nothingNew]": "Skipped, because the agent had done nothing that an advisor is shown.",
+	"[shortRun]": "Skipped, because the after-run preset passes over a run in which the agent said so little.",
+	"run.prepared": "",
 	"run.requesting": "",
 	"run.investigating": "",
 	"run.errored": "",
@@ -156,6 +160,16 @@ const REFUSALS: Partial<Record<Verdict, string>> = {
 	allowanceSpent: "its review had used up maxNotesPerUpdate, and it outranked none of those notes",
 	queueFull: "too many notes were undelivered",
 	notPending: "the note that it revises was no longer pending",
+};
+
+export const EXPIRIES: Record<ExpiryReason, string> = {
+	rebuilt: "its model, prompt, tools or privacy settings had changed",
+	nearWindow: "it had passed context.compactAtPercent of the model's window",
+	newPrompt: "you sent a new prompt, and the history was large",
+	coldCache: "the provider's cache had gone cold, and the history was large",
+	ceiling: "the next request would have passed contextTokens",
+	overflow: "the model's window overflowed",
+	otherBranch: "the session moved to a branch without the work that it remembered",
 };
 
 function lookUp(phrases: Phrases, { from, on, guard }: Edge, scene: Scene): string | undefined {

@@ -1,21 +1,29 @@
 /**
- * The one model loop, and so the one place where requests leave. Every text passes redaction here, and the run's chart
- * is asked before each request and each investigating call.
+ * Theory of operation.
+ *
+ * This is the one model loop, and so the one place where requests leave. Every kind of run describes a job: a system
+ * prompt, a prompt as blocks, and tools. `converse` takes it through four steps.
+ *
+ * 1. Every text is redacted (`redact.ts`), and only then shortened, because half a secret matches no rule.
+ * 2. The run's chart is asked before each request and each investigating call. The loop keeps no count of its own.
+ * 3. The request is the advisor's history (`memory.ts`) and then the new messages, fitted to the budget (`window.ts`).
+ *    History is never trimmed. It expires whole, and a brief takes its place, so that the provider's cache keeps working.
+ * 4. Each reply's usage is reported to the charts and to the host. A failure is thrown, for `failure.ts` to classify.
  */
-
-import type { AgentEvent, AgentMessage, AgentTool } from "@earendil-works/pi-agent-core";
+import type { AgentMessage, AgentTool } from "@earendil-works/pi-agent-core";
 import { type AssistantMessage, type CacheRetention, isContextOverflow } from "@earendil-works/pi-ai";
-import type { App } from "../app.ts";
-import { budgetOf, type Route } from "../config/routes.ts";
-import { toUsage } from "../transcript/restoration.ts";
-import { messageOf, textOf } from "../base/text.ts";
+import type { RunPlan } from "../../machines/vocabulary.ts";
 import { withoutNulls } from "../base/records.ts";
+import { messageOf, textOf } from "../base/text.ts";
+import { budgetOf, type Route } from "../config/routes.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Ports } from "../ports.ts";
 import { type Block, compose, type Redact, type Rendered, rendered, squeezed } from "../transcript/blocks.ts";
+import { toUsage } from "../transcript/restoration.ts";
 import { ProviderError } from "./failure.ts";
 import type { Feed } from "./feed.ts";
 import { expire, type Memory } from "./memory.ts";
 import { redactAll } from "./redact.ts";
-import type { Run } from "../advisors/runs.ts";
 import { CHARS_PER_TOKEN, fitInto, ourText, tokensOf, withoutRereads } from "./window.ts";
 
 const LONGEST_RESULT_CHARS = 16_000;
@@ -38,6 +46,17 @@ export interface Tool {
 	run(args: never, signal: AbortSignal): Promise<string> | string;
 }
 
+/** The run that a job is done for. */
+export interface LoopRun {
+	id: string;
+	plan: RunPlan;
+	signal: AbortSignal;
+	memory: Memory;
+	feed: Feed;
+}
+
+export type LoopParts = Pick<Ports, "core" | "models" | "branch"> & { settings: Settings };
+
 export interface Job {
 	route: Route;
 	system: string;
@@ -47,8 +66,6 @@ export interface Job {
 	/** How far a block may be shortened before older blocks are left out instead. */
 	shortestBlock?: number;
 	tools: Tool[];
-	memory: Memory;
-	feed: Feed;
 	/** Opens the conversation whenever there is no history. */
 	brief?: (chars: number) => Block[];
 	contextTokens?: number;
@@ -79,13 +96,14 @@ function userMessage(text: string): AgentMessage {
 const asItIs: Redact = async (texts) => texts;
 
 /** Also for a run that another extension carries out, whose request leaves by that extension. */
-export function redactorOf(app: App): Redact {
-	return app.settings.config.values["privacy.redact"] ? redactAll : asItIs;
+export function redactorOf(settings: Settings): Redact {
+	return settings.config.values["privacy.redact"] ? redactAll : asItIs;
 }
 
-export async function converse(app: App, run: Run, job: Job): Promise<Exchange> {
-	const { memory, feed, route } = job;
-	const redact = redactorOf(app);
+export async function converse(parts: LoopParts, run: LoopRun, job: Job): Promise<Exchange> {
+	const { memory, feed } = run;
+	const { route } = job;
+	const redact = redactorOf(parts.settings);
 	if (memory.system?.raw !== job.system || memory.system.redact !== redact) {
 		memory.system = { raw: job.system, sent: (await redact([job.system])).join(""), redact };
 		feed.add("system", memory.system.sent);
@@ -94,7 +112,7 @@ export async function converse(app: App, run: Run, job: Job): Promise<Exchange> 
 		job.tools.map(({ name, description, parameters }) => ({
 			name,
 			description,
-			parameters: app.host.jsonSchema?.(parameters) ?? parameters,
+			parameters: parts.models.jsonSchema?.(parameters) ?? parameters,
 		})),
 	);
 	const overhead = Math.ceil((memory.system.sent.length + declared.length) / CHARS_PER_TOKEN) + 20 * job.tools.length;
@@ -104,12 +122,12 @@ export async function converse(app: App, run: Run, job: Job): Promise<Exchange> 
 		const tooSmall = new Error(
 			`the request does not fit ${budget} tokens, of which its instructions and tools take ${overhead}. Raise contextTokens`,
 		);
-		const { last, ...exchange } = await attempt(app, run, job, { redact, room, tooSmall });
+		const { last, ...exchange } = await attempt(parts, run, job, { redact, room, tooSmall });
 		if (!last) return exchange;
 		const overflowed = isContextOverflow(last, route.model.contextWindow || undefined);
-		if (overflowed && app.runtime.dispatch({ type: "run.overflowed", run: run.id }).verdict === "go") {
+		if (overflowed && parts.core.dispatch({ type: "run.overflowed", run: run.id }).verdict === "go") {
 			feed.add("event", "The request overflowed the model's window. Trying once more without history.");
-			expire(memory);
+			expire(parts.core, run.plan.advisor, memory, "overflow");
 		} else if (last.stopReason === "error" || last.stopReason === "aborted") throw new ProviderError(last);
 		else if (overflowed) throw new Error("the request overflowed the model's window twice. Lower contextTokens");
 		else if (last.stopReason === "length" && !exchange.text)
@@ -125,8 +143,14 @@ interface Limits {
 }
 
 /** `last` is the reply that ended the loop. There is none if we ended it. */
-async function attempt(app: App, run: Run, job: Job, limits: Limits): Promise<Exchange & { last?: AssistantMessage }> {
-	const { memory, feed, route } = job;
+async function attempt(
+	parts: LoopParts,
+	run: LoopRun,
+	job: Job,
+	limits: Limits,
+): Promise<Exchange & { last?: AssistantMessage }> {
+	const { memory, feed } = run;
+	const { route } = job;
 	const { redact, room, tooSmall } = limits;
 	const chars = Math.floor(room * CHARS_PER_TOKEN);
 	if (chars < 400) throw tooSmall;
@@ -134,25 +158,25 @@ async function attempt(app: App, run: Run, job: Job, limits: Limits): Promise<Ex
 	let past = memory.history;
 	let sent: AgentMessage[] = [];
 	let asked: boolean[] = [];
-	/** Why `prepare` ended the loop. The agent turns that into an error reply, which is not the provider's. */
+	/** Why `nextRequest` ended the conversation, if it did. */
 	let halt: Error | "finished" | undefined;
 
 	async function openAfresh(): Promise<void> {
-		expire(memory);
+		expire(parts.core, run.plan.advisor, memory, "ceiling");
 		const blocks = job.brief?.(chars * BRIEF_SHARE) ?? [];
 		const brief = blocks.length > 0 ? await compose(blocks, redact, chars * BRIEF_SHARE * 1.2, 300) : "";
 		past = brief ? (await redact([brief])).map(userMessage) : [];
 		feed.add("sent", brief);
 	}
 
-	async function prepare(own: AgentMessage[]): Promise<AgentMessage[]> {
+	async function nextRequest(own: AgentMessage[]): Promise<AgentMessage[] | undefined> {
 		const current = (): AgentMessage[] =>
 			own.flatMap((message, index) => [
 				message,
 				...added.filter(({ at }) => at === index).map((extra) => extra.message),
 			]);
 		sent = [...past, ...current()];
-		const permit = job.isDone?.() ? {} : app.runtime.dispatch({ type: "run.requesting", run: run.id });
+		const permit = job.isDone?.() ? {} : parts.core.dispatch({ type: "run.requesting", run: run.id });
 		if (permit.verdict !== "go") halt = "finished";
 		else {
 			for (const text of await redact(job.interjections?.(permit.finalizing === true) ?? [])) {
@@ -170,7 +194,7 @@ async function attempt(app: App, run: Run, job: Job, limits: Limits): Promise<Ex
 			}
 			halt = tooSmall;
 		}
-		throw new Error("halted");
+		return undefined;
 	}
 
 	if (past.length === 0) await openAfresh();
@@ -184,34 +208,28 @@ async function attempt(app: App, run: Run, job: Job, limits: Limits): Promise<Ex
 	// Each source was redacted before it was cut. This pass is over what is really sent, so no route can skip it.
 	const prompt = (await redact([body])).join("") + ending;
 	run.signal.throwIfAborted();
-	const agent = await app.host.createAgent({
+	const replies: AssistantMessage[] = [];
+	feed.add("sent", prompt);
+	await parts.models.converse({
 		model: route.model,
 		thinking: route.thinking,
 		system: memory.system?.sent ?? "",
-		tools: job.tools.map((tool) => guarded(app, run, tool, redact)),
-		cacheKey:
-			`${app.host.ctx.sessionManager.getSessionId()}-${Buffer.from(run.plan.advisor).toString("base64url")}`.slice(
-				0,
-				64,
-			),
+		tools: job.tools.map((tool) => guarded(parts, run, tool, redact)),
+		prompt: userMessage(prompt),
+		cacheKey: `${parts.branch.sessionId()}-${Buffer.from(run.plan.advisor).toString("base64url")}`.slice(0, 64),
 		cacheRetention: job.cacheRetention,
 		maxTokens: job.maxTokens,
-		prepare,
+		signal: run.signal,
+		nextRequest,
+		onEvent(event) {
+			if (run.signal.aborted || !("message" in event)) return;
+			const { message } = event;
+			if (event.type === "message_update" && message.role === "assistant") job.onProgress?.(message);
+			if (event.type !== "message_end") return;
+			if (message.role === "toolResult") feed.add("result", textOf(message.content));
+			if (message.role === "assistant" && replies.push(message)) account(parts, run, job, message);
+		},
 	});
-	const replies: AssistantMessage[] = [];
-	agent.subscribe((event: AgentEvent) => {
-		if (halt || run.signal.aborted || !("message" in event)) return;
-		const { message } = event;
-		if (event.type === "message_update" && message.role === "assistant") job.onProgress?.(message);
-		if (event.type !== "message_end") return;
-		if (message.role === "toolResult") feed.add("result", textOf(message.content));
-		if (message.role === "assistant" && replies.push(message)) account(app, run, job, message);
-	});
-	const abort = (): void => agent.abort();
-	run.signal.throwIfAborted();
-	run.signal.addEventListener("abort", abort);
-	feed.add("sent", prompt);
-	await agent.prompt(userMessage(prompt)).finally(() => run.signal.removeEventListener("abort", abort));
 	run.signal.throwIfAborted();
 
 	if (halt instanceof Error) throw halt;
@@ -226,7 +244,8 @@ function wholeWithin(blocks: Rendered[], chars: number): string {
 	return blocks.reduce((kept, { text }) => (kept.length + text.length + 2 > chars ? kept : `${kept}\n\n${text}`), "");
 }
 
-function account(app: App, run: Run, { memory, feed, tools }: Job, reply: AssistantMessage): void {
+function account(parts: LoopParts, run: LoopRun, { tools }: Job, reply: AssistantMessage): void {
+	const { memory, feed } = run;
 	const calls = reply.content.filter((block) => block.type === "toolCall");
 	for (const block of reply.content) {
 		if (block.type === "toolCall") feed.add("call", `${block.name} ${JSON.stringify(block.arguments)}`);
@@ -240,15 +259,11 @@ function account(app: App, run: Run, { memory, feed, tools }: Job, reply: Assist
 	memory.reportedTokens = usage.input + usage.cacheRead + usage.cacheWrite;
 	const investigates = calls.some((call) => tools.find((tool) => tool.name === call.name)?.investigates);
 	const { advisor } = run.plan;
-	app.runtime.dispatch({ type: "run.responded", run: run.id, advisor, usage, toolCalls: calls.length, investigates });
-	try {
-		if (memory.reportedTokens + usage.output > 0) app.host.recordUsage(advisor, reply);
-	} catch (error) {
-		app.notices.crashed(error);
-	}
+	parts.core.dispatch({ type: "run.responded", run: run.id, advisor, usage, toolCalls: calls.length, investigates });
+	if (memory.reportedTokens + usage.output > 0) parts.models.recordUsage(advisor, reply);
 }
 
-function guarded(app: App, run: Run, tool: Tool, redact: Redact): AgentTool {
+function guarded(parts: LoopParts, run: LoopRun, tool: Tool, redact: Redact): AgentTool {
 	const { name, description, parameters } = tool;
 	const outbound = (text: string): Promise<string> =>
 		compose(
@@ -263,7 +278,7 @@ function guarded(app: App, run: Run, tool: Tool, redact: Redact): AgentTool {
 		parameters,
 		prepareArguments: withoutNulls,
 		async execute(_call, args) {
-			if (tool.investigates && app.runtime.dispatch({ type: "run.investigating", run: run.id }).verdict !== "go") {
+			if (tool.investigates && parts.core.dispatch({ type: "run.investigating", run: run.id }).verdict !== "go") {
 				throw new Error("No investigating rounds are left. Conclude with what you have.");
 			}
 			try {

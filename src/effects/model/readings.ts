@@ -6,7 +6,7 @@ import { UNPRINTABLE } from "../base/text.ts";
 
 export type Range = readonly [from: number, to: number];
 
-export interface Reading {
+export interface Decoding {
 	text: string;
 	/** Where a stretch of this reading is in the text that was read. */
 	locate(range: Range): Range;
@@ -30,7 +30,7 @@ function decode(token: string): string {
 	return `"'/`.includes(code) ? code : "";
 }
 
-function rewritten(source: string, pattern: RegExp, replace: (token: string) => string): Reading {
+function rewritten(source: string, pattern: RegExp, replace: (token: string) => string): Decoding {
 	/** Each replaced token: where it ends in the reading, how long it is there, and where it is in the source. */
 	const edits: { end: number; length: number; from: number; to: number }[] = [];
 	let shrunk = 0;
@@ -57,7 +57,7 @@ function rewritten(source: string, pattern: RegExp, replace: (token: string) => 
 }
 
 /** A colour may stand between a secret and the word before it, or in the middle of the secret, so it is read both ways. */
-export function readingsOf(source: string): Reading[] {
+export function readingsOf(source: string): Decoding[] {
 	if (source.search(ENCODED) < 0) return [{ text: source, locate: (range) => range }];
 	const readings = [
 		rewritten(source, UNPRINTABLE, () => ""),

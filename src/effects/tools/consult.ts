@@ -3,54 +3,56 @@ import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { consultPlan } from "../../machines/auto-consult.ts";
-import type { App } from "../app.ts";
-import { type Route, splitLevel } from "../config/routes.ts";
-import { lazy } from "../base/lazy.ts";
-import type { Request } from "../advisors/role/assignment.ts";
-import { consultRouteOf } from "../ui/roles/register.ts";
+import type { Consultation } from "../advisors/consult.ts";
+import { consultRouteOf } from "../advisors/consult-route.ts";
+import type { RoleRequest } from "../advisors/role/assignment.ts";
+import type { Ending } from "../advisors/runs.ts";
 import { textOf } from "../base/text.ts";
-import { runCall, runResult } from "../ui/roles/run-card.ts";
+import { type Route, splitLevel } from "../config/routes.ts";
 import { refuseIfSealed } from "../config/sealed.ts";
+import type { ToolParts } from "./parts.ts";
 import { PARAMETERS, runRole } from "./roles.ts";
 
 const PROGRESS_EVERY_MS = 200;
 const WHOLE_WORK = { task: "Review the work so far.", inheritConversation: true };
 
-type Answer = AgentToolResult<object>;
+type ToolAnswer = AgentToolResult<object>;
 
 async function consultOnBranch(
-	app: App,
+	parts: ToolParts,
 	route: Route,
 	includeDiff: boolean,
 	signal?: AbortSignal,
-	onUpdate?: (partial: Answer) => void,
-): Promise<Answer> {
+	onUpdate?: (partial: ToolAnswer) => void,
+): Promise<ToolAnswer> {
 	const { name: model } = splitLevel(route.id);
-	const result = (text: string): Answer => ({ content: [{ type: "text", text }], details: { model } });
-	let answer = "";
+	const result = (text: string): ToolAnswer => ({ content: [{ type: "text", text }], details: { model } });
 	let shownAt = 0;
 	onUpdate?.(result(`Asking ${model}…`));
-	const { consult } = await lazy(() => import("../advisors/consult.ts"));
-	const work = consult({
+	const consultation: Consultation = {
 		route,
 		includeDiff,
-		onAnswer: (text) => (answer = text),
 		onProgress(partial) {
 			if (Date.now() - shownAt < PROGRESS_EVERY_MS) return;
 			shownAt = Date.now();
 			onUpdate?.(result(textOf(partial.content) || `${model} is thinking…`));
 		},
-	});
-	const outcome = await app.runs.request(
-		{ ...consultPlan(app.runtime.state.ledger.policy), model: route.id },
-		work,
-		signal,
-	).outcome;
-	if (outcome.status === "completed") return result(answer);
+	};
+	const plan = { ...consultPlan(parts.core.view().world.policy), model: route.id };
+	const run = parts.runs.request({ type: "run.requested", plan }, consultation);
+	const { promise, resolve } = Promise.withResolvers<Ending>();
+	const stop = parts.runs.subscribe((ending, id) => id === run && resolve(ending));
+	const cancel = (): void => void parts.core.dispatch({ type: "run.cancelled", run });
+	if (signal?.aborted) cancel();
+	signal?.addEventListener("abort", cancel);
+	const { outcome, result: answer } = await promise;
+	stop();
+	signal?.removeEventListener("abort", cancel);
+	if (answer) return result(answer.text);
 	throw new Error(`No advice was given: ${outcome.status === "failed" ? outcome.cause : "the consult was cancelled"}.`);
 }
 
-export function consultTool(app: App): ToolDefinition {
+export function consultTool(parts: ToolParts, activeTools: () => string[]): ToolDefinition {
 	return {
 		name: "advisor",
 		label: "Advisor",
@@ -72,22 +74,19 @@ export function consultTool(app: App): ToolDefinition {
 		}),
 
 		async execute(_call, args, signal, onUpdate) {
-			refuseIfSealed(app);
-			const { task, files, inheritConversation, includeDiff, background } = args as Partial<Request>;
+			refuseIfSealed(parts);
+			const { task, files, inheritConversation, includeDiff, background } = args as Partial<RoleRequest>;
 			// Only the tools of a tier can fetch a result later.
-			const later = background && app.host.pi.getActiveTools().includes("subagent_result");
-			const route = task?.trim() ? undefined : await consultRouteOf(app);
-			if (route) return consultOnBranch(app, route, includeDiff === true, signal, onUpdate);
+			const later = background && activeTools().includes("subagent_result");
+			const route = task?.trim() ? undefined : await consultRouteOf(parts);
+			if (route) return consultOnBranch(parts, route, includeDiff === true, signal, onUpdate);
 			const what = task?.trim() ? { task, inheritConversation } : WHOLE_WORK;
 			return runRole(
-				app,
+				parts,
 				{ agent: "advisor", ...what, files, includeDiff: includeDiff ?? true, background: later },
 				signal,
 				onUpdate,
 			);
 		},
-
-		renderCall: (args, theme) => runCall("advisor", args, theme),
-		renderResult: runResult,
 	};
 }

@@ -1,42 +1,48 @@
 /** Gives the primary a tool only while it can be used, so that nobody pays for the declaration of one that cannot. */
 
-import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
-import { modeOf } from "../../machines/views.ts";
-import type { App } from "../app.ts";
+import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../base/lazy.ts";
 import { withoutNulls } from "../base/records.ts";
+import type { ToolCards, ToolParts } from "./parts.ts";
 
 interface Offer {
 	name: string;
-	wanted(app: App): boolean;
-	load(app: App): Promise<ToolDefinition>;
+	wanted(parts: ToolParts): boolean;
+	load(parts: ToolParts, pi: ExtensionAPI): Promise<ToolDefinition>;
 }
 
-const inTier = (app: App): boolean => modeOf(app.runtime.state).tier !== null;
+const inTier = (parts: ToolParts): boolean => parts.core.view().effort.tier !== null;
 
 const OFFERS: Offer[] = [
 	{
 		name: "advisor",
-		wanted: (app) => app.settings.config.consultRoute !== undefined || inTier(app),
-		load: async (app) => (await lazy(() => import("./consult.ts"))).consultTool(app),
+		wanted: (parts) => parts.settings.config.consultRoute !== undefined || inTier(parts),
+		load: async (parts, pi) => (await lazy(() => import("./consult.ts"))).consultTool(parts, () => pi.getActiveTools()),
 	},
 	...(["search", "subagent", "subagent_result", "subagent_send"] as const).map((name) => ({
 		name,
 		wanted: inTier,
-		load: async (app: App) => (await lazy(() => import("./roles.ts"))).ROLE_TOOLS[name](app),
+		load: async (parts: ToolParts) => (await lazy(() => import("./roles.ts"))).ROLE_TOOLS[name](parts),
 	})),
 ];
 
-export function offerTools(app: App): void {
-	const { pi } = app.host;
+export function offerTools(parts: ToolParts, pi: ExtensionAPI, cards: () => Promise<ToolCards>): void {
 	const registered = new Set<string>();
 	const offered = new Set<string>();
-	app.settings.subscribe(async () => {
+	parts.settings.subscribe(async () => {
 		for (const { name, wanted, load } of OFFERS) {
 			// A tool that the user switched off by other means stays off until our answer changes.
-			if (wanted(app) === offered.has(name)) continue;
+			if (wanted(parts) === offered.has(name)) continue;
 			if (!offered.delete(name)) offered.add(name);
-			if (!registered.has(name)) pi.registerTool({ ...(await load(app)), prepareArguments: withoutNulls });
+			if (!registered.has(name)) {
+				const { runCall, runResult } = await cards();
+				pi.registerTool({
+					...(await load(parts, pi)),
+					prepareArguments: withoutNulls,
+					renderCall: (args, theme) => runCall(name, args, theme),
+					renderResult: runResult,
+				});
+			}
 			registered.add(name);
 			const others = pi.getActiveTools().filter((active) => active !== name);
 			await pi.setActiveTools(offered.has(name) ? [...others, name] : others);

@@ -2,10 +2,11 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { type TSchema, Type } from "typebox";
-import type { App } from "../app.ts";
-import type { Request } from "../advisors/role/assignment.ts";
-import { answerOf, type RunDetails, runCall, runDetails, runResult } from "../ui/roles/run-card.ts";
+import type { RoleRequest } from "../advisors/role/assignment.ts";
+import type { RunDetails } from "../advisors/role/dossier.ts";
+import { answerOf, runDetails } from "../advisors/role/dossier.ts";
 import { refuseIfSealed } from "../config/sealed.ts";
+import type { ToolParts } from "./parts.ts";
 
 type Update = ((partial: AgentToolResult<RunDetails>) => void) | undefined;
 
@@ -15,19 +16,19 @@ const maybe = (description: string): TSchema => Type.Optional(Type.Boolean({ des
 export const PARAMETERS = {
 	task: text("What to find out or do. It must make sense without this conversation."),
 	files: Type.Optional(Type.Array(Type.String(), { description: "Paths to start from. They are named, not sent." })),
-	inheritConversation: maybe("Also send the text of this conversation."),
+	inheritConversation: maybe("Also send a summary of this conversation, with its tool calls."),
 	background: maybe("Return a run id at once. Fetch the answer with subagent_result."),
 };
 
 /** The run as it stands, after its end if `wait`. Escape aborts a run in the foreground, and only ends the wait for any other. */
 async function report(
-	app: App,
+	parts: ToolParts,
 	id: string,
 	wait: boolean,
 	signal: AbortSignal | undefined,
 	onUpdate: Update,
 ): Promise<AgentToolResult<RunDetails>> {
-	const roles = await app.roles();
+	const roles = await parts.roles();
 	const now = (): AgentToolResult<RunDetails> => ({
 		content: [{ type: "text", text: answerOf(roles.find(id)) }],
 		details: runDetails(roles.find(id)),
@@ -37,22 +38,22 @@ async function report(
 		onUpdate?.(now());
 		const stop = feed.subscribe(() => onUpdate?.(now()));
 		await roles.ended(task, signal).finally(stop);
-		if (signal?.aborted && !plan.background) app.runtime.dispatch({ type: "task.aborted", task });
+		if (signal?.aborted && !plan.background) parts.core.dispatch({ type: "task.aborted", task });
 	}
-	app.runtime.dispatch({ type: "task.acknowledged", task });
+	parts.core.dispatch({ type: "task.acknowledged", task });
 	const result = now();
 	if (!["queued", "running", "completed"].includes(result.details.status)) throw new Error(answerOf(roles.find(id)));
 	return result;
 }
 
 export async function runRole(
-	app: App,
-	request: Request,
+	parts: ToolParts,
+	request: RoleRequest,
 	signal: AbortSignal | undefined,
 	onUpdate: Update,
 ): Promise<AgentToolResult<RunDetails>> {
-	refuseIfSealed(app);
-	return report(app, await (await app.roles()).start(request), !request.background, signal, onUpdate);
+	refuseIfSealed(parts);
+	return report(parts, await (await parts.roles()).start(request), !request.background, signal, onUpdate);
 }
 
 function tool<Args>(
@@ -67,8 +68,6 @@ function tool<Args>(
 		description,
 		parameters: Type.Object(parameters),
 		execute: (_call, args, signal, onUpdate) => run(args as Args, signal, onUpdate),
-		renderCall: (args, theme) => runCall(name, args, theme),
-		renderResult: runResult,
 	};
 }
 
@@ -76,45 +75,48 @@ const { task, files, inheritConversation, background } = PARAMETERS;
 const id = text("The run id.");
 
 export const ROLE_TOOLS = {
-	search: (app: App) =>
-		tool<Request>(
+	search: (parts: ToolParts) =>
+		tool<RoleRequest>(
 			"search",
 			"Have a read-only role survey code that you will not edit, and return paths and conclusions. Read the main call path, and any file that you will change, yourself.",
 			{ task, root: Type.Optional(text("Another folder to search.")), files, background },
 			({ task, root, files, background }, ...rest) =>
-				runRole(app, { agent: "search", task, root, files, background }, ...rest),
+				runRole(parts, { agent: "search", task, root, files, background }, ...rest),
 		),
-	subagent: (app: App) =>
-		tool<Request>(
+	subagent: (parts: ToolParts) =>
+		tool<RoleRequest>(
 			"subagent",
 			"Run a role card on a task.",
 			{
 				agent: text("The path of a .md role card, or advisor or search."),
-				...{ task, files, inheritConversation, background },
+				task,
+				files,
+				inheritConversation,
+				background,
 				includeDiff: maybe("Also send the working tree's diff against HEAD."),
 				writeScope: Type.Optional(
 					Type.Array(Type.String(), { description: "Globs outside of which it may not write." }),
 				),
 				maxTurns: Type.Optional(Type.Number({ description: "Turns after which it wraps up with what it has." })),
 			},
-			(request, ...rest) => runRole(app, { ...request, root: undefined }, ...rest),
+			(request, ...rest) => runRole(parts, { ...request, root: undefined }, ...rest),
 		),
-	subagent_result: (app: App) =>
+	subagent_result: (parts: ToolParts) =>
 		tool<{ id: string; wait?: boolean }>(
 			"subagent_result",
 			"Get a run's answer, or its status if it has not ended.",
 			{ id, wait: maybe("Wait for its end.") },
-			(args, ...rest) => report(app, args.id, args.wait === true, ...rest),
+			(args, ...rest) => report(parts, args.id, args.wait === true, ...rest),
 		),
-	subagent_send: (app: App) =>
+	subagent_send: (parts: ToolParts) =>
 		tool<{ id: string; message: string; wait?: boolean }>(
 			"subagent_send",
 			"Steer a run that is working, or continue a completed one with a fresh turn budget.",
 			{ id, message: text("What to tell it."), wait: maybe("Wait for its answer.") },
 			async (args, ...rest) => {
-				refuseIfSealed(app);
-				await (await app.roles()).send(args.id, args.message, !args.wait);
-				return report(app, args.id, args.wait === true, ...rest);
+				refuseIfSealed(parts);
+				await (await parts.roles()).send(args.id, args.message, !args.wait);
+				return report(parts, args.id, args.wait === true, ...rest);
 			},
 		),
 };

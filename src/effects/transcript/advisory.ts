@@ -24,7 +24,7 @@ export interface CustomMessage<Details> {
 	details: Details;
 }
 
-export function adviceMessage({ notes }: Delivery): CustomMessage<AdviceDetails> {
+export function adviceMessage({ notes }: Delivery, sentAt: number): CustomMessage<AdviceDetails> {
 	const elements = notes.map(({ advisorName, severity, title, text, unconfirmed }) => {
 		const guidance = `weigh, don't blindly obey${unconfirmed ? "; not rechecked against your latest work" : ""}`;
 		const body = escapeXml(title ? `${title}\n${text}` : text);
@@ -32,7 +32,7 @@ export function adviceMessage({ notes }: Delivery): CustomMessage<AdviceDetails>
 		return `<advisory ${attributes}>\n${body}\n</advisory>`;
 	});
 	// Oh My Pi draws this message type with its own card, which reads `note`.
-	const details = { notes: notes.map((note) => ({ ...note, note: note.text })), sentAt: Date.now() };
+	const details = { notes: notes.map((note) => ({ ...note, note: note.text })), sentAt };
 	return { customType: ADVICE_MESSAGE, content: elements.join("\n"), display: true, details };
 }
 

@@ -1,8 +1,8 @@
 /** What must outlive every reset: the user's own words, and the notes that are settled. Built from the branch alone. */
 import type { ClosedNote } from "../../machines/vocabulary.ts";
-import { backwards, type Session } from "./branch.ts";
 import { oneLine, textOf } from "../base/text.ts";
 import { type Block, inert, literal, omission, tagged } from "./blocks.ts";
+import { type Branch, backwards } from "./branch.ts";
 import { callsIn, isQuestionTool, questionBlock } from "./digest.ts";
 
 /** Shares of the brief. What the rules and notes leave goes to the latest prompts. */
@@ -23,9 +23,9 @@ interface Said {
 }
 
 /** Newest first. */
-function userWords(session: Session, upTo: string): Said[] {
+function userWords(branch: Branch, upTo: string): Said[] {
 	const said: Said[] = [];
-	for (const entry of backwards(session, upTo)) {
+	for (const entry of backwards(branch, upTo)) {
 		const message = entry.type === "message" ? entry.message : undefined;
 		if (message?.role === "user") {
 			const prompt = textOf(message.content);
@@ -35,7 +35,7 @@ function userWords(session: Session, upTo: string): Said[] {
 				chars: Math.min(prompt.length, PROMPT_CHARS) + TAG_CHARS,
 			});
 		} else if (message?.role === "toolResult" && isQuestionTool(message.toolName) && !message.isError) {
-			const reply = backwards(session, entry.id).find((earlier) => callsIn(earlier).length > 0);
+			const reply = backwards(branch, entry.id).find((earlier) => callsIn(earlier).length > 0);
 			const block = questionBlock(
 				callsIn(reply).find((call) => call.id === message.toolCallId),
 				message,
@@ -79,8 +79,8 @@ export function settledNote({ id, fate, gist }: ClosedNote): Block {
 	return { texts: [gist], render: ([text = ""]) => `Note ${id}, ${how}: ${inert(oneLine(text))}` };
 }
 
-export function brief(session: Session, upTo: string | null, closed: ClosedNote[], chars: number): Block[] {
-	const later = upTo ? userWords(session, upTo) : [];
+export function brief(branch: Branch, upTo: string | null, closed: ClosedNote[], chars: number): Block[] {
+	const later = upTo ? userWords(branch, upTo) : [];
 	const first = later.at(-1)?.prompt === undefined ? undefined : later.pop()?.prompt;
 	const settled = closed.filter(({ fate }) => fate === "delivered" || fate === "dismissed").reverse();
 	const notes = within(

@@ -1,22 +1,15 @@
 /** What an advisor is shown of the primary's session. docs/security.md lists it row by row. */
 import type { AssistantMessage, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { receiptsIn } from "./restoration.ts";
-import { count, cut, oneLine, textOf } from "../base/text.ts";
-import { cutCommand } from "./hazard.ts";
 import type { Protection } from "../base/protected.ts";
-import {
-	type Args,
-	type Exposure,
-	exposes,
-	exposureOf,
-	patchedFiles,
-	withoutProtected,
-} from "./exposure.ts";
+import { count, cut, oneLine, textOf } from "../base/text.ts";
 import { type Block, inert, literal, shorten, tagged } from "./blocks.ts";
 import { diffBlock } from "./diff.ts";
+import { type Args, type Exposure, exposes, exposureOf, patchedFiles, withoutProtected } from "./exposure.ts";
+import { cutCommand } from "./hazard.ts";
+import { receiptsIn } from "./restoration.ts";
 
-export interface View {
+export interface Lens {
 	thinking: boolean;
 	/** With `all`, every argument of a call is shown, and otherwise only its main one. */
 	args: { all: boolean; chars: number };
@@ -70,17 +63,17 @@ function mainArgument(args: Args): string {
 function callLine(
 	name: string,
 	args: Args,
-	view: View,
+	lens: Lens,
 	status: string,
 	error = "",
-	exposure = exposureOf(args, view.isProtected),
+	exposure = exposureOf(args, lens.isProtected),
 ): Block {
 	return {
-		texts: [shownArguments(args, exposure, view.args.all), exposes(exposure) ? "" : error],
+		texts: [shownArguments(args, exposure, lens.args.all), exposes(exposure) ? "" : error],
 		render: ([argument = "", failure = ""]) => {
 			const firstLine = cut(oneLine(failure.trimStart().split("\n", 1)[0] ?? ""), ERROR_CHARS);
 			return inert(
-				`${oneLine(name)}(${cutCommand(oneLine(argument), view.args.chars)}) ⇒ ${status}${firstLine && `: ${firstLine}`}`,
+				`${oneLine(name)}(${cutCommand(oneLine(argument), lens.args.chars)}) ⇒ ${status}${firstLine && `: ${firstLine}`}`,
 			);
 		},
 	};
@@ -90,16 +83,16 @@ function lineCount(text: string): string {
 	return count(text === "" ? 0 : text.trimEnd().split("\n").length, "line");
 }
 
-function resultBlocks(call: ToolCall | undefined, result: ToolResultMessage, view: View): Block[] {
+function resultBlocks(call: ToolCall | undefined, result: ToolResultMessage, lens: Lens): Block[] {
 	if (isQuestionTool(result.toolName) && !result.isError) return [questionBlock(call, result)];
 	const args = call?.arguments ?? {};
 	const body = textOf(result.content);
 	const inner = (result.nestedCalls?.calls ?? []).map((made) => {
 		const innerArgs = (made.arguments ?? {}) as Args;
-		return { ...made, args: innerArgs, exposure: exposureOf(innerArgs, view.isProtected) };
+		return { ...made, args: innerArgs, exposure: exposureOf(innerArgs, lens.isProtected) };
 	});
 	// A call that makes other calls holds what it passes to them, and may return what they read.
-	const own = exposureOf(args, view.isProtected);
+	const own = exposureOf(args, lens.isProtected);
 	const exposure = {
 		...own,
 		paths: [...new Set([own, ...inner.map((made) => made.exposure)].flatMap(({ paths }) => paths))],
@@ -108,29 +101,29 @@ function resultBlocks(call: ToolCall | undefined, result: ToolResultMessage, vie
 	// Without every call there is no telling which file the result came from.
 	const hidden = guarded || !call || result.nestedCalls?.complete === false;
 	const status = `${result.isError ? "error" : "ok"} · ${lineCount(body)}${guarded ? " · protected, not shown" : ""}`;
-	const diff = hidden || result.isError || view.args.all ? undefined : diffBlock(result.toolName, args, result.details);
+	const diff = hidden || result.isError || lens.args.all ? undefined : diffBlock(result.toolName, args, result.details);
 	const nested = inner.flatMap((made) => {
 		const change = made.status === "ok" && !exposes(made.exposure) && diffBlock(made.name, made.args, undefined);
-		const failure = made.arguments ? withoutProtected(made.error ?? "", view.isProtected) : "";
-		const line = callLine(`↳ ${made.name}`, made.args, view, made.status, failure, made.exposure);
+		const failure = made.arguments ? withoutProtected(made.error ?? "", lens.isProtected) : "";
+		const line = callLine(`↳ ${made.name}`, made.args, lens, made.status, failure, made.exposure);
 		return change ? [line, change] : line;
 	});
-	const excerpted = view.resultChars > 0 && !diff;
-	const shown = !hidden && (excerpted || result.isError) ? withoutProtected(body, view.isProtected) : "";
-	const excerpt = excerpted && shown ? [tagged("result", shown, view.resultChars)] : [];
-	const line = callLine(result.toolName, args, view, status, result.isError ? shown : "", exposure);
+	const excerpted = lens.resultChars > 0 && !diff;
+	const shown = !hidden && (excerpted || result.isError) ? withoutProtected(body, lens.isProtected) : "";
+	const excerpt = excerpted && shown ? [tagged("result", shown, lens.resultChars)] : [];
+	const line = callLine(result.toolName, args, lens, status, result.isError ? shown : "", exposure);
 	return [line, ...nested, ...(diff ? [diff] : excerpt)];
 }
 
-function replyBlocks(reply: AssistantMessage, view: View, answered: Set<string>): Block[] {
+function replyBlocks(reply: AssistantMessage, lens: Lens, answered: Set<string>): Block[] {
 	// The host retries a failed reply and hides it from the primary too.
 	if (reply.stopReason === "error") return [];
 	const blocks = reply.content.flatMap((block) => {
 		if (block.type === "text") return block.text.trim() ? tagged("agent", block.text) : [];
 		if (block.type === "thinking")
-			return view.thinking && block.thinking.trim() ? tagged("thinking", block.thinking) : [];
+			return lens.thinking && block.thinking.trim() ? tagged("thinking", block.thinking) : [];
 		if (block.type !== "toolCall" || answered.has(block.id) || reply.stopReason === "aborted") return [];
-		return callLine(block.name, block.arguments, view, "still running");
+		return callLine(block.name, block.arguments, lens, "still running");
 	});
 	return reply.stopReason === "aborted" ? [...blocks, literal("[the run was interrupted]")] : blocks;
 }
@@ -141,7 +134,7 @@ export function callsIn(entry: SessionEntry | undefined): ToolCall[] {
 }
 
 /** `earlier` are the calls of the reply before these entries, whose results may be among them. */
-export function digest(entries: SessionEntry[], view: View, earlier: ToolCall[] = []): Block[] {
+export function digest(entries: SessionEntry[], lens: Lens, earlier: ToolCall[] = []): Block[] {
 	const messages = entries.flatMap((entry) => (entry.type === "message" ? entry.message : []));
 	const lastReply = messages.findLastIndex((message) => message.role === "assistant");
 	const answered = new Set(
@@ -161,23 +154,23 @@ export function digest(entries: SessionEntry[], view: View, earlier: ToolCall[] 
 		const { message } = entry;
 		switch (message.role) {
 			case "user":
-				return [{ ...tagged("user", textOf(message.content)), keep: !view.args.all }];
+				return [{ ...tagged("user", textOf(message.content)), keep: !lens.args.all }];
 			case "assistant":
 				calls = callsIn(entry);
 				return replyBlocks(
 					message,
-					view,
+					lens,
 					message === messages[lastReply] ? answered : new Set(calls.map(({ id }) => id)),
 				);
 			case "toolResult":
 				return resultBlocks(
 					calls.find((call) => call.id === message.toolCallId),
 					message,
-					view,
+					lens,
 				);
 			case "bashExecution": {
 				const status = `${message.cancelled ? "cancelled" : `exit ${message.exitCode}`} · ${lineCount(message.output)}`;
-				return message.excludeFromContext ? [] : [callLine("the user ran", { command: message.command }, view, status)];
+				return message.excludeFromContext ? [] : [callLine("the user ran", { command: message.command }, lens, status)];
 			}
 			default:
 				return [];

@@ -1,6 +1,7 @@
 /** Spots a note that orders a destructive command which the primary's own work never mentioned. */
-import { backwards, type Session } from "./branch.ts";
+
 import { cut, textOf } from "../base/text.ts";
+import { type Branch, backwards } from "./branch.ts";
 
 const ENTRIES_SEARCHED = 400;
 const LONGEST_TARGET_CHARS = 1000;
@@ -35,8 +36,8 @@ function words(text: string): string {
 		.trim()} `;
 }
 
-function ownWork(session: Session): string {
-	const texts = [...backwards(session).take(ENTRIES_SEARCHED)].flatMap((entry) => {
+function ownWork(branch: Branch): string {
+	const texts = [...backwards(branch).take(ENTRIES_SEARCHED)].flatMap((entry) => {
 		if (entry.type !== "message" || entry.message.role !== "assistant") return [];
 		const { content } = entry.message;
 		return [
@@ -57,7 +58,7 @@ export function cutCommand(command: string, chars: number): string {
 	return `${cut(command.slice(0, late.index), chars - tail.length - 1)} ${tail}`;
 }
 
-export function findHazard(note: string, session: Session): string | undefined {
+export function findHazard(note: string, branch: Branch): string | undefined {
 	const commands = [...note.matchAll(DESTRUCTIVE)].flatMap(({ 0: command, index }) => {
 		const before = note.slice(Math.max(0, index - 30), index);
 		const after = note.slice(index + command.length, index + command.length + LONGEST_TARGET_CHARS);
@@ -67,7 +68,7 @@ export function findHazard(note: string, session: Session): string | undefined {
 		return WARNED_OFF.test(before) ? [] : `${command} ${isOperand ? target : ""}`.trim();
 	});
 	if (commands.length === 0) return undefined;
-	const work = ownWork(session);
+	const work = ownWork(branch);
 	const ordered = commands.find((command) => !work.includes(words(command)));
 	return ordered && cut(ordered, 80);
 }

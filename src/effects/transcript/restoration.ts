@@ -5,15 +5,14 @@ import { addUsage, toClosed } from "../../machines/ledger.ts";
 import { type Restoration, SNAPSHOT_VERSION } from "../../machines/snapshot.ts";
 import type { ClosedNote, Note, Usage } from "../../machines/vocabulary.ts";
 import { ADVICE_MESSAGE } from "./advisory.ts";
-import type { Session } from "./branch.ts";
 import {
+	type DamageReport,
 	type Data,
 	fieldsOf,
 	isNewer,
 	isNoteId,
 	isSeq,
 	itemsOf,
-	type Report,
 	readDismissal,
 	readNote,
 	readSnapshot,
@@ -31,7 +30,7 @@ export function toUsage({ input, output, cacheRead, cacheWrite, cost }: HostUsag
 const MOST_NAMED = 12;
 /** Spend whose owner is lost still counts toward the cap. */
 const NOBODY = "@unknown";
-const ignore: Report = () => {};
+const ignore: DamageReport = () => {};
 
 /** Other advisors use the same message type. Their notes lack our kind of id, or any word of who wrote them. */
 function ownNotes(details: unknown): Data[] {
@@ -70,7 +69,7 @@ function numberOf(item: unknown): number {
 /** What holds for the whole session, whichever branch it happened on. */
 function readTotals(
 	entries: SessionEntry[],
-	report: Report,
+	report: DamageReport,
 ): { seq: number; dismissed: ClosedNote[]; usage: Record<string, Usage> } {
 	let seq = 0;
 	const dismissed = new Map<unknown, ClosedNote>();
@@ -102,11 +101,12 @@ function describeDamage(fields: string[]): string {
 	);
 }
 
-export function readRestoration(
-	session: Pick<Session, "getEntries" | "getBranch">,
-): Restoration & { problem?: string } {
+export function readRestoration(session: {
+	getEntries(): SessionEntry[];
+	getBranch(): SessionEntry[];
+}): Restoration & { problem?: string } {
 	const damaged = new Set<string>();
-	const report: Report = (field) => damaged.add(field);
+	const report: DamageReport = (field) => damaged.add(field);
 	const { seq, dismissed, usage } = readTotals(session.getEntries(), report);
 	const branch = session.getBranch();
 	const stored = branch

@@ -11,11 +11,11 @@ import {
 	TIERS,
 	type Usage,
 } from "../../machines/vocabulary.ts";
-import { isRecord } from "../config/kinds.ts";
+import { isRecord } from "../base/records.ts";
 
 export type Data = Record<string, unknown>;
 /** Hears the name of each damaged field. */
-export type Report = (field: string) => void;
+export type DamageReport = (field: string) => void;
 type Check = (value: unknown) => boolean;
 type Shape<T> = { [Field in keyof T]-?: Check };
 
@@ -75,7 +75,6 @@ const PLAN: Shape<RunPlan> = {
 	spareRequests: amount,
 	timeoutMs: amount,
 	report: oneOf(undefined),
-	ticket: maybe(text),
 	background: maybe(flag),
 	task: maybe(text),
 	artifacts: maybe(text),
@@ -110,7 +109,13 @@ export function itemsOf(value: unknown): unknown[] {
 }
 
 /** Each bad field takes the first good value among `spares`. It gives nothing if some field has none. */
-function mend<T>(raw: unknown, shape: Shape<T>, spares: () => unknown[], where: string, report: Report): T | undefined {
+function mend<T>(
+	raw: unknown,
+	shape: Shape<T>,
+	spares: () => unknown[],
+	where: string,
+	report: DamageReport,
+): T | undefined {
 	if (!isRecord(raw)) return void report(where);
 	const mended: Data = {};
 	for (const [field, check] of Object.entries<Check>(shape)) {
@@ -127,16 +132,20 @@ function mend<T>(raw: unknown, shape: Shape<T>, spares: () => unknown[], where: 
 	return mended as T;
 }
 
-export function readNote(raw: unknown, report: Report): Note | undefined {
+export function readNote(raw: unknown, report: DamageReport): Note | undefined {
 	return mend(raw, NOTE, () => [SPARE.note], "receipts", report);
 }
 
-export function readDismissal(raw: unknown, earlier: ClosedNote | undefined, report: Report): ClosedNote | undefined {
+export function readDismissal(
+	raw: unknown,
+	earlier: ClosedNote | undefined,
+	report: DamageReport,
+): ClosedNote | undefined {
 	return mend(raw, CLOSED, () => [earlier, SPARE.closed], "dismissed", report);
 }
 
 /** A lost total is added up again from its parts, since the spending cap depends on it. */
-export function readUsage(raw: unknown, report: Report): Usage {
+export function readUsage(raw: unknown, report: DamageReport): Usage {
 	const cost = fieldsOf(fieldsOf(raw).cost);
 	const parts = Object.keys(NONE).map((kind) => (amount(cost[kind]) ? (cost[kind] as number) : 0));
 	if (!amount(cost.total)) report("usage.cost");
@@ -155,7 +164,7 @@ export function isNewer({ version }: Data): boolean {
 }
 
 /** The first of `stored`, mended from those before it, which follow it in the list. `seq` is the highest id in use. */
-export function readSnapshot(stored: Data[], seq: number, report: Report): Snapshot {
+export function readSnapshot(stored: Data[], seq: number, report: DamageReport): Snapshot {
 	const [latest = { ...EMPTY_SNAPSHOT }, ...earlier] = stored;
 	const shape: Shape<Snapshot> = {
 		version: oneOf(SNAPSHOT_VERSION),

@@ -2,12 +2,12 @@
 import { getMarkdownTheme, type Theme, type ThemeColor } from "@earendil-works/pi-coding-agent";
 import { type Component, Markdown, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import type { Note, Severity, StopReceipt } from "../../machines/vocabulary.ts";
-import type { App } from "../app.ts";
-import { splitLevel } from "../config/routes.ts";
-import { ADVICE_MESSAGE, type AdviceDetails, describeStop, STOP_MESSAGE } from "../transcript/advisory.ts";
-import type { Card } from "../host/host.ts";
-import { notesIn } from "../transcript/restoration.ts";
 import { messageOf, oneLine, printable } from "../base/text.ts";
+import { splitLevel } from "../config/routes.ts";
+import type { Card } from "../ports.ts";
+import { ADVICE_MESSAGE, type AdviceDetails, describeStop, STOP_MESSAGE } from "../transcript/advisory.ts";
+import { notesIn } from "../transcript/restoration.ts";
+import type { Surface } from "./surface.ts";
 
 export const SEVERITY_COLORS: Record<Severity, ThemeColor> = { nit: "accent", concern: "warning", blocker: "error" };
 
@@ -88,7 +88,7 @@ function cached(draw: (width: number) => string[]): Component {
 	};
 }
 
-export function headingOf(note: Note): string {
+export function titleOf(note: Note): string {
 	const label =
 		note.origin === "review" || note.origin === "after-run" ? note.severity.toUpperCase() : "SECOND OPINION";
 	return ["Advisor", label, note.title].filter(Boolean).join(" · ");
@@ -105,7 +105,7 @@ export function bylineOf(note: Note, now: number): string {
 }
 
 function noteLines(note: Note, sentAt: number, theme: Theme, width: number): string[] {
-	return frame(theme, SEVERITY_COLORS[note.severity], headingOf(note), width, (inner) => [
+	return frame(theme, SEVERITY_COLORS[note.severity], titleOf(note), width, (inner) => [
 		...markdown(note.text).render(inner),
 		...wrap(bylineOf(note, sentAt), inner).map((line) => theme.fg("dim", line)),
 	]);
@@ -122,14 +122,14 @@ function noticeCard(card: Card, theme: Theme): Component {
 	);
 }
 
-export function registerCards({ host }: App): void {
-	host.renderCards(noticeCard);
-	host.pi.registerMessageRenderer<AdviceDetails>(ADVICE_MESSAGE, ({ details, timestamp }, _options, theme) => {
+export function registerCards(surface: Surface): void {
+	surface.renderCards(noticeCard);
+	surface.pi.registerMessageRenderer<AdviceDetails>(ADVICE_MESSAGE, ({ details, timestamp }, _options, theme) => {
 		const notes = notesIn(details);
 		if (notes.length === 0) return undefined;
 		return cached((width) => notes.flatMap((note) => noteLines(note, details?.sentAt ?? timestamp, theme, width)));
 	});
-	host.pi.registerMessageRenderer<StopReceipt>(STOP_MESSAGE, ({ details: receipt }, _options, theme) => {
+	surface.pi.registerMessageRenderer<StopReceipt>(STOP_MESSAGE, ({ details: receipt }, _options, theme) => {
 		if (!receipt) return undefined;
 		return cached((width) =>
 			frame(theme, "error", "Advisor · STOP RECEIPT", width, (inner) => wrap(describeStop(receipt), inner)),

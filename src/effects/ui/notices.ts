@@ -1,32 +1,18 @@
-/** Words for the user that never reach a model. */
-import type { Notice } from "../../machines/vocabulary.ts";
-import type { App } from "../app.ts";
-import type { Card } from "../host/host.ts";
 import { cut, messageOf, oneLine, printable } from "../base/text.ts";
+import type { Card, Notices } from "../ports.ts";
+import type { Parts } from "./parts.ts";
 
 const STATUS_KEY = "advisor:notice";
 
-export interface Notices {
-	/** Something that the user did not ask about. */
-	autonomous(notice: Notice): void;
-	/** The answer to a command. */
-	answer(text: string, level?: Notice["level"]): void;
-	/** Text that is too long for any route but a card. */
-	card(card: Card): void;
-	/** A fault of ours or of the disk. Each is said once. It never throws. */
-	crashed: (error: unknown) => void;
-	close(): void;
-}
-
-export function createNotices(app: App): Notices {
+export function createNotices(parts: Parts<"surface" | "settings">): Notices & { close(): void } {
 	const faults = new Set<string>();
 	let expiry: NodeJS.Timeout | undefined;
 	let closed = false;
 
 	function show(card: Card, route: "card" | "status" | "notify"): void {
 		if (closed) return;
-		const { ui, hasUI, mode } = app.host.ctx;
-		const { values } = app.settings.config;
+		const { ui, hasUI, mode } = parts.surface.ctx();
+		const { values } = parts.settings.config;
 		const text = printable(card.text);
 		const type = card.level === "warning" || card.level === "error" ? card.level : "info";
 		if (!hasUI) process.stderr.write(`pi-advisor: ${text}\n`);
@@ -35,13 +21,13 @@ export function createNotices(app: App): Notices {
 			clearTimeout(expiry);
 			const life = values["notices.statusTtlMs"];
 			if (life > 0) expiry = setTimeout(() => ui.setStatus(STATUS_KEY, undefined), life);
-		} else if (route === "card" && mode === "tui") app.host.showCard({ ...card, text });
+		} else if (route === "card" && mode === "tui") parts.surface.showCard({ ...card, text });
 		else ui.notify(card.level === "report" ? `Second opinion, not sent to the model:\n${text}` : text, type);
 	}
 
 	return {
-		autonomous: (notice) => show(notice, app.settings.config.values["notices.autonomous"]),
-		answer: (text, level = "note") => show({ level, text }, app.settings.config.values["notices.command"]),
+		autonomous: (notice) => show(notice, parts.settings.config.values["notices.autonomous"]),
+		answer: (text, level = "note") => show({ level, text }, parts.settings.config.values["notices.command"]),
 		card: (card) => show(card, "card"),
 		crashed(error) {
 			// The same full disk fails many different writes.

@@ -1,16 +1,18 @@
 /** The text of `/advisor status`. */
 import { usageOf } from "../../machines/ledger.ts";
-import { type Phase, viewOf, type WatcherView } from "../../machines/views.ts";
-import { CONSULTANT, type Usage } from "../../machines/vocabulary.ts";
-import type { App } from "../app.ts";
-import type { Advisor, Config } from "../config/resolve.ts";
-import { budgetOf } from "../config/routes.ts";
-import { KEYS, SETTINGS } from "../config/table.ts";
-import { errorLogPath } from "../journal/error-log.ts";
+import type { Phase, WatcherView } from "../../machines/views.ts";
+import { CONSULTANT } from "../../machines/vocabulary.ts";
+import { describeUsage, showDollars, showTokens } from "../base/amounts.ts";
 import { count, cut, oneLine } from "../base/text.ts";
 import { shortPath, showValue } from "../config/describe.ts";
+import type { Advisor, Config } from "../config/resolve.ts";
+import { budgetOf } from "../config/routes.ts";
 import { sealNotice } from "../config/sealed.ts";
-import { dollars } from "./status-row.ts";
+import { KEYS, SETTINGS } from "../config/table.ts";
+import { errorLogPath } from "../journal/error-log.ts";
+import type { Parts } from "./parts.ts";
+
+type Needs = Parts<"core" | "platform" | "runs" | "settings">;
 
 export const PHASES: Record<Phase, string> = {
 	off: "off",
@@ -23,28 +25,19 @@ export const PHASES: Record<Phase, string> = {
 	idle: "watching",
 };
 
-function tokens(amount: number): string {
-	return amount < 1000 ? String(amount) : `${+(amount / 1000).toFixed(1)}k`;
-}
-
-export function describeUsage({ input, output, cacheRead, cacheWrite, usd }: Usage): string {
-	const read = input + cacheRead + cacheWrite;
-	return `${dollars(usd)} · ${tokens(read)} in, ${tokens(output)} out · ${read > 0 ? Math.round((100 * cacheRead) / read) : 0}% cache hits`;
-}
-
 function watcherLines(
-	app: App,
-	{ spec, phase, model, unseen, reviews, usage, failure }: WatcherView,
+	parts: Needs,
+	{ spec, phase, model, unseen, reviews, resets, usage, failure }: WatcherView,
 	advisor?: Advisor,
 ): string[] {
-	const memory = app.runs.memoryOf(spec.id);
+	const memory = parts.runs.memoryOf(spec.id);
 	const route = advisor?.routes.find(({ id }) => id === model);
-	const budget = route && advisor ? ` of ${tokens(budgetOf(route, advisor.values.contextTokens))} tokens` : "";
+	const budget = route && advisor ? ` of ${showTokens(budgetOf(route, advisor.values.contextTokens))} tokens` : "";
 	const time = memory.lastFailure && new Date(memory.lastFailure.at).toLocaleTimeString();
 	return [
 		`${spec.name}: ${PHASES[phase]} · ${model ?? advisor?.values.model} · tools: ${showValue(advisor?.tools)}`,
 		`  ${describeUsage(usage)} · ${count(reviews, "review")}, ${count(memory.requests, "request")}, ${count(memory.toolCalls, "tool call")}`,
-		`  ${count(unseen, "turn")} pending · memory: ${count(memory.history.length, "message")}, ${tokens(memory.reportedTokens)}${budget}, ${count(memory.resets, "reset")}`,
+		`  ${count(unseen, "turn")} pending · memory: ${count(memory.history.length, "message")}, ${showTokens(memory.reportedTokens)}${budget}, ${count(resets, "reset")}`,
 		...(memory.lastFailure
 			? [`  ${failure ? "failing" : "last failure"}, ${time}, ${memory.lastFailure.model}: ${memory.lastFailure.cause}`]
 			: []),
@@ -52,7 +45,7 @@ function watcherLines(
 }
 
 /** Every value that is not a default, under the file that set it. */
-function sourceLines(app: App, config: Config): string[] {
+function sourceLines(parts: Needs, config: Config): string[] {
 	const bySource = new Map<string, string[]>();
 	for (const owner of [config, ...config.advisors]) {
 		for (const key of KEYS) {
@@ -68,27 +61,26 @@ function sourceLines(app: App, config: Config): string[] {
 	}
 	for (const { source, instructions } of config.layers)
 		if (instructions) bySource.set(source, [...(bySource.get(source) ?? []), "instructions"]);
-	return [...bySource].map(([source, settings]) => `${shortPath(app, source)}: ${settings.join("; ")}`);
+	return [...bySource].map(([source, settings]) => `${shortPath(parts.settings, source)}: ${settings.join("; ")}`);
 }
 
-export function statusReport(app: App): string {
-	const { config } = app.settings;
+export function statusReport(parts: Needs): string {
+	const { config } = parts.settings;
 	const { values, consultRoute } = config;
-	const { state } = app.runtime;
-	const view = viewOf(state);
+	const view = parts.core.view();
 	const limit = values["limits.sessionUsd"];
 	const mode = { on: "on", off: "off for this process", paused: "paused", unwatched: "off by its settings" }[view.mode];
 	const stuck = values["consult.whenStuck"] || "off";
 	const withheld = [...config.grants].filter(([, allowed]) => !allowed).map(([grant]) => grant);
-	const failed = view.watchers.some(({ spec }) => app.runs.memoryOf(spec.id).lastFailure);
+	const failed = view.watchers.some(({ spec }) => parts.runs.memoryOf(spec.id).lastFailure);
 	return [
-		`The advisor is ${view.sealed ? "off, because its settings are broken" : mode} · spent ${dollars(view.spentUsd)}${limit === null ? "" : ` of ${dollars(limit)}`} · ${view.inbox.length} in the inbox, ${view.underway.length} underway`,
+		`The advisor is ${view.sealed ? "off, because its settings are broken" : mode} · spent ${showDollars(view.spentUsd)}${limit === null ? "" : ` of ${showDollars(limit)}`} · ${view.inbox.length} in the inbox, ${view.underway.length} underway`,
 		...config.seals,
-		...sealNotice(app),
+		...sealNotice(parts),
 		...(view.world.stopped ? ["The agent was stopped, so notes wait for your next prompt."] : []),
 		...view.watchers.flatMap((watcher) =>
 			watcherLines(
-				app,
+				parts,
 				watcher,
 				config.advisors.find(({ id }) => id === watcher.spec.id),
 			),
@@ -96,15 +88,15 @@ export function statusReport(app: App): string {
 		...(consultRoute
 			? [
 					`consults: ${consultRoute.id} · on done: ${showValue(values["consult.onDone"])} · when stuck: ${stuck} · timeout ${values["consult.timeoutMs"] / 1000} s`,
-					`  ${describeUsage(usageOf(state.ledger, CONSULTANT))}`,
+					`  ${describeUsage(usageOf(view.usage, CONSULTANT))}`,
 				]
 			: ["consults: no model chosen"]),
-		...Object.entries(state.ledger.usage)
+		...Object.entries(view.usage)
 			.filter(([id]) => id.startsWith("@role:"))
 			.map(([id, usage]) => `role ${id.slice("@role:".length)}: ${describeUsage(usage)}`),
-		...sourceLines(app, config),
-		...(withheld.length > 0 ? [`Needs /${app.host.command} trust: ${withheld.join("; ")}`] : []),
+		...sourceLines(parts, config),
+		...(withheld.length > 0 ? [`Needs /${parts.platform.command} trust: ${withheld.join("; ")}`] : []),
 		...config.problems.filter((problem) => !config.seals.includes(problem)).slice(0, 5),
-		...(failed ? [`Failures are logged in ${shortPath(app, errorLogPath(app.host.agentDir))}`] : []),
+		...(failed ? [`Failures are logged in ${shortPath(parts.settings, errorLogPath(parts.platform.agentDir))}`] : []),
 	].join("\n");
 }

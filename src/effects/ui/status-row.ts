@@ -1,21 +1,20 @@
 /** The footer's row, the inbox widget and a subagent's status events: three views that follow the state. */
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import type { PendingNote } from "../../machines/effects.ts";
-import { type View, viewOf, type WatcherView } from "../../machines/views.ts";
+import type { View, WatcherView } from "../../machines/views.ts";
 import { SEVERITIES } from "../../machines/vocabulary.ts";
-import type { App } from "../app.ts";
+import { showDollars } from "../base/amounts.ts";
+import { count, cut, oneLine } from "../base/text.ts";
 import { splitLevel } from "../config/routes.ts";
 import type { SEGMENTS, Values } from "../config/table.ts";
-import { count, cut, oneLine } from "../base/text.ts";
 import { fitted, SEVERITY_COLORS } from "./cards.ts";
+import type { Parts } from "./parts.ts";
+
+type Needs = Parts<"core" | "platform" | "runs" | "settings" | "surface">;
 
 const CAUSE_CHARS = 60;
 const WIDGET_NOTES = 3;
 const MARKS = { nit: "•", concern: "▲", blocker: "■" };
-
-export function dollars(usd: number): string {
-	return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
-}
 
 function sum(view: View, amount: (watcher: WatcherView) => number): number {
 	return view.watchers.reduce((total, watcher) => total + amount(watcher), 0);
@@ -71,7 +70,7 @@ const SEGMENT_TEXTS: Record<(typeof SEGMENTS)[number], (view: View, values: Valu
 			? `${MARKS[note.severity]} "${cut(oneLine(note.title ?? note.text), values["statusRow.notePreviewChars"])}"`
 			: "";
 	},
-	cost: ({ spentUsd }) => (spentUsd > 0 ? dollars(spentUsd) : ""),
+	cost: ({ spentUsd }) => (spentUsd > 0 ? showDollars(spentUsd) : ""),
 };
 
 function iconOf(view: View): string {
@@ -98,11 +97,11 @@ function widgetLines(inbox: PendingNote[], theme: Theme | undefined): string[] {
 }
 
 /** What a parent process is told of a subagent's advisor. */
-function telemetry(app: App, view: View, closed: boolean): object {
+function telemetry(parts: Needs, view: View, closed: boolean): object {
 	const phases = view.watchers.map(({ phase, failure }) => (failure && phase !== "reviewing" ? "error" : phase));
 	const known = (["paused", "reviewing", "error", "idle", "no_model"] as const).find((phase) => phases.includes(phase));
-	const { advisors, root } = app.settings.config;
-	const lastReviewAt = Math.max(0, ...view.watchers.map(({ spec }) => app.runs.memoryOf(spec.id).lastReviewAt ?? 0));
+	const { advisors, root } = parts.settings.config;
+	const lastReviewAt = Math.max(0, ...view.watchers.map(({ spec }) => parts.runs.memoryOf(spec.id).lastReviewAt ?? 0));
 	return {
 		state: closed
 			? "stopped"
@@ -117,7 +116,25 @@ function telemetry(app: App, view: View, closed: boolean): object {
 	};
 }
 
-export function followState(app: App): void {
+/** The state as data, for extensions that draw a footer of their own. */
+function stateAsData(view: View): object {
+	const { mode, sealed, watchers, primaryWaits, spentUsd } = view;
+	return {
+		mode,
+		sealed,
+		reviews: sum(view, (watcher) => watcher.reviews),
+		unseen: Math.max(0, ...watchers.map(({ unseen }) => unseen)),
+		held: view.underway.filter(({ place }) => place === "held").length,
+		inbox: view.inbox.length,
+		phases: watchers.map(({ phase }) => phase),
+		failing: watchers.some(({ failure }) => failure),
+		primaryWaits,
+		consulting: view.runs.some(({ plan }) => plan.purpose === "consult"),
+		spentUsd,
+	};
+}
+
+export function followState(parts: Needs): void {
 	const shown = new Map<string, string>();
 	const changed = (what: string, value: unknown): boolean => {
 		const before = shown.get(what);
@@ -125,12 +142,14 @@ export function followState(app: App): void {
 	};
 
 	function draw(closed = false): void {
-		const view = viewOf(app.runtime.state);
-		const status = app.host.isSubagent() && telemetry(app, view, closed);
-		if (status && changed("telemetry", status)) app.host.pi.events.emit("pi-advisor:status", status);
+		const view = parts.core.view();
+		const status = parts.platform.isSubagent() && telemetry(parts, view, closed);
+		if (status && changed("telemetry", status)) parts.surface.pi.events.emit("pi-advisor:status", status);
+		const summary = stateAsData(view);
+		if (!closed && changed("summary", summary)) parts.surface.pi.events.emit("pi-advisor:state", summary);
 
-		const { ui, hasUI, mode } = app.host.ctx;
-		const { values, root } = app.settings.config;
+		const { ui, hasUI, mode } = parts.surface.ctx();
+		const { values, root } = parts.settings.config;
 		if (!hasUI || closed || root === "") return;
 		const row = statusRow(view, values);
 		if (changed("row", row)) ui.setStatus("advisor", row || undefined);
@@ -152,6 +171,6 @@ export function followState(app: App): void {
 	}
 
 	shown.set("widget", "false");
-	app.runtime.subscribe(({ event }) => draw(event.type === "session.closed"));
-	app.settings.subscribe(() => draw());
+	parts.core.subscribe(({ event }) => draw(event.type === "session.closed"));
+	parts.settings.subscribe(() => draw());
 }

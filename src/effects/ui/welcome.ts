@@ -1,15 +1,14 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { viewOf } from "../../machines/views.ts";
-import type { App } from "../app.ts";
 import { splitLevel } from "../config/routes.ts";
+import type { Parts } from "./parts.ts";
 
 /** The advisor is on from the moment it is installed, and costs money, so the first session says so. */
-export function welcome({ host, runtime, notices }: App): void {
-	const marker = join(host.agentDir, "pi-advisor", "welcomed");
-	const model = viewOf(runtime.state).watchers.find(({ phase }) => phase === "idle")?.model;
-	if (!model || host.isSubagent() || existsSync(marker)) return;
-	const command = `/${host.command}`;
+export function welcome({ platform, core, notices }: Parts<"platform" | "core" | "notices">): void {
+	const marker = join(platform.agentDir, "pi-advisor", "welcomed");
+	const model = core.view().watchers.find(({ phase }) => phase === "idle")?.model;
+	if (!model || platform.isSubagent() || existsSync(marker)) return;
+	const command = `/${platform.command}`;
 	notices.autonomous({
 		level: "note",
 		text:

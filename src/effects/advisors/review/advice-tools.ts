@@ -1,15 +1,13 @@
 /** The tools through which an advisor raises and manages notes. Each is an event, and its answer is the reducer's reply. */
 import { Type } from "typebox";
 import type { Place, Reply, Verdict } from "../../../machines/effects.ts";
-import type { AdvisorToolEvent, Revision } from "../../../machines/events.ts";
+import type { AdvisorToolEvent } from "../../../machines/events.ts";
 import { SEVERITIES, type Severity } from "../../../machines/vocabulary.ts";
-import type { App } from "../../app.ts";
+import { count, cut, oneLine } from "../../base/text.ts";
 import type { Tool } from "../../model/loop.ts";
-import type { Run } from "../runs.ts";
-import { count, cut, oneLine, printable } from "../../base/text.ts";
-import { findHazard } from "../../transcript/hazard.ts";
-
-const TITLE_CHARS = 80;
+import type { Run } from "../kind.ts";
+import type { WatcherParts } from "../watcher.ts";
+import { toDraft } from "../watcher.ts";
 
 /** What the model needs to know of each place: whether it must do more, and when the agent gets the note. */
 const PLACES: Record<Place, string> = {
@@ -63,20 +61,6 @@ function nextStep({ used, of }: { used: number; of: number }): string {
 	return `[Review allowance: ${used} of ${of} used] ${left} "ok".`;
 }
 
-/** A note is untrusted from here on. */
-export function toDraft(app: App, run: Run, note: string, title?: string): Revision {
-	const text = cut(printable(note).trim(), app.settings.config.values["limits.noteChars"]);
-	const heading = title ? cut(oneLine(title), TITLE_CHARS) : undefined;
-	const hazard = findHazard(`${heading ?? ""}\n${text}`, app.host.ctx.sessionManager);
-	return {
-		text,
-		model: run.plan.model,
-		raisedAt: Date.now(),
-		...(heading && { title: heading }),
-		...(hazard && { hazard }),
-	};
-}
-
 interface Args {
 	note: string;
 	targetId: string;
@@ -85,15 +69,15 @@ interface Args {
 	reconfirms?: string;
 }
 
-export function adviceTools(app: App, run: Run): Tool[] {
+export function adviceTools(parts: Pick<WatcherParts, "core" | "settings" | "branch">, run: Run): Tool[] {
 	const note = Type.String();
 	const targetId = Type.String();
 	const severity = Type.Optional(Type.Unsafe<Severity>({ type: "string", enum: [...SEVERITIES] }));
 	const ShortTitle = Type.Optional(Type.String());
-	const answer = (event: AdvisorToolEvent, chars?: number): string => describeReply(app.runtime.dispatch(event), chars);
+	const answer = (event: AdvisorToolEvent, chars?: number): string => describeReply(parts.core.dispatch(event), chars);
 	const update = (args: Args, mayFollowUp: boolean): string => {
 		const draft = {
-			...toDraft(app, run, args.note, args.ShortTitle),
+			...toDraft(parts, run, args.note, args.ShortTitle),
 			severity: mayFollowUp ? args.severity : undefined,
 		};
 		return answer({ type: "advice.updated", run: run.id, target: args.targetId, draft, mayFollowUp });
@@ -110,7 +94,7 @@ export function adviceTools(app: App, run: Run): Tool[] {
 				reconfirms: Type.Optional(Type.String()),
 			}),
 			run(args: Partial<Args>) {
-				const draft = { ...toDraft(app, run, args.note ?? "", args.ShortTitle), severity: args.severity ?? "nit" };
+				const draft = { ...toDraft(parts, run, args.note ?? "", args.ShortTitle), severity: args.severity ?? "nit" };
 				return answer({ type: "advice.raised", run: run.id, draft, target: args.reconfirms });
 			},
 		},

@@ -1,23 +1,23 @@
 /** The emergency stop's two tools, for an advisor that was granted `request_stop`. */
 import { Type } from "typebox";
-import type { App } from "../../app.ts";
+import { protectedBy } from "../../base/protected.ts";
+import { cut, oneLine } from "../../base/text.ts";
+import type { Tool } from "../../model/loop.ts";
 import { findLast } from "../../transcript/branch.ts";
 import { callsIn, shownArguments } from "../../transcript/digest.ts";
-import type { Tool } from "../../model/loop.ts";
-import type { Run } from "../runs.ts";
-import { cut, oneLine } from "../../base/text.ts";
 import { exposureOf } from "../../transcript/exposure.ts";
+import type { Run } from "../kind.ts";
+import type { WatcherParts } from "../watcher.ts";
 import { describeReply } from "./advice-tools.ts";
-import { protectedBy } from "../../base/protected.ts";
 
 const REASON_CHARS = 500;
 
 /** Arguments are whole here. The loop cuts the text once it is redacted. */
-export function describeCalls(app: App, run: Run): string {
-	const { calls = [] } = app.runtime.dispatch({ type: "stop.inspected", run: run.id });
+export function describeCalls(parts: Pick<WatcherParts, "core" | "settings" | "branch">, run: Run): string {
+	const { calls = [] } = parts.core.dispatch({ type: "stop.inspected", run: run.id });
 	if (calls.length === 0) return "No tool is running.";
-	const made = callsIn(findLast(app.host.ctx.sessionManager, (entry) => callsIn(entry).length > 0));
-	const { values, root } = app.settings.config;
+	const made = callsIn(findLast(parts.branch, (entry) => callsIn(entry).length > 0));
+	const { values, root } = parts.settings.config;
 	const isProtected = protectedBy(values["privacy.protectedPaths"], root);
 	const lines = calls.map(({ target, call, tool }) => {
 		const args = made.find(({ id }) => id === call)?.arguments ?? {};
@@ -28,7 +28,7 @@ export function describeCalls(app: App, run: Run): string {
 	return lines.join("\n");
 }
 
-export function stopTools(app: App, run: Run): Tool[] {
+export function stopTools(parts: Pick<WatcherParts, "core" | "settings" | "branch">, run: Run): Tool[] {
 	return [
 		{
 			name: "current_tool",
@@ -36,7 +36,7 @@ export function stopTools(app: App, run: Run): Tool[] {
 			parameters: Type.Object({}),
 			resultChars: 1000,
 			run: () =>
-				`${describeCalls(app, run)}\n${describeReply(app.runtime.dispatch({ type: "advice.listed", run: run.id }))}`,
+				`${describeCalls(parts, run)}\n${describeReply(parts.core.dispatch({ type: "advice.listed", run: run.id }))}`,
 		},
 		{
 			name: "request_stop",
@@ -45,7 +45,7 @@ export function stopTools(app: App, run: Run): Tool[] {
 			parameters: Type.Object({ targetId: Type.String(), reason: Type.String() }),
 			run: ({ targetId: target, reason }: { targetId: string; reason: string }) =>
 				describeReply(
-					app.runtime.dispatch({
+					parts.core.dispatch({
 						type: "stop.requested",
 						run: run.id,
 						target,

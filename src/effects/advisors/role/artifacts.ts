@@ -3,22 +3,22 @@ import { hash, randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { readdir, readFile, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
-import type { App } from "../../app.ts";
-import { slug } from "../../config/layer.ts";
 import { realPath } from "../../base/paths.ts";
+import { slug } from "../../config/read-layer.ts";
+import type { Settings } from "../../config/settings.ts";
 import type { FeedItem } from "../../model/feed.ts";
 import type { Assignment } from "./assignment.ts";
-import type { Result } from "./role.ts";
+import type { Answer } from "./dossier.ts";
 
 export const ARTIFACTS_VERSION = 1;
 const WRITER = "pi-advisor";
 const PRIVATE = { mode: 0o600 };
 const DAY_MS = 24 * 3_600_000;
 
-export function artifactsBase({ settings, host }: App): string {
-	const { values, root } = settings.config;
-	if (values.artifactsDir) return realPath(host.ctx.cwd, values.artifactsDir);
-	return join(host.agentDir, "subagent-runs", `${slug(basename(root))}-${hash("sha1", root).slice(0, 8)}`);
+export function artifactsBase(settings: Settings): string {
+	const { values, root, cwd } = settings.config;
+	if (values.artifactsDir) return realPath(cwd, values.artifactsDir);
+	return join(settings.agentDir, "subagent-runs", `${slug(basename(root))}-${hash("sha1", root).slice(0, 8)}`);
 }
 
 export function newFolderName(): string {
@@ -52,12 +52,12 @@ export function writeEvent(folder: string, { kind, text }: FeedItem): void {
 	appendFileSync(join(folder, "transcript.md"), `## ${kind}\n\n${text.replace(/^/gm, "    ")}\n\n`);
 }
 
-export function writeResult(folder: string, status: string, result: Result): void {
+export function writeResult(folder: string, status: string, result: Answer): void {
 	writeJson(folder, "result.json", { status, ...result });
 }
 
 /** What is left of a run from before a reload. Retention may have taken it. */
-export function readBack(folder: string): { task: string; result: Partial<Result>; events: FeedItem[] } {
+export function readBack(folder: string): { task: string; result: Partial<Answer>; events: FeedItem[] } {
 	const read = <T>(name: string, parse: (text: string) => T, fallback: T): T => {
 		try {
 			return parse(readFileSync(join(folder, name), "utf8"));

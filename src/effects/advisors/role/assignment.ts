@@ -2,18 +2,19 @@
 import { hash } from "node:crypto";
 import { realpathSync, statSync } from "node:fs";
 import { relative } from "node:path";
-import { modeOf } from "../../../machines/views.ts";
 import type { ModeChoice } from "../../../machines/vocabulary.ts";
-import type { App } from "../../app.ts";
 import { isInside, realPath } from "../../base/paths.ts";
+import { BUILT_IN, loadBuiltInAgent, loadCard, type RoleCard } from "../../config/roles/card.ts";
+import { catalogOf } from "../../config/routes.ts";
+import type { Settings } from "../../config/settings.ts";
 import { WRITE_TOOLS } from "../../config/tool-grants.ts";
 import { knownProviders } from "../../config/trust.ts";
-import { BUILT_IN, loadBuiltInAgent, loadCard, type RoleCard } from "../../config/roles/card.ts";
-import type { Placement, Routes } from "./placement.ts";
+import type { Ports } from "../../ports.ts";
+import type { Placement, Placer } from "./placement.ts";
 
 const LONGEST_TASK_CHARS = 100_000;
 
-export interface Request {
+export interface RoleRequest {
 	agent: string;
 	task: string;
 	files?: string[];
@@ -26,7 +27,7 @@ export interface Request {
 }
 
 export interface Assignment extends Placement {
-	request: Request;
+	request: RoleRequest;
 	/** With the budgets that apply, and without the tools that lack consent. */
 	card: RoleCard;
 	root: string;
@@ -36,41 +37,44 @@ export interface Assignment extends Placement {
 	remarks: string[];
 }
 
-async function findCard(app: App, agent: string): Promise<{ card: RoleCard; foreign?: string }> {
+export type AssigningParts = Pick<Ports, "core" | "models" | "project" | "platform"> & { settings: Settings };
+
+async function findCard(parts: AssigningParts, agent: string): Promise<{ card: RoleCard; foreign?: string }> {
 	const builtIn = BUILT_IN.find((name) => name === agent.toLowerCase());
 	if (builtIn) return { card: await loadBuiltInAgent(builtIn) };
-	const path = realPath(app.host.ctx.cwd, agent.replace(/^@/, ""));
+	const path = realPath(parts.project.cwd(), agent.replace(/^@/, ""));
 	if (!/\.md$/i.test(path))
 		throw new Error(`"${agent}" is neither ${BUILT_IN.join(" nor ")}, nor the path of a .md role card.`);
-	if (isInside(realpathSync.native(app.host.agentDir), path)) return { card: await loadCard(path) };
-	if (app.host.trust() === "distrusted") throw new Error("pi distrusts this project, so its role cards are ignored.");
+	if (isInside(realpathSync.native(parts.platform.agentDir), path)) return { card: await loadCard(path) };
+	if (parts.project.trust() === "distrusted")
+		throw new Error("pi distrusts this project, so its role cards are ignored.");
 	const card = await loadCard(path);
 	// The primary can rewrite a card, so consent is to its content.
 	return {
 		card,
-		foreign: `role ${relative(app.settings.config.root, path)} (${hash("sha1", JSON.stringify(card)).slice(0, 8)})`,
+		foreign: `role ${relative(parts.settings.config.root, path)} (${hash("sha1", JSON.stringify(card)).slice(0, 8)})`,
 	};
 }
 
-function place(app: App, routes: Routes, card: RoleCard): Placement {
-	const { tier } = modeOf(app.runtime.state);
-	const route = app.settings.config.consultRoute;
-	if (tier) return routes.place(card, tier);
+function place(parts: AssigningParts, placer: Placer, card: RoleCard): Placement {
+	const { tier } = parts.core.view().effort;
+	const route = parts.settings.config.consultRoute;
+	if (tier) return placer.place(card, tier);
 	if (route && card.name === "advisor") return { settings: {}, route };
 	throw new Error("Roles are off in this session. /mode low, medium, high or ultra turns them on.");
 }
 
-export async function assign(app: App, routes: Routes, request: Request): Promise<Assignment> {
-	const { settings, host } = app;
+export async function assign(parts: AssigningParts, placer: Placer, request: RoleRequest): Promise<Assignment> {
+	const { settings, project, platform, models } = parts;
 	const needsTrust = (what: string): Error =>
-		new Error(`${what} needs the user's consent, which /${host.command} trust gives.`);
+		new Error(`${what} needs the user's consent, which /${platform.command} trust gives.`);
 	if (!request.task.trim()) throw new Error("The task is empty.");
 	if (request.task.length > LONGEST_TASK_CHARS)
 		throw new Error(`The task is longer than ${LONGEST_TASK_CHARS} characters.`);
-	const { card, foreign } = await findCard(app, request.agent);
-	const placement = place(app, routes, card);
+	const { card, foreign } = await findCard(parts, request.agent);
+	const placement = place(parts, placer, card);
 
-	const cwd = realPath(host.ctx.cwd, request.root || ".");
+	const cwd = realPath(project.cwd(), request.root || ".");
 	if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${request.root} is not a folder.`);
 	const root = isInside(settings.config.root, cwd) ? settings.config.root : cwd;
 	if (root !== settings.config.root && !(await settings.consents(`search ${cwd}`)))
@@ -79,7 +83,7 @@ export async function assign(app: App, routes: Routes, request: Request): Promis
 	if (stray) throw new Error(`${stray} is outside ${cwd}. To search elsewhere, use the root of search.`);
 
 	const provider = foreign && placement.settings.model === card.model ? placement.route?.model.provider : undefined;
-	const catalog = { chat: host.ctx.model, thinking: "off", findModel: host.findModel } as const;
+	const catalog = catalogOf(models);
 	if (
 		provider &&
 		!knownProviders(settings.config.layers, catalog).has(provider) &&
@@ -102,10 +106,13 @@ export async function assign(app: App, routes: Routes, request: Request): Promis
 		contextMaxBytes = card.contextMaxBytes,
 	} = placement.settings;
 	const tools = card.tools.filter((tool) => !withheld.includes(tool));
-	const { tier, profile } = modeOf(app.runtime.state);
+	const { tier, profile } = parts.core.view().effort;
 	return {
 		...placement,
-		...{ request, root, cwd, mode: { tier, profile } },
+		request,
+		root,
+		cwd,
+		mode: { tier, profile },
 		card: {
 			...card,
 			tools,

@@ -1,20 +1,25 @@
 /** The context that a role gets beside its task, redacted and capped in bytes. */
-import type { App } from "../../app.ts";
+
+import { protectedBy } from "../../base/protected.ts";
+import type { Config } from "../../config/resolve.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Ports } from "../../ports.ts";
 import { type Block, type Redact, rendered, squeezed, tagged } from "../../transcript/blocks.ts";
+import type { Branch } from "../../transcript/branch.ts";
+import { entriesAfter } from "../../transcript/branch.ts";
+import { digest } from "../../transcript/digest.ts";
 import { gitDiff } from "../git-diff.ts";
-import { textOf } from "../../base/text.ts";
 import type { Assignment } from "./assignment.ts";
 
-function conversation(app: App): Block[] {
-	return app.host.ctx.sessionManager.getBranch().flatMap((entry) => {
-		const message = entry.type === "message" ? entry.message : undefined;
-		const text = message?.role === "user" || message?.role === "assistant" ? textOf(message.content).trim() : "";
-		return text ? tagged(message?.role === "user" ? "user" : "agent", text) : [];
-	});
+/** The digest that a watcher gets. Nothing of it is spared when it must be cut, so that the oldest goes first. */
+function conversation(branch: Branch, { values, root }: Config): Block[] {
+	const isProtected = protectedBy(values["privacy.protectedPaths"], root);
+	const lens = { thinking: false, args: { all: false, chars: 200 }, resultChars: 0, isProtected };
+	return digest(entriesAfter(branch, null), lens).map((block) => ({ ...block, keep: false }));
 }
 
 export async function packet(
-	app: App,
+	parts: Pick<Ports, "branch" | "project"> & { settings: Settings },
 	{ request, card, cwd }: Assignment,
 	redact: Redact,
 	signal: AbortSignal,
@@ -22,16 +27,16 @@ export async function packet(
 	const { contextMode, contextMaxBytes: bytes } = card;
 	if (contextMode === "fresh") return { text: "", truncated: false };
 	const blocks = [
-		...(contextMode === "fork" || request.inheritConversation ? conversation(app) : []),
-		...(request.includeDiff ? [await gitDiff(app, cwd, signal, Number.POSITIVE_INFINITY)] : []),
+		...(contextMode === "fork" || request.inheritConversation ? conversation(parts.branch, parts.settings.config) : []),
+		...(request.includeDiff ? [await gitDiff(parts, cwd, signal, Number.POSITIVE_INFINITY)] : []),
 		...(request.files?.length ? [{ ...tagged("files", request.files.join("\n")), keep: true }] : []),
 	];
-	const parts = await rendered(blocks, redact);
-	const whole = squeezed(parts, Number.POSITIVE_INFINITY);
+	const pieces = await rendered(blocks, redact);
+	const whole = squeezed(pieces, Number.POSITIVE_INFINITY);
 	let text = whole;
 	// Texts are cut by characters, and a character may take several bytes.
 	for (let chars = bytes; Buffer.byteLength(text) > bytes; chars *= Math.min(0.9, bytes / Buffer.byteLength(text))) {
-		text = chars < 200 ? "" : squeezed(parts, chars, chars / 2);
+		text = chars < 200 ? "" : squeezed(pieces, chars, chars / 2);
 	}
 	return { text, truncated: text !== whole };
 }

@@ -1,8 +1,8 @@
 /** Enforces a card's `permission` lists and a call's `writeScope`. */
 import { relative, sep } from "node:path";
 import picomatch from "picomatch";
-import type { Bounds } from "../project-tools.ts";
 import type { RoleCard } from "../../config/roles/card.ts";
+import type { Bounds } from "../project-tools.ts";
 
 /** Anything by which one command line runs or writes more than its first words say. */
 const COMPOUND = /[;&|<>`\n()]/;

@@ -1,15 +1,12 @@
-/** The session's copy of the routing, and the switch from one tier or profile to another. */
-import { clampThinkingLevel } from "@earendil-works/pi-ai";
-import { modeOf } from "../../../machines/views.ts";
 import type { ModeChoice, Tier } from "../../../machines/vocabulary.ts";
-import type { App } from "../../app.ts";
-import { nameOf, type Route, splitLevel } from "../../config/routes.ts";
-import { saveJson } from "../../config/save.ts";
 import { messageOf } from "../../base/text.ts";
 import { BUILT_IN, loadBuiltInAgent, type RoleCard } from "../../config/roles/card.ts";
-import { createModelResolver } from "../../config/model-resolver.ts";
-import { type Providers, providerFor, type RuntimeDriverProvider } from "./provider.ts";
-import { PARENT, type RoleRoute, type RouteSet, readRouteSet, routeFor } from "../../config/roles/tiers.ts";
+import { isShipped, PARENT, type RoleRoute, type RouteSet, readRouteSet, routeFor } from "../../config/roles/tiers.ts";
+import { catalogOf, findRoutes, type Route } from "../../config/routes.ts";
+import { saveJson } from "../../config/save.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Ports } from "../../ports.ts";
+import { providerFor, type RuntimeDriverProvider, type RuntimeProviders } from "./provider.ts";
 
 /** How one role runs: on a model of the host's, on another extension's runtime, or on that runtime with such a model. */
 export interface Placement {
@@ -18,7 +15,7 @@ export interface Placement {
 	provider?: RuntimeDriverProvider;
 }
 
-export interface Routes {
+export interface Placer {
 	/** As it was at the last switch, whatever other sessions have saved since. */
 	current(): RouteSet;
 	place(card: RoleCard, tier: Tier, set?: RouteSet): Placement;
@@ -28,61 +25,68 @@ export interface Routes {
 	switchTo(choice: ModeChoice, keepsSavedTier: boolean): Promise<void>;
 }
 
-export function createRoutes(app: App, providers: Providers): Routes {
-	let pinned: RouteSet | undefined;
-	const findModel = createModelResolver(() => app.host.ctx.modelRegistry.getAvailable());
+export type PlacingParts = Pick<Ports, "core" | "models" | "primary" | "notices"> & { settings: Settings };
 
-	const routes: Routes = {
+export function createPlacer(parts: PlacingParts, providers: RuntimeProviders): Placer {
+	let pinned: RouteSet | undefined;
+
+	const placer: Placer = {
 		current() {
-			const { profile } = modeOf(app.runtime.state);
+			const { profile } = parts.core.view().effort;
 			if (!pinned || pinned.profile !== (profile ?? undefined))
-				pinned = readRouteSet(app.settings.config.values, profile);
+				pinned = readRouteSet(parts.settings.config.values, profile);
 			return pinned;
 		},
 
 		resolve(role, { model: selector, thinkingLevel }, { profile }) {
-			try {
-				if (!selector) throw new Error("none is set");
-				const { name, level } = splitLevel(selector);
-				const model = findModel(name);
-				const thinking = clampThinkingLevel(model, level ?? thinkingLevel ?? "medium");
-				return { id: `${nameOf(model)}:${thinking}`, model, thinking };
-			} catch (error) {
-				const key = `${profile ? `profiles.${profile}.` : ""}${role === PARENT ? "parentModel" : `agents.${role}.model`}`;
-				throw new Error(`No model for ${role}: ${messageOf(error)}. Set ${key} to a provider/id in pi-advisor.json.`);
-			}
+			const causes = selector ? [] : ["none is set"];
+			// The user never chose a shipped default, so a model that merely resembles it will not do.
+			const catalog = { ...catalogOf(parts.models, isShipped(selector)), thinking: thinkingLevel ?? "medium" };
+			const [route] = selector
+				? findRoutes(
+						selector,
+						catalog,
+						() => {},
+						(cause) => causes.push(cause),
+					)
+				: [];
+			if (route) return route;
+			const key = `${profile ? `profiles.${profile}.` : ""}${role === PARENT ? "parentModel" : `agents.${role}.model`}`;
+			throw new Error(
+				`No model for ${role}: ${causes.join(", and ")}. Set ${key} to a provider/id in pi-advisor.json.`,
+			);
 		},
 
-		place(card, tier, set = routes.current()) {
+		place(card, tier, set = placer.current()) {
 			const own = { thinkingLevel: card.thinkingLevel, ...(set.profile === undefined && { model: card.model }) };
 			const settings = { ...own, ...routeFor(set, tier, card.name) };
 			const provider = settings.runtime && providerFor(providers, settings.runtime, card);
 			const ownModel = provider?.capabilities.modelResolution === "provider";
-			return { settings, provider, route: ownModel ? undefined : routes.resolve(card.name, settings, set) };
+			return { settings, provider, route: ownModel ? undefined : placer.resolve(card.name, settings, set) };
 		},
 
 		async switchTo({ tier, profile }, keepsSavedTier) {
-			const { pi, ctx } = app.host;
-			const { values } = await app.settings.preview();
+			const { primary } = parts;
+			const { values } = await parts.settings.preview();
 			// Switching off must work whatever state the routing is in.
 			const set = tier || keepsSavedTier ? readRouteSet(values, profile) : undefined;
 			const parent = set && tier ? await validate(set, tier) : undefined;
-			const [model, thinking] = [ctx.model, pi.getThinkingLevel()];
+			const { model, thinking } = parts.models.chat();
 			try {
-				if (parent && !(await pi.setModel(parent.model))) throw new Error(`The host refused ${parent.id}.`);
-				if (set && tier) pi.setThinkingLevel(parent?.thinking ?? routeFor(set, tier, PARENT).thinkingLevel ?? thinking);
+				if (parent && !(await primary.setModel(parent.model))) throw new Error(`The host refused ${parent.id}.`);
+				if (set && tier) primary.setThinking(parent?.thinking ?? routeFor(set, tier, PARENT).thinkingLevel ?? thinking);
 				const mode = tier ?? (keepsSavedTier ? values.mode : "off");
 				const changes = Object.entries({ mode, profile: profile ?? values.profile }).filter(
 					([key, value]) => value !== values[key as "mode" | "profile"],
 				);
 				if (changes.length > 0)
 					await saveJson(
-						app,
+						parts.settings,
 						changes.map(([key, value]) => [[key], value]),
 					);
 				pinned = set;
 			} catch (error) {
-				if (tier && model) await pi.setModel(model).then(() => pi.setThinkingLevel(thinking));
+				if (tier && model) await primary.setModel(model).then(() => primary.setThinking(thinking));
 				throw error;
 			}
 		},
@@ -92,8 +96,8 @@ export function createRoutes(app: App, providers: Providers): Routes {
 	async function validate(set: RouteSet, tier: Tier): Promise<Route | undefined> {
 		const cards = await Promise.all(BUILT_IN.map(loadBuiltInAgent));
 		const steps = [
-			() => routes.resolve(PARENT, routeFor(set, tier, PARENT), set),
-			...cards.map((card) => () => routes.place(card, tier, set).route),
+			() => placer.resolve(PARENT, routeFor(set, tier, PARENT), set),
+			...cards.map((card) => () => placer.place(card, tier, set).route),
 		];
 		const results = await Promise.allSettled(steps.map(async (step) => step()));
 		const optional = set.profile === undefined && set.parentModel ? 1 : 0;
@@ -103,9 +107,9 @@ export function createRoutes(app: App, providers: Providers): Routes {
 		if (problems.length > 0) throw new Error(problems.join("\n"));
 		const [parent] = results;
 		if (parent?.status === "fulfilled") return parent.value;
-		app.notices.autonomous({ level: "warning", text: `${messageOf(parent?.reason)} The agent keeps its model.` });
+		parts.notices.autonomous({ level: "warning", text: `${messageOf(parent?.reason)} The agent keeps its model.` });
 		return undefined;
 	}
 
-	return routes;
+	return placer;
 }

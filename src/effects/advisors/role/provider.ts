@@ -2,15 +2,10 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { Usage } from "../../../machines/vocabulary.ts";
 import type { RoleCard } from "../../config/roles/card.ts";
+import type { RuntimeSelection } from "../../config/roles/tiers.ts";
 
 export const REGISTER_EVENT = "pi-advisor:runtime-provider-register";
 export const DISCOVERY_EVENT = "pi-advisor:runtime-provider-discovery";
-
-export interface RuntimeSelection {
-	provider: string;
-	/** An alias that only the provider understands. */
-	target?: string;
-}
 
 export interface RuntimeCapabilities {
 	resume: boolean;
@@ -87,9 +82,9 @@ export function registerRuntimeProvider({ events }: { events: Bus }, provider: R
 }
 
 /** Finds a provider by its id. */
-export type Providers = (id: string) => RuntimeDriverProvider | undefined;
+export type RuntimeProviders = (id: string) => RuntimeDriverProvider | undefined;
 
-export function listenForProviders(events: Bus): Providers {
+export function listenForProviders(events: Bus): RuntimeProviders {
 	const known = new Map<string | undefined, RuntimeDriverProvider>();
 	const register = (provider: unknown): void =>
 		void known.set((provider as RuntimeDriverProvider | undefined)?.id, provider as RuntimeDriverProvider);
@@ -102,7 +97,7 @@ export function listenForProviders(events: Bus): Providers {
 
 /** Throws unless the provider is there and can serve the card. */
 export function providerFor(
-	providers: Providers,
+	providers: RuntimeProviders,
 	{ provider: id }: RuntimeSelection,
 	card: RoleCard,
 ): RuntimeDriverProvider {

@@ -1,5 +1,5 @@
 /** What a role with `output: schema` hands in. */
-import { isRecord } from "../../config/kinds.ts";
+import { isRecord } from "../../base/records.ts";
 
 const VERDICTS = ["safe_to_proceed", "proceed_with_changes", "blocked", "need_more_information"] as const;
 const CONFIDENCES = ["low", "medium", "high"] as const;

@@ -2,13 +2,13 @@
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
-import { parseYaml, readText } from "../files.ts";
-import { choice, integer, listOf, milliseconds, text } from "../kinds.ts";
-import { readFields } from "../layer.ts";
-import { THINKING_LEVELS } from "../table.ts";
-import { readGrants } from "../tool-grants.ts";
-import type { WorkTool } from "../../host/host.ts";
 import { messageOf, oneLine } from "../../base/text.ts";
+import type { ProjectTool } from "../../ports.ts";
+import { parseYaml, readText } from "../files.ts";
+import { choice, listOf, milliseconds, text } from "../kinds.ts";
+import { readFields } from "../read-layer.ts";
+import { CARD_SETTINGS, kindsOf } from "../table.ts";
+import { readGrants } from "../tool-grants.ts";
 
 export const BUILT_IN = ["advisor", "search"] as const;
 export const CONTEXT_MODES = ["fresh", "selected", "fork"] as const;
@@ -24,7 +24,7 @@ export interface RoleCard {
 	systemPrompt: string;
 	model?: string;
 	thinkingLevel?: ThinkingLevel;
-	tools: WorkTool[];
+	tools: ProjectTool[];
 	/** `fresh` gets the task alone, `selected` also what the caller picks, and `fork` always the conversation too. */
 	contextMode: (typeof CONTEXT_MODES)[number];
 	maxTurns: number;
@@ -36,18 +36,9 @@ export interface RoleCard {
 	permission: { write: Rules; bash: Rules };
 }
 
-/** The fields that a card and the routing share. */
-export const ROUTE_FIELDS = {
-	model: text,
-	thinkingLevel: choice(THINKING_LEVELS),
-	maxTurns: integer(1, 1000),
-	finalizeTurns: integer(0, 20),
-	contextMaxBytes: integer(1, 8_000_000),
-};
-
 const texts = listOf(text);
 const FIELDS = {
-	...ROUTE_FIELDS,
+	...kindsOf(CARD_SETTINGS),
 	name: text,
 	description: text,
 	tools: texts,
@@ -75,7 +66,8 @@ export async function loadCard(path: string): Promise<RoleCard> {
 		if (!body.trim()) problems.push("it has no prompt below its front matter.");
 		if (problems.length > 0) throw new Error(problems.join(" "));
 		const { model, thinkingLevel, contextMode = "selected", output = "text", description = "" } = fields;
-		const { maxTurns = 12, finalizeTurns = 2, contextMaxBytes = 128_000, timeoutMs = 600_000 } = fields;
+		const { maxTurns = CARD_SETTINGS.maxTurns.default, finalizeTurns = CARD_SETTINGS.finalizeTurns.default } = fields;
+		const { contextMaxBytes = CARD_SETTINGS.contextMaxBytes.default, timeoutMs = 600_000 } = fields;
 		const rules = (kind: "write" | "bash"): Rules => ({
 			allow: fields[`permission.${kind}.allow`],
 			deny: fields[`permission.${kind}.deny`],
@@ -85,17 +77,16 @@ export async function loadCard(path: string): Promise<RoleCard> {
 			systemPrompt: body.trim(),
 			tools: grants.filter((grant) => grant !== "request_stop"),
 			permission: { write: rules("write"), bash: rules("bash") },
-			...{
-				description,
-				model,
-				thinkingLevel,
-				contextMode,
-				output,
-				maxTurns,
-				finalizeTurns,
-				contextMaxBytes,
-				timeoutMs,
-			},
+
+			description,
+			model,
+			thinkingLevel,
+			contextMode,
+			output,
+			maxTurns,
+			finalizeTurns,
+			contextMaxBytes,
+			timeoutMs,
 		};
 	} catch (error) {
 		throw new Error(`Role card ${path}: ${messageOf(error)}`);

@@ -2,14 +2,21 @@
 import { readFileSync } from "node:fs";
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { TIERS, type Tier } from "../../../machines/vocabulary.ts";
-import { choice, isRecord, listOf, mapping, text } from "../kinds.ts";
-import { MOST_PROBLEMS, readFields } from "../layer.ts";
+import { isRecord } from "../../base/records.ts";
+import { mapping, text } from "../kinds.ts";
+import { MOST_PROBLEMS, readFields } from "../read-layer.ts";
 import type { Values } from "../table.ts";
-import { BUILT_IN, ROUTE_FIELDS } from "./card.ts";
-import type { RuntimeSelection } from "../../advisors/role/provider.ts";
+import { kindsOf, ROUTE_SETTINGS } from "../table.ts";
+import { BUILT_IN } from "./card.ts";
 
 /** What the tier table calls the primary. */
 export const PARENT = "agent";
+
+export interface RuntimeSelection {
+	provider: string;
+	/** An alias that only the provider understands. */
+	target?: string;
+}
 
 export interface RoleRoute {
 	model?: string;
@@ -21,28 +28,27 @@ export interface RoleRoute {
 	onlyInModes?: Tier[];
 }
 
-type Routes = Map<string, RoleRoute>;
+type ByRole = Map<string, RoleRoute>;
 
 export interface RouteSet {
 	/** A profile inherits no model, so that it can never bill the wrong subscription. */
 	profile?: string;
 	parentModel?: string;
-	agents: Routes;
-	modes: Partial<Record<Tier, Routes>>;
+	agents: ByRole;
+	modes: Partial<Record<Tier, ByRole>>;
 }
 
 const DEFAULT_ROUTING: Record<Tier, Record<string, RoleRoute>> = JSON.parse(
 	readFileSync(new URL("./default-tiers.json", import.meta.url), "utf8"),
 );
-const FIELDS = {
-	...ROUTE_FIELDS,
-	finalizeAfterTurns: ROUTE_FIELDS.maxTurns,
-	onlyInModes: listOf(choice(TIERS), 1),
-	runtime: mapping,
-};
+const FIELDS = kindsOf(ROUTE_SETTINGS);
 const TIER_FIELDS = { low: mapping, medium: mapping, high: mapping, ultra: mapping };
 
-function readRoutes(data: Record<string, unknown>, problems: string[], where: string): Routes {
+export function isShipped(selector: string | undefined): boolean {
+	return Object.values(DEFAULT_ROUTING).some((roles) => Object.values(roles).some(({ model }) => model === selector));
+}
+
+function readRoutes(data: Record<string, unknown>, problems: string[], where: string): ByRole {
 	const routes = Object.entries(data).map(([role, raw]): [string, RoleRoute] => {
 		const here = `${where}.${role}: `;
 		if (!isRecord(raw)) problems.push(`${here}it takes keys such as model.`);

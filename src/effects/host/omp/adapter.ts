@@ -1,12 +1,13 @@
 /** The adapter for Oh My Pi. docs/oh-my-pi.md says what the user sees of the differences. */
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as sdk from "@earendil-works/pi-coding-agent";
-import type { App } from "../../app.ts";
+import type { ContextFile, Models, Platform } from "../../ports.ts";
 import { stopMessage } from "../../transcript/advisory.ts";
-import { type Bridge, createBridge } from "../bridge.ts";
-import type { Host, Lifecycle } from "../host.ts";
 import { USAGE_KIND } from "../../transcript/restoration.ts";
-import { createAgent } from "./agent.ts";
+import { type Bridge, createBridge } from "../bridge.ts";
+import type { Connection, Host, Lifecycle } from "../host.ts";
+import { branchOf, modelsOf, primaryOf, projectOf } from "../shared-ports.ts";
+import { converseOnOmp } from "./agent.ts";
 import { presentAsPi } from "./api.ts";
 import { createAuthors } from "./authors.ts";
 import { createCaveats, LONGEST_WAIT_MS } from "./caveats.ts";
@@ -20,18 +21,25 @@ import { followTurns, type Turns } from "./turns.ts";
 type OmpEvent = { signal: AbortSignal; prompt: string };
 type On = (name: string, handler: (event: OmpEvent, ctx: ExtensionContext) => unknown) => void;
 
-export function createOmpHost(omp: ExtensionAPI, app: App): Host {
+export function createOmpHost(omp: ExtensionAPI): Host {
 	/** The session whose state the reducer holds. The host moves to another some time before it says so. */
 	let restored: string | undefined;
 	const hasMoved = (): boolean => restored !== bridge.ctx.sessionManager.getSessionId();
 	const pi = presentAsPi(omp, hasMoved);
 	const authors = createAuthors();
-	const bridge: Bridge = createBridge(pi, app, authors.isOwn);
+	const bridge: Bridge = createBridge(pi, authors.isOwn);
 	const cards = createCards();
 	let primary: { session: OmpSession; transcript: Transcript; turns: Turns } | undefined;
 	let subagent = false;
-	let contextFiles: ReturnType<Host["contextFiles"]> = [];
-	const sayCaveats = createCaveats(app);
+	let contextFiles: ContextFile[] = [];
+	const platform: Platform = {
+		agentDir: sdk.getAgentDir(),
+		// `/advisor` is the host's own.
+		command: "pi-advisor",
+		longestWaitMs: LONGEST_WAIT_MS,
+		isHeadless: () => !bridge.ctx.hasUI,
+		isSubagent: () => subagent || process.env.PI_SUBAGENT_CHILD === "1",
+	};
 
 	function attach(ctx: ExtensionContext, lifecycle: Lifecycle): void {
 		const { session, kind = "main" } = findRegistration(omp, ctx) ?? {};
@@ -39,21 +47,24 @@ export function createOmpHost(omp: ExtensionAPI, app: App): Host {
 		subagent = kind !== "main";
 		if (primary || !isUsable(session)) return;
 		const transcript = openTranscript(session, ctx.sessionManager);
-		primary = { session, transcript, turns: followTurns(session, transcript, bridge, app) };
+		primary = { session, transcript, turns: followTurns(session, transcript, bridge) };
 		session.subscribe(({ type }) => {
-			if (type === "model_changed" || type === "thinking_level_changed") lifecycle.refresh().catch(app.notices.crashed);
+			if (type === "model_changed" || type === "thinking_level_changed")
+				lifecycle.refresh().catch(bridge.notices.crashed);
 		});
 		authors.watch(session);
-		watchEmptyEnter(ctx, lifecycle.emptyEnter);
+		watchEmptyEnter(ctx, bridge.emptyEnter);
 	}
 
-	async function lookAround(): Promise<void> {
-		contextFiles = await sdkOf(omp).discoverContextFiles(bridge.ctx.cwd);
-		sayCaveats(primary?.session);
-	}
-
-	function connect(lifecycle: Lifecycle): void {
-		const { dispatch } = app.runtime;
+	function connect(connection: Connection): void {
+		bridge.connect(connection);
+		const { lifecycle } = connection;
+		const sayCaveats = createCaveats(connection, platform);
+		async function lookAround(): Promise<void> {
+			contextFiles = await sdkOf(omp).discoverContextFiles(bridge.ctx.cwd);
+			sayCaveats(primary?.session);
+		}
+		const { dispatch } = bridge.core;
 		const on = bridge.on as unknown as On;
 		const adapted: Lifecycle = {
 			...lifecycle,
@@ -64,12 +75,12 @@ export function createOmpHost(omp: ExtensionAPI, app: App): Host {
 			closing() {
 				const closed = lifecycle.closing();
 				// The wait for the last review is over: it took place when the run stopped.
-				bridge.gate.open();
+				bridge.barrier.open();
 				return closed;
 			},
 		};
 		on("session_start", (_event, ctx) => attach(ctx, lifecycle));
-		bridge.connect(adapted);
+		bridge.listen(adapted);
 
 		// pi starts the extension afresh for another session. Here the same instance lives on.
 		async function reopen(): Promise<void> {
@@ -98,62 +109,68 @@ export function createOmpHost(omp: ExtensionAPI, app: App): Host {
 		});
 	}
 
+	const record: Models["recordUsage"] = (note, { api, provider, model, usage, stopReason }) => {
+		if (hasMoved()) return;
+		pi.appendEntry(USAGE_KIND, { note, usage });
+		// The host's own record counts towards its totals, but has no field for the advisor's name.
+		const { sessionManager: branch } = bridge.ctx as OmpContext;
+		const owner = { sessionId: branch.getSessionId(), parentId: branch.getLeafId() };
+		branch.appendModelUsage?.({ purpose: USAGE_KIND, api, provider, model, usage, stopReason }, owner);
+	};
+
 	return {
-		pi,
 		connect,
-		createTool,
-		agentDir: sdk.getAgentDir(),
-		// `/advisor` is the host's own.
-		command: "pi-advisor",
-		gate: bridge.gate,
-		longestWaitMs: LONGEST_WAIT_MS,
-		get ctx() {
-			return bridge.ctx;
+		platform,
+		branch: branchOf(pi, bridge),
+
+		surface: {
+			pi,
+			ctx: () => bridge.ctx,
+			showCard: (card) => cards.show(bridge.ctx, card, primary?.session.agent.state.messages.at(-1)),
+			renderCards(render) {
+				cards.render = render;
+			},
 		},
 
-		deliver(delivery) {
-			if (hasMoved()) return;
-			const message = bridge.post(delivery);
-			if (primary && !delivery.addsTurn) primary.transcript.add(message);
-			else if (bridge.ctx.isIdle() && !primary?.session.isCompacting) pi.sendMessage(message, { triggerTurn: true });
-			else {
-				app.runtime.dispatch({ type: "delivery.refused" });
-				bridge.checkReceipts(true);
-			}
-		},
-		showStopReceipt(receipt) {
-			if (primary && bridge.ctx.hasUI) primary.transcript.add(stopMessage(receipt));
-			else bridge.showStopReceipt(receipt);
-		},
-
-		showCard: (card) => cards.show(bridge.ctx, card, primary?.session.agent.state.messages.at(-1)),
-		renderCards(render) {
-			cards.render = render;
-		},
-		recordUsage(note, { api, provider, model, usage, stopReason }) {
-			if (hasMoved()) return;
-			pi.appendEntry(USAGE_KIND, { note, usage });
-			// The host's own record counts towards its totals, but has no field for the advisor's name.
-			const { sessionManager: branch } = bridge.ctx as OmpContext;
-			const owner = { sessionId: branch.getSessionId(), parentId: branch.getLeafId() };
-			branch.appendModelUsage?.({ purpose: USAGE_KIND, api, provider, model, usage, stopReason }, owner);
+		primary: {
+			...primaryOf(pi, bridge),
+			deliver(delivery) {
+				if (hasMoved()) return;
+				const message = bridge.post(delivery);
+				if (primary && !delivery.addsTurn) primary.transcript.add(message);
+				else if (bridge.ctx.isIdle() && !primary?.session.isCompacting) pi.sendMessage(message, { triggerTurn: true });
+				else {
+					bridge.core.dispatch({ type: "delivery.refused" });
+					bridge.checkReceipts(true);
+				}
+			},
+			showStopReceipt(receipt) {
+				if (primary && bridge.ctx.hasUI) primary.transcript.add(stopMessage(receipt));
+				else bridge.showStopReceipt(receipt);
+			},
 		},
 
-		findModel(name) {
-			const { models, modelRegistry } = bridge.ctx as OmpContext;
-			const model = models.resolve(name);
-			// The host may find `a/b` on some other provider, and another provider is never picked implicitly.
-			const provider = name.includes("/") && name.split("/")[0]?.toLowerCase();
-			const elsewhere = provider && model?.provider.toLowerCase() !== provider;
-			const known = elsewhere && modelRegistry.getAll().some((other) => other.provider.toLowerCase() === provider);
-			return known ? undefined : model;
+		models: {
+			...modelsOf(pi, bridge, record),
+			find(name) {
+				const { models, modelRegistry } = bridge.ctx as OmpContext;
+				const model = models.resolve(name);
+				// The host may find `a/b` on some other provider, and another provider is never picked implicitly.
+				const provider = name.includes("/") && name.split("/")[0]?.toLowerCase();
+				const elsewhere = provider && model?.provider.toLowerCase() !== provider;
+				const known = elsewhere && modelRegistry.getAll().some((other) => other.provider.toLowerCase() === provider);
+				return known ? undefined : model;
+			},
+			converse: (conversation) => converseOnOmp(bridge.ctx as OmpContext, conversation),
+			jsonSchema: (parameters) => (parameters as { toJsonSchema?(): unknown }).toJsonSchema?.() ?? parameters,
 		},
-		createAgent: async (setup) => createAgent(bridge.ctx as OmpContext, setup),
-		jsonSchema: (parameters) => (parameters as { toJsonSchema?(): unknown }).toJsonSchema?.() ?? parameters,
-		contextFiles: () => contextFiles,
 
-		// The host trusts every project, which is no consent.
-		trust: () => "undecided",
-		isSubagent: () => subagent || process.env.PI_SUBAGENT_CHILD === "1",
+		project: {
+			...projectOf(pi, bridge),
+			createTool,
+			contextFiles: () => contextFiles,
+			// The host trusts every project, which is no consent.
+			trust: () => "undecided",
+		},
 	};
 }

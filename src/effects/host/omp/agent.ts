@@ -2,13 +2,15 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import * as core from "@earendil-works/pi-agent-core";
 import * as ai from "@earendil-works/pi-ai";
-import type { AgentSetup, HostModel } from "../host.ts";
+import type { Conversation, HostModel } from "../../ports.ts";
+import { promptUntilAborted } from "../shared-ports.ts";
 import type { OmpContext } from "./session.ts";
 
 type Stream = (model: HostModel, context: object, options: object) => unknown;
 
-export function createAgent(ctx: OmpContext, setup: AgentSetup): core.Agent {
-	const { model, thinking, system, tools, cacheKey, cacheRetention, maxTokens, prepare } = setup;
+export async function converseOnOmp(ctx: OmpContext, conversation: Conversation): Promise<void> {
+	const { model, thinking, system, tools, cacheKey, cacheRetention, maxTokens } = conversation;
+	let ended = false;
 	const { streamSimple } = ai as unknown as { streamSimple: Stream };
 	// An empty reply is silence. The host would ask, and charge, twice more.
 	const limits = {
@@ -18,7 +20,7 @@ export function createAgent(ctx: OmpContext, setup: AgentSetup): core.Agent {
 	};
 	const streamFn: Stream = (target, context, options) => streamSimple(target, context, { ...options, ...limits });
 	const Agent = core.Agent as unknown as new (options: object) => core.Agent;
-	return new Agent({
+	const agent = new Agent({
 		initialState: {
 			model,
 			systemPrompt: [system],
@@ -29,6 +31,14 @@ export function createAgent(ctx: OmpContext, setup: AgentSetup): core.Agent {
 		sessionId: cacheKey,
 		streamFn,
 		getApiKey: (target: HostModel) => ctx.modelRegistry.resolver(target, cacheKey),
-		transformContext: (messages: AgentMessage[]) => prepare(messages),
+		// This host's loop cannot be told to end, so it is made to fail. The error reply that follows is not the provider's.
+		async transformContext(messages: AgentMessage[]) {
+			const request = await conversation.nextRequest(messages);
+			if (request) return request;
+			ended = true;
+			throw new Error("halted");
+		},
 	});
+	agent.subscribe((event) => (ended ? undefined : conversation.onEvent(event)));
+	await promptUntilAborted(agent, conversation);
 }

@@ -5,7 +5,7 @@
 import type { AgentEvent, AgentMessage } from "@earendil-works/pi-agent-core";
 import type { TextContent } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { HostModel } from "../host.ts";
+import type { HostModel } from "../../ports.ts";
 
 type AfterToolCall = (call: { context: { messages: AgentMessage[] } }, signal?: AbortSignal) => unknown;
 

@@ -1,7 +1,7 @@
 /** What Oh My Pi's terminal has no call for: cards that the model never sees, and Enter on an empty editor. */
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, matchesKey, type TUI } from "@earendil-works/pi-tui";
-import type { Card } from "../host.ts";
+import type { Card } from "../../ports.ts";
 
 const CARDS_IN_A_ROW = 4;
 /** The margins of a notification. */

@@ -7,7 +7,7 @@ import { basename, dirname, resolve } from "node:path";
 import type { AgentTool, AgentToolResult } from "@earendil-works/pi-agent-core";
 import * as sdk from "@earendil-works/pi-coding-agent";
 import { textOf } from "../../base/text.ts";
-import type { WorkTool } from "../host.ts";
+import type { ProjectTool } from "../../ports.ts";
 import { find, grep, type Search } from "./search.ts";
 
 const MOST_LINES = 2000;
@@ -27,7 +27,7 @@ async function readText(path: string): Promise<string> {
 	return text;
 }
 
-const TOOLS: Record<Exclude<WorkTool, "bash">, (args: Args, signal?: AbortSignal) => Promise<string>> = {
+const TOOLS: Record<Exclude<ProjectTool, "bash">, (args: Args, signal?: AbortSignal) => Promise<string>> = {
 	grep,
 	find,
 
@@ -77,7 +77,7 @@ function asResult(text: string): AgentToolResult<unknown> {
 	return { content: [{ type: "text", text }], details: {} };
 }
 
-export function createTool(name: WorkTool, cwd: string): AgentTool {
+export function createTool(name: ProjectTool, cwd: string): AgentTool {
 	const execute: AgentTool["execute"] = async (_call, given, signal) => {
 		if (name === "bash") return bash(cwd, given, signal);
 		const args = given as Args;

@@ -6,7 +6,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { CustomMessage } from "../../transcript/advisory.ts";
-import { entriesAfter, type Session } from "../../transcript/branch.ts";
+import { type Branch, entriesAfter } from "../../transcript/branch.ts";
 import type { OmpSession } from "./session.ts";
 
 const LONGEST_STORE_MS = 5000;
@@ -20,7 +20,7 @@ export interface Transcript {
 	stored(): Promise<void>;
 }
 
-export function openTranscript(session: OmpSession, branch: Session): Transcript {
+export function openTranscript(session: OmpSession, branch: Branch): Transcript {
 	const { agent } = session;
 	/** A run works on its own copy of the conversation, which only its tool hooks are shown. */
 	let copy: AgentMessage[] | undefined;

@@ -1,13 +1,12 @@
 /** Turns the life of an Oh My Pi run into the events that pi's gives: turn ends, boundaries, aborts and settling. */
 import { setImmediate } from "node:timers/promises";
 import type { TurnEndEvent } from "@earendil-works/pi-coding-agent";
-import type { App } from "../../app.ts";
 import { PRIMARY_SECTION } from "../../transcript/advisory.ts";
 import { type Bridge, turnEnded } from "../bridge.ts";
 import type { OmpSession } from "./session.ts";
 import type { Transcript } from "./transcript.ts";
 
-/** Under the host's 30 s. It ends the waits that `Host.longestWaitMs` does not bound. */
+/** Under the host's 30 s. It ends the waits that `Platform.longestWaitMs` does not bound. */
 const LONGEST_HANDLER_MS = 28_000;
 /** The host continues a run only for a text of its own, which it hides from the user. */
 const CONTINUATION = { continue: true, additionalContext: "Weigh the advisory above." };
@@ -23,9 +22,9 @@ export interface Turns {
 	forget(): void;
 }
 
-export function followTurns(session: OmpSession, transcript: Transcript, bridge: Bridge, app: App): Turns {
+export function followTurns(session: OmpSession, transcript: Transcript, bridge: Bridge): Turns {
 	const { agent } = session;
-	const { dispatch } = app.runtime;
+	const { dispatch } = bridge.core;
 	const aborted = (): void => void dispatch({ type: "primary.aborted" });
 	let running = false;
 	let runSignal: AbortSignal | undefined;
@@ -35,7 +34,7 @@ export function followTurns(session: OmpSession, transcript: Transcript, bridge:
 
 	/** A review reads the branch, which lags behind the events. They wait for it, and keep their order. */
 	function onceStored(tell: () => void): void {
-		queue = queue.then(transcript.stored).then(tell).catch(app.notices.crashed);
+		queue = queue.then(transcript.stored).then(tell).catch(bridge.notices.crashed);
 	}
 
 	function endTurn(turn: Pick<TurnEndEvent, "message" | "toolResults">): void {
@@ -76,25 +75,25 @@ export function followTurns(session: OmpSession, transcript: Transcript, bridge:
 		await setImmediate();
 		await queue;
 		if (!completed || signal?.aborted) return;
-		await bridge.gate.passed(signal, aborted);
+		await bridge.barrier.passed(signal, aborted);
 		if (!signal?.aborted && transcript.reachesRun) await boundary(false);
 	}
 
 	async function waitInHandler(signal: AbortSignal, deadline: number): Promise<void> {
 		const limit = setTimeout(() => {
-			bridge.gate.open();
+			bridge.barrier.open();
 			try {
-				app.notices.autonomous({ level: "warning", text: "Oh My Pi cannot wait any longer for the last review." });
+				bridge.notices.autonomous({ level: "warning", text: "Oh My Pi cannot wait any longer for the last review." });
 			} catch (error) {
 				// A timer that throws ends the host's session.
-				app.notices.crashed(error);
+				bridge.notices.crashed(error);
 			}
 		}, deadline - Date.now());
-		await bridge.gate.passed(signal, aborted);
+		await bridge.barrier.passed(signal, aborted);
 		clearTimeout(limit);
 	}
 
-	agent.addBeforeModelCallHook((signal) => beforeRequest(signal).catch(app.notices.crashed));
+	agent.addBeforeModelCallHook((signal) => beforeRequest(signal).catch(bridge.notices.crashed));
 	agent.subscribe((event) => {
 		if (event.type === "agent_start") running = true;
 		if (event.type === "turn_end") endTurn(event);
@@ -104,7 +103,7 @@ export function followTurns(session: OmpSession, transcript: Transcript, bridge:
 		if (event.type !== "agent_end") return;
 		if (event.isTerminal !== false) return settle();
 		// The host announced more, but a retry can be cancelled and a background job can run for hours.
-		session.waitForIdle().then(() => session.isStreaming || settle(), app.notices.crashed);
+		session.waitForIdle().then(() => session.isStreaming || settle(), bridge.notices.crashed);
 	});
 
 	return {

@@ -1,120 +1,123 @@
 /** The adapter for pi. Exports that other hosts lack are reached through the namespace, so that loading never fails. */
 
 import type { AgentTool } from "@earendil-works/pi-agent-core";
-import * as core from "@earendil-works/pi-agent-core";
 import * as ai from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ModelRuntime } from "@earendil-works/pi-coding-agent";
 import * as sdk from "@earendil-works/pi-coding-agent";
-import type { App } from "../../app.ts";
+import type { Card, Models } from "../../ports.ts";
 import { PRIMARY_SECTION } from "../../transcript/advisory.ts";
-import { type Bridge, createBridge } from "../bridge.ts";
-import { watchEmptyEnter } from "./editor.ts";
-import type { Card, Host, Lifecycle } from "../host.ts";
-import { followPiTurns } from "./turns.ts";
 import { USAGE_KIND } from "../../transcript/restoration.ts";
+import { type Bridge, createBridge } from "../bridge.ts";
+import type { Host, Lifecycle } from "../host.ts";
+import { branchOf, modelsOf, primaryOf, projectOf } from "../shared-ports.ts";
+import { converseOnPi } from "./agent.ts";
+import { watchEmptyEnter } from "./editor.ts";
+import { followTurns } from "./turns.ts";
 
 export const CARD_ENTRY = "pi-advisor:card";
 
-export function createPiHost(pi: ExtensionAPI, app: App): Host {
+export function createPiHost(pi: ExtensionAPI): Host {
 	/** Only the `input` event says who wrote a prompt, and it comes before the events that act on it. */
 	const input = { source: "interactive" };
-	const bridge = createBridge(pi, app, () => input.source === "extension");
+	const bridge = createBridge(pi, () => input.source === "extension");
 	const cacheKeys = new Set<string>();
 	const agentDir = sdk.getAgentDir();
 
-	return {
-		pi,
-		agentDir,
-		command: "advisor",
-		gate: bridge.gate,
-		showStopReceipt: bridge.showStopReceipt,
-		get ctx() {
-			return bridge.ctx;
-		},
+	const record: Models["recordUsage"] = (note, { provider, model, usage }) =>
+		pi.appendUsage({ kind: USAGE_KIND, provider, model, usage, note });
 
-		connect(lifecycle) {
+	return {
+		connect(connection) {
+			bridge.connect(connection);
 			// First, so that the end of a turn is heard before the start of the next.
-			followPiTurns(bridge, app);
-			bridge.connect(lifecycle);
-			followPrompts(bridge, app, lifecycle, input);
+			followTurns(bridge);
+			bridge.listen(connection.lifecycle);
+			followPrompts(bridge, connection.lifecycle, input);
 			// Some providers keep a connection open for each key, which would hold the process.
 			bridge.on("session_shutdown", () => {
 				for (const key of cacheKeys) ai.cleanupSessionResources(key);
 			});
 		},
 
-		deliver(delivery) {
-			const message = bridge.post(delivery);
-			// While pi is busy, a message that starts a turn would enter the steer queue, which Escape empties.
-			const refused = delivery.addsTurn && !bridge.ctx.isIdle();
-			if (!refused) pi.sendMessage(message, { triggerTurn: delivery.addsTurn });
-			else app.runtime.dispatch({ type: "delivery.refused" });
-			bridge.checkReceipts(refused);
+		branch: branchOf(pi, bridge),
+
+		platform: {
+			agentDir,
+			command: "advisor",
+			isHeadless: () => !bridge.ctx.hasUI,
+			isSubagent: () => process.env.PI_SUBAGENT_CHILD === "1",
 		},
 
-		showCard: (card) => pi.appendEntry(CARD_ENTRY, card),
-		renderCards: (render) =>
-			pi.registerEntryRenderer<Card>(CARD_ENTRY, ({ data }, _, theme) => data && render(data, theme)),
-		recordUsage: (note, { provider, model, usage }) =>
-			pi.appendUsage({ kind: USAGE_KIND, provider, model, usage, note }),
-
-		findModel(name) {
-			const models = bridge.ctx.modelRegistry.getAvailable();
-			const catalog: Pick<ModelRuntime, "getModels" | "hasConfiguredAuth"> = {
-				getModels: () => models,
-				hasConfiguredAuth: () => true,
-			};
-			const { model } = sdk.resolveCliModel({ cliModel: name, modelRuntime: catalog as ModelRuntime });
-			// pi makes up a model for an id that it does not know, and may find `a/b` as an id on some other provider.
-			const provider = name.split("/")[0]?.toLowerCase();
-			const elsewhere =
-				name.includes("/") &&
-				model?.provider.toLowerCase() !== provider &&
-				bridge.ctx.modelRegistry.getAll().some((other) => other.provider.toLowerCase() === provider);
-			return model && models.includes(model) && !elsewhere ? model : undefined;
+		surface: {
+			pi,
+			ctx: () => bridge.ctx,
+			showCard: (card) => pi.appendEntry(CARD_ENTRY, card),
+			renderCards: (render) =>
+				pi.registerEntryRenderer<Card>(CARD_ENTRY, ({ data }, _, theme) => data && render(data, theme)),
 		},
 
-		async createAgent({ model, thinking, system, tools, cacheKey, cacheRetention, maxTokens, prepare }) {
-			cacheKeys.add(cacheKey);
-			const registry = bridge.ctx.modelRegistry;
-			const limits = { maxRetries: 0, ...(cacheRetention && { cacheRetention }), ...(maxTokens && { maxTokens }) };
-			return new core.Agent({
-				initialState: { systemPrompt: system, model, thinkingLevel: thinking, tools },
-				sessionId: cacheKey,
-				toolExecution: "sequential",
-				streamFn: (target, context, options) => registry.streamSimple(target, context, { ...options, ...limits }),
-				// The system prompt and the tool declarations travel in a leading message.
-				transformContext: async (messages) => [
-					...messages.filter((message) => message.role === "system"),
-					...(await prepare(messages.filter((message) => message.role !== "system"))),
-				],
-			});
+		primary: {
+			...primaryOf(pi, bridge),
+			deliver(delivery) {
+				const message = bridge.post(delivery);
+				// While pi is busy, a message that starts a turn would enter the steer queue, which Escape empties.
+				const refused = delivery.addsTurn && !bridge.ctx.isIdle();
+				if (!refused) pi.sendMessage(message, { triggerTurn: delivery.addsTurn });
+				else bridge.core.dispatch({ type: "delivery.refused" });
+				bridge.checkReceipts(refused);
+			},
 		},
 
-		createTool(name, cwd) {
-			const { createReadTool: read, createGrepTool: grep, createFindTool: find } = sdk;
-			const { createEditTool: edit, createWriteTool: write, createBashTool: bash } = sdk;
-			return { read, grep, find, edit, write, bash }[name](cwd) as AgentTool;
+		models: {
+			...modelsOf(pi, bridge, record),
+			find(name) {
+				const models = bridge.ctx.modelRegistry.getAvailable();
+				const catalog: Pick<ModelRuntime, "getModels" | "hasConfiguredAuth"> = {
+					getModels: () => models,
+					hasConfiguredAuth: () => true,
+				};
+				const { model } = sdk.resolveCliModel({ cliModel: name, modelRuntime: catalog as ModelRuntime });
+				// pi makes up a model for an id that it does not know, and may find `a/b` as an id on some other provider.
+				const provider = name.split("/")[0]?.toLowerCase();
+				const elsewhere =
+					name.includes("/") &&
+					model?.provider.toLowerCase() !== provider &&
+					bridge.ctx.modelRegistry.getAll().some((other) => other.provider.toLowerCase() === provider);
+				return model && models.includes(model) && !elsewhere ? model : undefined;
+			},
+
+			converse(conversation) {
+				cacheKeys.add(conversation.cacheKey);
+				const registry = bridge.ctx.modelRegistry;
+				return converseOnPi((...request) => registry.streamSimple(...request), conversation);
+			},
 		},
 
-		contextFiles() {
-			const { noContextFiles } = sdk.parseArgs(process.argv.slice(2));
-			return noContextFiles ? [] : sdk.loadProjectContextFiles({ cwd: bridge.ctx.cwd, agentDir });
-		},
+		project: {
+			...projectOf(pi, bridge),
+			createTool(name, cwd) {
+				const { createReadTool: read, createGrepTool: grep, createFindTool: find } = sdk;
+				const { createEditTool: edit, createWriteTool: write, createBashTool: bash } = sdk;
+				return { read, grep, find, edit, write, bash }[name](cwd) as AgentTool;
+			},
 
-		trust() {
-			const { ctx } = bridge;
-			const decision =
-				sdk.parseArgs(process.argv.slice(2)).projectTrustOverride ?? new sdk.ProjectTrustStore(agentDir).get(ctx.cwd);
-			if (!ctx.isProjectTrusted() || decision === false) return "distrusted";
-			return decision ? "granted" : "undecided";
-		},
+			contextFiles() {
+				const { noContextFiles } = sdk.parseArgs(process.argv.slice(2));
+				return noContextFiles ? [] : sdk.loadProjectContextFiles({ cwd: bridge.ctx.cwd, agentDir });
+			},
 
-		isSubagent: () => process.env.PI_SUBAGENT_CHILD === "1",
+			trust() {
+				const { ctx } = bridge;
+				const decision =
+					sdk.parseArgs(process.argv.slice(2)).projectTrustOverride ?? new sdk.ProjectTrustStore(agentDir).get(ctx.cwd);
+				if (!ctx.isProjectTrusted() || decision === false) return "distrusted";
+				return decision ? "granted" : "undecided";
+			},
+		},
 	};
 }
 
-function followPrompts(bridge: Bridge, app: App, lifecycle: Lifecycle, input: { source: string }): void {
+function followPrompts(bridge: Bridge, lifecycle: Lifecycle, input: { source: string }): void {
 	const { on } = bridge;
 	on("input", ({ source }) => {
 		input.source = source;
@@ -124,9 +127,9 @@ function followPrompts(bridge: Bridge, app: App, lifecycle: Lifecycle, input: { 
 		if (event.messageType !== "user" || input.source === "extension") return;
 		await lifecycle.refresh();
 		bridge.checkReceipts(true);
-		app.runtime.dispatch({ type: "user.prompted" });
+		bridge.core.dispatch({ type: "user.prompted" });
 	});
-	on("session_start", (_event, ctx) => watchEmptyEnter(ctx, lifecycle.emptyEnter));
+	on("session_start", (_event, ctx) => watchEmptyEnter(ctx, bridge.emptyEnter));
 	on("model_select", lifecycle.refresh);
 	on("thinking_level_select", lifecycle.refresh);
 }

@@ -1,7 +1,5 @@
 /** Turns the life of a pi run into turn ends, boundaries, aborts and settling. */
 import type { ExtensionContext, TurnEndEvent, TurnEndEventResult } from "@earendil-works/pi-coding-agent";
-import { needsBoundary } from "../../../machines/views.ts";
-import type { App } from "../../app.ts";
 import { type Bridge, type TurnEnded, turnEnded } from "../bridge.ts";
 
 type Turn = Pick<TurnEndEvent, "message" | "toolResults">;
@@ -18,9 +16,9 @@ function switchable(subscribe: () => () => void): (on: boolean) => void {
  * pi rebuilds the whole session three times for each boundary that has a handler, and the primary waits for that. So
  * a mid-run turn gets one only if the charts could use it. The end of any other is reported as the next thing happens.
  */
-export function followPiTurns(bridge: Bridge, app: App): void {
+export function followTurns(bridge: Bridge): void {
 	const { on } = bridge;
-	const { dispatch } = app.runtime;
+	const { dispatch } = bridge.core;
 	const aborted = (): void => void dispatch({ type: "primary.aborted" });
 	let unreported: Turn | undefined;
 
@@ -28,7 +26,7 @@ export function followPiTurns(bridge: Bridge, app: App): void {
 		unreported = undefined;
 		const ended = turnEnded(turn, signal?.aborted === true, moreQueued);
 		bridge.reportTurn(ended);
-		await bridge.gate.passed(signal, aborted);
+		await bridge.barrier.passed(signal, aborted);
 		return ended;
 	}
 
@@ -62,12 +60,12 @@ export function followPiTurns(bridge: Bridge, app: App): void {
 			hearTurnEnd(true);
 		} else if (message.role === "toolResult" && unreported) {
 			unreported.toolResults.push(message);
-			hearTurnEnd(needsBoundary(app.runtime.state));
+			hearTurnEnd(bridge.core.view().needsBoundary);
 		}
 	});
 	on("agent_end", async (_event, ctx) => {
 		if (unreported) await endTurn(unreported, ctx, false);
-		hearBeforeSettle(needsBoundary(app.runtime.state));
+		hearBeforeSettle(bridge.core.view().needsBoundary);
 	});
 	on("agent_settled", (event) => {
 		if (event.aborted) aborted();

@@ -1,6 +1,5 @@
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import type { App } from "../../app.ts";
-import type { Screen } from "../panels/menu.ts";
+import type { Screen } from "../parts.ts";
 
 export interface Option {
 	word: string;
@@ -8,16 +7,16 @@ export interface Option {
 }
 
 /** One row of the table that gives dispatch, completion and help. */
-export interface Command {
+export interface Command<Needs> {
 	name: string;
 	aliases?: string[];
 	/** How its arguments are written. Without it, the command takes none. */
 	usage?: string;
 	about: string;
 	/** What may follow the words typed so far. */
-	options?(app: App, typed: string[]): readonly (Option | string)[];
+	options?: (parts: Needs, typed: string[]) => readonly (Option | string)[];
 	/** A returned text is the answer, and a thrown one the error. */
-	run(screen: Screen, args: string): Promise<unknown> | unknown;
+	run: (screen: Screen<Needs>, args: string) => Promise<unknown> | unknown;
 }
 
 /** The first word in lower case, and the rest as typed. */
@@ -26,8 +25,8 @@ export function firstWord(line: string): [word: string, rest: string] {
 	return [word.toLowerCase(), line.trim().slice(word.length).trimStart()];
 }
 
-export function firstOnly(...options: string[]): Command["options"] {
-	return (_app, typed) => (typed.length === 0 ? options : []);
+export function firstOnly(...options: string[]): Command<unknown>["options"] {
+	return (_parts, typed) => (typed.length === 0 ? options : []);
 }
 
 /** `optionsAfter` gets the words that are complete, and says what may follow them. */

@@ -1,64 +1,63 @@
 /** Second opinions that the user asks for. */
 
-import { consultPlan } from "../../../machines/auto-consult.ts";
-import type { ReportRoute } from "../../../machines/vocabulary.ts";
-import { splitLevel } from "../../config/routes.ts";
-import { lazy } from "../../base/lazy.ts";
 import type { Consultation } from "../../advisors/consult.ts";
-import { consultRouteOf } from "../roles/register.ts";
-import type { Screen } from "../panels/menu.ts";
+import { consultRouteOf } from "../../advisors/consult-route.ts";
+import { splitLevel } from "../../config/routes.ts";
+import type { Parts, Screen } from "../parts.ts";
 import { type Command, firstOnly } from "./command.ts";
 import { save } from "./setters.ts";
 import { chooseScope } from "./settings.ts";
 
-const ROUTES = ["show", "pipe", "steer"] as const;
+type Needs = Parts<"core" | "journal" | "models" | "notices" | "platform" | "project" | "roles" | "runs" | "settings">;
+
+const DESTINATIONS = ["show", "pipe", "steer"] as const;
 
 /** Returns once the run has started, so that the editor stays free. The run's chart sees to the report. */
-async function start({ app }: Screen, report: ReportRoute, consultation: Consultation): Promise<string> {
-	await app.settings.reload();
-	const route = await consultRouteOf(app);
+async function start(
+	{ parts, ctx }: Screen<Needs>,
+	destination: (typeof DESTINATIONS)[number] | undefined,
+	consultation: Consultation,
+): Promise<string> {
+	await parts.settings.reload();
+	const route = await consultRouteOf(parts);
 	if (!route) {
 		throw new Error(
-			`No consult model is chosen, so nothing was sent. Choose one that may read this whole session: /${app.host.command} model consult`,
+			`No consult model is chosen, so nothing was sent. Choose one that may read this whole session: /${parts.platform.command} model consult`,
 		);
 	}
-	const { consult } = await lazy(() => import("../../advisors/consult.ts"));
-	const plan = { ...consultPlan(app.runtime.state.ledger.policy, report), model: route.id };
-	app.runs.request(plan, consult({ ...consultation, route }));
+	const asked = { type: "user.askedForConsult", model: route.id, destination, hostIdle: ctx.isIdle() } as const;
+	parts.runs.request(asked, { ...consultation, route });
 	return `Asking ${splitLevel(route.id).name}…`;
 }
 
-/** A headless run has printed its answer, so a report goes to the user alone. */
-function defaultRoute({ ctx }: Screen): ReportRoute {
-	return !ctx.hasUI ? "show" : ctx.isIdle() ? "pipe" : "steer";
-}
-
-export function ask(screen: Screen, question: string): Promise<string> {
-	if (!question) throw new Error(`Write the question after it: /${screen.app.host.command} ask <question>`);
+export function ask(screen: Screen<Needs>, question: string): Promise<string> {
+	if (!question) throw new Error(`Write the question after it: /${screen.parts.platform.command} ask <question>`);
 	return start(screen, "show", { question, includeDiff: true });
 }
 
-function saveConsultModel(value: null | undefined): Command["run"] {
+function saveConsultModel(value: null | undefined): Command<Needs>["run"] {
 	return async (screen, word) => {
 		const given = (["project", "user"] as const).find((scope) => scope === word.toLowerCase());
 		if (word && !given) throw new Error('The scope is "project" or "user".');
 		const scope = given ?? (screen.ctx.hasUI ? await chooseScope(screen, "For which scope?") : "user");
-		return scope && save(screen.app, scope, "consult.model", value);
+		return scope && save(screen.parts, scope, "consult.model", value);
 	};
 }
 
-export const CONSULT_COMMANDS: Command[] = [
+export const CONSULT_COMMANDS: Command<Needs>[] = [
 	{ name: "ask", usage: "<question>", about: "Consult, with the git diff", run: ask },
 	{
 		name: "advise",
 		usage: "[show|pipe|steer]",
 		about: "Same as /advise",
-		options: firstOnly(...ROUTES),
+		options: firstOnly(...DESTINATIONS),
 		run(screen, word) {
-			const route = ROUTES.find((known) => known === word.toLowerCase());
+			const route = DESTINATIONS.find((known) => known === word.toLowerCase());
 			if (word && !route)
-				throw new Error(`/advise takes show, pipe or steer. For a question, use /${screen.app.host.command} ask.`);
-			return start(screen, (screen.ctx.hasUI && route) || defaultRoute(screen), {});
+				throw new Error(
+					`/advise takes show, pipe or steer. For a question, use /${screen.parts.platform.command} ask.`,
+				);
+			return start(screen, route, {});
 		},
 	},
 	{

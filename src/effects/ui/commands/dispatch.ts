@@ -1,9 +1,8 @@
 /** The command table, and the three things that derive from it. */
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import type { App } from "../../app.ts";
 import { nearest } from "../../config/kinds.ts";
-import type { Screen } from "../panels/menu.ts";
-import { SHORTCUTS } from "../register.ts";
+import type { Parts, Screen } from "../parts.ts";
+import { SHORTCUTS } from "../shortcuts.ts";
 import { type Command, completions, firstWord } from "./command.ts";
 import { ask, CONSULT_COMMANDS } from "./consult.ts";
 import { JOURNAL_COMMANDS } from "./journal.ts";
@@ -11,13 +10,17 @@ import { SESSION_COMMANDS } from "./session.ts";
 import { SETTER_COMMANDS } from "./setters.ts";
 import { SETTINGS_COMMANDS } from "./settings.ts";
 
-const HELP: Command = {
+type Needs = Parts<
+	"branch" | "core" | "journal" | "models" | "notices" | "platform" | "project" | "roles" | "runs" | "settings"
+>;
+
+const HELP: Command<Needs> = {
 	name: "help",
 	about: "List commands and keys",
-	run: ({ app }) => app.notices.card({ level: "plain", text: helpText(app.host.command) }),
+	run: ({ parts }) => parts.notices.card({ level: "plain", text: helpText(parts.platform.command) }),
 };
 
-export const COMMANDS: Command[] = [
+export const COMMANDS: Command<Needs>[] = [
 	...SESSION_COMMANDS,
 	...SETTINGS_COMMANDS,
 	...CONSULT_COMMANDS,
@@ -27,7 +30,7 @@ export const COMMANDS: Command[] = [
 ];
 
 function helpText(command: string): string {
-	const listed = COMMANDS.filter((row) => !SETTER_COMMANDS.includes(row));
+	const listed = COMMANDS.filter((row) => !SETTER_COMMANDS.some((setter) => setter === row));
 	return [
 		`/${command} alone opens the settings. After it:`,
 		...listed.map(({ name, usage, about }) => `  ${`${name} ${usage ?? ""}`.trim().padEnd(28)} ${about}`),
@@ -40,15 +43,15 @@ function helpText(command: string): string {
 	].join("\n");
 }
 
-function find(word: string): Command | undefined {
+function find(word: string): Command<Needs> | undefined {
 	return COMMANDS.find(({ name, aliases }) => name === word || aliases?.includes(word));
 }
 
-export async function runCommand(screen: Screen, line: string): Promise<unknown> {
-	const { app } = screen;
+export async function runCommand(screen: Screen<Needs>, line: string): Promise<unknown> {
+	const { parts } = screen;
 	const [word, args] = firstWord(line.trim() || (screen.ctx.hasUI ? "settings" : "status"));
 	const command = find(word);
-	const slash = `/${app.host.command}`;
+	const slash = `/${parts.platform.command}`;
 	const asQuestion = `To ask a question, use ${slash} ask <question>.`;
 	if (command && args && command.usage === undefined)
 		throw new Error(`${slash} ${word} takes no arguments. ${asQuestion}`);
@@ -68,10 +71,10 @@ export async function runCommand(screen: Screen, line: string): Promise<unknown>
 }
 
 /** `under` completes the arguments of one subcommand that is also a command of its own. */
-export function complete(app: App, typed: string, under?: string): AutocompleteItem[] | null {
+export function complete(parts: Needs, typed: string, under?: string): AutocompleteItem[] | null {
 	return completions(typed, (words) => {
 		const [name, ...rest] = under ? [under, ...words] : words;
 		if (name === undefined) return COMMANDS.map(({ name: word, about }) => ({ word, about }));
-		return find(name.toLowerCase())?.options?.(app, rest) ?? [];
+		return find(name.toLowerCase())?.options?.(parts, rest) ?? [];
 	});
 }

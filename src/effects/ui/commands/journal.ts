@@ -1,23 +1,24 @@
 /** Commands that read the journal. What they need loads when they are used. */
 
 import { join } from "node:path";
-import { viewOf } from "../../../machines/views.ts";
-import type { App } from "../../app.ts";
-import { realPath } from "../../base/paths.ts";
-import { readJournal } from "../../journal/format.ts";
-import { journalFolder, readJournalFile } from "../../journal/store.ts";
 import { lazy } from "../../base/lazy.ts";
+import { realPath } from "../../base/paths.ts";
 import { cut, oneLine } from "../../base/text.ts";
 import { shortPath } from "../../config/describe.ts";
+import { readJournal } from "../../journal/format.ts";
+import { journalFolder, readJournalFile } from "../../journal/store.ts";
+import type { Parts } from "../parts.ts";
 import type { Command, Option } from "./command.ts";
 
+type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform" | "project" | "settings">;
+
 /** Terminals quote a path that is dropped on them. */
-function typedPath(app: App, typed: string): string {
-	return realPath(app.host.ctx.cwd, typed.replace(/^(["'])(.*)\1$/s, "$2"));
+function typedPath(parts: Needs, typed: string): string {
+	return realPath(parts.project.cwd(), typed.replace(/^(["'])(.*)\1$/s, "$2"));
 }
 
-function subjects({ runtime: { state } }: App): Option[] {
-	const { notes, closed, runs } = viewOf(state).world;
+function subjects({ core }: Needs): Option[] {
+	const { notes, closed, runs } = core.view().world;
 	const about = (text: string): string => cut(oneLine(text), 60);
 	return [
 		...notes.map(({ id, text }) => ({ word: id, about: about(text) })),
@@ -28,40 +29,43 @@ function subjects({ runtime: { state } }: App): Option[] {
 	];
 }
 
-export const JOURNAL_COMMANDS: Command[] = [
+export const JOURNAL_COMMANDS: Command<Needs>[] = [
 	{
 		name: "why",
 		usage: "[note|run]",
 		about: "Explain what became of a note",
-		options: (app, typed) => (typed.length === 0 ? subjects(app) : []),
-		async run({ app }, id) {
+		options: (parts, typed) => (typed.length === 0 ? subjects(parts) : []),
+		async run({ parts }, id) {
 			const { explain } = await lazy(() => import("../../journal/why.ts"));
-			app.notices.card({ level: "plain", text: await explain(app, id) });
+			parts.notices.card({
+				level: "plain",
+				text: await explain(parts.journal, parts.core.view(), parts.platform.command, id),
+			});
 		},
 	},
 	{
 		name: "trace",
 		usage: "[path]",
 		about: "Write this session's statecharts as a web page",
-		async run({ app }, typed) {
+		async run({ parts }, typed) {
 			const { writeTrace } = await lazy(() => import("../../journal/trace.ts"));
-			const name = `${encodeURIComponent(app.host.ctx.sessionManager.getSessionId())}.html`;
-			const path = typed ? typedPath(app, typed) : join(journalFolder(app.host.agentDir), name);
-			const written = await writeTrace(readJournal(await app.journal.read()), path);
-			app.notices.card({ level: "plain", text: `The trace is in ${shortPath(app, written)}` });
+			const name = `${encodeURIComponent(parts.branch.sessionId())}.html`;
+			const path = typed ? typedPath(parts, typed) : join(journalFolder(parts.platform.agentDir), name);
+			const written = await writeTrace(readJournal(await parts.journal.read()), path);
+			parts.notices.card({ level: "plain", text: `The trace is in ${shortPath(parts.settings, written)}` });
 		},
 	},
 	{
 		name: "replay",
 		usage: "[journal]",
 		about: "Rerun a journal and report the first difference",
-		async run({ app }, typed) {
+		async run({ parts }, typed) {
 			const { describeReplay, replay } = await lazy(() => import("../../journal/replay.ts"));
-			const named = typed && typedPath(app, typed);
-			const text = await (named ? readJournalFile(named) : app.journal.read());
-			const path = named || app.journal.path();
-			const source = path ? shortPath(app, path) : "This session's journal is only in memory.";
-			app.notices.card({ level: "plain", text: `${source}\n${describeReplay(replay(readJournal(text)))}` });
+			const named = typed && typedPath(parts, typed);
+			const text = await (named ? readJournalFile(named) : parts.journal.read());
+			const path = named || parts.journal.path();
+			const source = path ? shortPath(parts.settings, path) : "This session's journal is only in memory.";
+			parts.notices.card({ level: "plain", text: `${source}\n${describeReplay(replay(readJournal(text)))}` });
 		},
 	},
 ];

@@ -1,43 +1,46 @@
 /** `/advisor set`, and the other advisors' commands that are short for it. */
-import type { App } from "../../app.ts";
+
+import { shortPath, showValue } from "../../config/describe.ts";
 import { charsToTokens } from "../../config/foreign.ts";
 import { flag, fold, mapping, suggestion } from "../../config/kinds.ts";
 import type { Scope } from "../../config/layer.ts";
 import { saveSetting } from "../../config/save.ts";
 import { JSON_KEYS, KEYS, type Key, SETTINGS } from "../../config/table.ts";
-import { shortPath, showValue } from "../../config/describe.ts";
 import { parseSetting } from "../panels/edit-setting.ts";
+import type { Parts } from "../parts.ts";
 import { type Command, firstWord } from "./command.ts";
 
-const SETTABLE = KEYS.filter((key) => SETTINGS[key].home !== "state" && SETTINGS[key].kind !== mapping);
+type Needs = Parts<"settings">;
+
+const SETTABLE = KEYS.filter((key) => SETTINGS[key].home !== "state" && SETTINGS[key].kind.label !== mapping.label);
 const RESET = /^(default|reset|recommended)$/i;
 
-function current(app: App, key: Key): string {
-	const { values, sources } = app.settings.config;
-	return `${key} is ${showValue(values[key])} (${shortPath(app, sources[key] ?? "default")})`;
+function current(parts: Needs, key: Key): string {
+	const { values, sources } = parts.settings.config;
+	return `${key} is ${showValue(values[key])} (${shortPath(parts.settings, sources[key] ?? "default")})`;
 }
 
 /** `undefined` removes the key. Returns what to tell the user, which includes whatever overrides it. */
-export async function save(app: App, scope: Scope, key: Key, value: unknown): Promise<string> {
+export async function save(parts: Needs, scope: Scope, key: Key, value: unknown): Promise<string> {
 	if (scope === "project" && JSON_KEYS.includes(key))
 		throw new Error(`"${key}" is a user setting and has no project scope.`);
-	const path = await saveSetting(app, scope, key, value);
-	const { sources, advisors } = app.settings.config;
-	if (value === undefined) return `Removed from ${shortPath(app, path)}. Now ${current(app, key)}.`;
+	const path = await saveSetting(parts.settings, scope, key, value);
+	const { sources, advisors } = parts.settings.config;
+	if (value === undefined) return `Removed from ${shortPath(parts.settings, path)}. Now ${current(parts, key)}.`;
 	const own = advisors.filter(
 		(advisor) =>
 			advisor.source && showValue(advisor.values[key]) !== showValue(value) && advisor.sources[key] === advisor.source,
 	);
 	return [
-		`Saved ${key}: ${showValue(value)} in ${shortPath(app, path)}.`,
-		...(sources[key] === path ? [] : [`Here ${current(app, key)}.`]),
+		`Saved ${key}: ${showValue(value)} in ${shortPath(parts.settings, path)}.`,
+		...(sources[key] === path ? [] : [`Here ${current(parts, key)}.`]),
 		...own.map(({ name, values }) => `Advisor "${name}" keeps its own value, ${showValue(values[key])}.`),
 	].join("\n");
 }
 
 /** Takes `[project|user] [value]`. Without a value it shows the setting. */
 export function setFrom(
-	app: App,
+	parts: Needs,
 	key: Key,
 	args: string,
 	convert = (typed: string): unknown => typed,
@@ -45,21 +48,21 @@ export function setFrom(
 	const [word, rest] = firstWord(args);
 	const scoped = (word === "project" || word === "user") && rest !== "";
 	const typed = scoped ? rest : args;
-	if (!typed) return `${current(app, key)}. It takes ${SETTINGS[key].kind.label}.`;
+	if (!typed) return `${current(parts, key)}. It takes ${SETTINGS[key].kind.label}.`;
 	const unquoted = typed.replace(/^(["'])(.*)\1$/s, "$2");
-	return save(app, scoped ? word : "user", key, RESET.test(typed) ? undefined : parseSetting(key, convert(unquoted)));
+	return save(parts, scoped ? word : "user", key, RESET.test(typed) ? undefined : parseSetting(key, convert(unquoted)));
 }
 
-export const SET: Command = {
+export const SET: Command<Needs> = {
 	name: "set",
 	usage: "<key> [project] <value>",
 	about: "Save one setting",
-	options(_app, [name, ...rest]) {
+	options(_parts, [name, ...rest]) {
 		if (name === undefined) return SETTABLE.map((word) => ({ word, about: SETTINGS[word].about }));
 		const key = SETTABLE.find((known) => fold(known) === fold(name));
 		return key && rest.length === 0 ? [...(SETTINGS[key].kind.options ?? []), "default"] : [];
 	},
-	run({ app }, args) {
+	run({ parts }, args) {
 		const [name, rest] = firstWord(args);
 		const keys = SETTABLE.filter((known) => fold(known) === fold(name));
 		const [key] =
@@ -68,7 +71,7 @@ export const SET: Command = {
 			throw new Error(
 				name ? `"${name}" is not a setting.${suggestion(name, SETTABLE)}` : "Name a setting. Tab lists them.",
 			);
-		return setFrom(app, key, rest);
+		return setFrom(parts, key, rest);
 	},
 };
 
@@ -77,17 +80,17 @@ function setter(
 	key: Key,
 	convert?: (typed: string) => unknown,
 	options = SETTINGS[key].kind.options,
-): Command {
+): Command<Needs> {
 	return {
 		name,
 		usage: "[value]",
 		about: `Set ${key}`,
-		options: (_app, typed) => (typed.length === 0 ? (options ?? []) : []),
-		run: ({ app }, args) => setFrom(app, key, args, convert),
+		options: (_parts, typed) => (typed.length === 0 ? (options ?? []) : []),
+		run: ({ parts }, args) => setFrom(parts, key, args, convert),
 	};
 }
 
-export const SETTER_COMMANDS: Command[] = [
+export const SETTER_COMMANDS: Command<Needs>[] = [
 	setter("main", "main"),
 	setter("severity", "delivery.minSeverity"),
 	setter("maxnotes", "maxNotesPerUpdate"),

@@ -1,9 +1,15 @@
 /** One row of a settings page, with the editor that its kind calls for. */
-import { flag, type Kind } from "../../config/kinds.ts";
-import { type Key, SETTINGS } from "../../config/table.ts";
+
 import { messageOf } from "../../base/text.ts";
 import { showValue } from "../../config/describe.ts";
-import { choose, chooseMany, leave, type Row, type Screen, stay } from "./menu.ts";
+import { flag, type Kind } from "../../config/kinds.ts";
+import { type Key, SETTINGS } from "../../config/table.ts";
+import type { Parts, Screen } from "../parts.ts";
+import { choose, chooseMany } from "./menu.ts";
+import type { Row } from "./rows.ts";
+import { leave, stay } from "./rows.ts";
+
+type Needs = Parts<"core" | "notices" | "platform">;
 
 export interface Field {
 	key: Key;
@@ -23,7 +29,7 @@ export function parseSetting(key: Key, raw: unknown): unknown {
 	}
 }
 
-async function ask(screen: Screen, { key, value }: Field): Promise<unknown> {
+async function ask(screen: Screen<Needs>, { key, value }: Field): Promise<unknown> {
 	const { kind } = SETTINGS[key];
 	const shown = showValue(value);
 	if (kind.many && kind.options) return chooseMany(screen, key, kind.options, value as string[]);
@@ -39,12 +45,12 @@ async function ask(screen: Screen, { key, value }: Field): Promise<unknown> {
 	);
 }
 
-export async function editSetting(screen: Screen, field: Field): Promise<void> {
+export async function editSetting(screen: Screen<Needs>, field: Field): Promise<void> {
 	const answer = await ask(screen, field);
 	if (answer !== undefined) await field.save(answer === "default" ? undefined : parseSetting(field.key, answer));
 }
 
-export function settingRow(screen: Screen, field: Field): Row {
+export function settingRow(screen: Screen<Needs>, field: Field): Row {
 	const { key, label = key, value, origin, save } = field;
 	return {
 		label,

@@ -1,23 +1,27 @@
 /** The notes that wait for the user: read, deliver, dismiss, or ask why. */
 import type { PendingNote } from "../../../machines/effects.ts";
-import { viewOf } from "../../../machines/views.ts";
-import { explain } from "../../journal/why.ts";
 import { count, oneLine } from "../../base/text.ts";
-import { bylineOf, headingOf, markdown, wrap } from "../cards.ts";
-import { choose, close, leave, onePage, type Row, type Screen, showMenu, stay } from "./menu.ts";
+import { explain } from "../../journal/why.ts";
+import { bylineOf, markdown, titleOf, wrap } from "../cards.ts";
+import type { Parts, Screen } from "../parts.ts";
+import { choose, showMenu } from "./menu.ts";
 import { showPage } from "./pager.ts";
+import type { Row } from "./rows.ts";
+import { closing, leave, onePage, stay } from "./rows.ts";
 
-export async function showInbox(screen: Screen): Promise<void> {
-	const { app, ctx } = screen;
-	const inbox = (): PendingNote[] => viewOf(app.runtime.state).inbox;
-	const deliver = (note?: string): unknown => app.runtime.dispatch({ type: "user.delivered", note });
-	const dismiss = (note?: string): unknown => app.runtime.dispatch({ type: "user.dismissed", note });
-	const summary = (note: PendingNote): string => `${headingOf(note)}\n${note.text}\n${bylineOf(note, Date.now())}`;
-	if (inbox().length === 0) return app.notices.answer("The inbox is empty.");
-	if (!ctx.hasUI) return app.notices.card({ level: "plain", text: inbox().map(summary).join("\n\n") });
+type Needs = Parts<"core" | "journal" | "notices" | "platform">;
+
+export async function showInbox(screen: Screen<Needs>): Promise<void> {
+	const { parts, ctx } = screen;
+	const inbox = (): PendingNote[] => parts.core.view().inbox;
+	const deliver = (note?: string): unknown => parts.core.dispatch({ type: "user.delivered", note });
+	const dismiss = (note?: string): unknown => parts.core.dispatch({ type: "user.dismissed", note });
+	const summary = (note: PendingNote): string => `${titleOf(note)}\n${note.text}\n${bylineOf(note, Date.now())}`;
+	if (inbox().length === 0) return parts.notices.answer("The inbox is empty.");
+	if (!ctx.hasUI) return parts.notices.card({ level: "plain", text: inbox().map(summary).join("\n\n") });
 
 	async function why({ id }: PendingNote): Promise<void> {
-		const text = await explain(app, id);
+		const text = await explain(parts.journal, parts.core.view(), parts.platform.command, id);
 		await showPage(screen, { title: () => `Why ${id}`, lines: (width) => wrap(text, width), text: () => text });
 	}
 
@@ -26,7 +30,7 @@ export async function showInbox(screen: Screen): Promise<void> {
 		const key =
 			ctx.mode === "tui"
 				? await showPage(screen, {
-						title: () => headingOf(note),
+						title: () => titleOf(note),
 						lines: (width, theme) => [
 							...body.render(width),
 							"",
@@ -46,7 +50,7 @@ export async function showInbox(screen: Screen): Promise<void> {
 		if (key === "w") await why(note);
 	}
 
-	const all = { "shift+d": close(deliver), "shift+x": close(dismiss) };
+	const all = { "shift+d": closing(deliver), "shift+x": closing(dismiss) };
 	const rows = (): Row[] => [
 		...inbox().map((note) => ({
 			id: note.id,
@@ -56,8 +60,8 @@ export async function showInbox(screen: Screen): Promise<void> {
 			enter: leave(() => read(note)),
 			keys: {
 				...all,
-				d: close(() => deliver(note.id)),
-				x: (inbox().length === 1 ? close : stay)(() => dismiss(note.id)),
+				d: closing(() => deliver(note.id)),
+				x: (inbox().length === 1 ? closing : stay)(() => dismiss(note.id)),
 				w: leave(() => why(note)),
 			},
 		})),

@@ -11,7 +11,7 @@ import {
 } from "@earendil-works/pi-tui";
 import { messageOf, oneLine } from "../../base/text.ts";
 import { fitted, frame, wrap } from "../cards.ts";
-import type { Action, Menu, Row } from "./menu.ts";
+import type { Action, Menu, Row } from "./rows.ts";
 
 const SIDEBAR_FROM = 84;
 const SIDEBAR_WIDTH = 18;

@@ -1,68 +1,18 @@
-/** A menu as data. The terminal draws it as an overlay, and other clients get the host's plain dialog. */
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { KeyId } from "@earendil-works/pi-tui";
-import type { App } from "../../app.ts";
 import { oneLine } from "../../base/text.ts";
-import { answering } from "../register.ts";
+import { answering } from "../answering.ts";
+import type { Parts, Screen } from "../parts.ts";
 import { MenuPanel, type Position } from "./menu-panel.ts";
+import type { Action, Menu, Row } from "./rows.ts";
+import { closing, OVERLAY, onePage, stay } from "./rows.ts";
 
-/** The session, and the client that the user is looking at. */
-export interface Screen {
-	app: App;
-	ctx: ExtensionContext;
-}
+type Needs = Parts<"core" | "notices" | "platform">;
 
-export interface Action {
-	run(): unknown;
-	/** `stay` runs under the open menu. `return` needs the screen, and the menu comes back after it. */
-	after: "stay" | "return" | "close";
-}
-
-export interface Row {
-	/** For a row that may move while the menu is open. The cursor moves with it. */
-	id?: string;
-	label: string;
-	value?: string;
-	/** Shown below the list while the row is selected. */
-	about?: string;
-	/** The current choice: ticked, and selected at first. */
-	current?: boolean;
-	enter: Action;
-	keys?: Partial<Record<KeyId, Action>>;
-}
-
-export interface Menu {
-	title: string;
-	/** Asked again for each frame. */
-	pages(): { name: string; rows: Row[] }[];
-	hint: string;
-	/** `modal` leaves letters to the rows' keys until another letter, or `/`, starts the search. */
-	search?: "always" | "modal";
-	firstPage?: string;
-	/** Asked before the menu comes back. */
-	isOver?(): boolean;
-}
-
-/** Over the editor, where pi's own selectors open. */
-export const OVERLAY = {
-	overlay: true,
-	overlayOptions: { width: "100%", anchor: "bottom-center", margin: { bottom: 1 } },
-} as const;
-
-export const stay = (run: Action["run"]): Action => ({ run, after: "stay" });
-export const leave = (run: Action["run"]): Action => ({ run, after: "return" });
-export const close = (run: Action["run"] = () => {}): Action => ({ run, after: "close" });
-
-export function onePage(rows: () => Row[]): Menu["pages"] {
-	return () => [{ name: "", rows: rows() }];
-}
-
-export function requireDialogs({ ctx, app }: Screen): void {
+export function requireDialogs({ ctx, parts }: Screen<Needs>): void {
 	if (!ctx.hasUI)
-		throw new Error(`That needs an interactive session. /${app.host.command} help lists the direct commands.`);
+		throw new Error(`That needs an interactive session. /${parts.platform.command} help lists the direct commands.`);
 }
 
-export async function showMenu(screen: Screen, menu: Menu): Promise<void> {
+export async function showMenu(screen: Screen<Needs>, menu: Menu): Promise<void> {
 	requireDialogs(screen);
 	const position: Position = {
 		page: Math.max(
@@ -73,21 +23,21 @@ export async function showMenu(screen: Screen, menu: Menu): Promise<void> {
 	};
 	for (;;) {
 		const action = await (screen.ctx.mode === "tui" ? inOverlay(screen, menu, position) : inDialogs(screen, menu));
-		if (action) await answering(screen.app, async () => void (await action.run()));
+		if (action) await answering(screen.parts, async () => void (await action.run()));
 		if (!action || action.after === "close" || menu.isOver?.()) return;
 	}
 }
 
-async function inOverlay({ app, ctx }: Screen, menu: Menu, position: Position): Promise<Action | undefined> {
+async function inOverlay({ parts, ctx }: Screen<Needs>, menu: Menu, position: Position): Promise<Action | undefined> {
 	let stop = (): void => {};
 	const chosen = ctx.ui.custom<Action | undefined>((tui, theme, _keys, done) => {
-		stop = app.runtime.subscribe(() => tui.requestRender());
+		stop = parts.core.subscribe(() => tui.requestRender());
 		return new MenuPanel(menu, position, tui, theme, done);
 	}, OVERLAY);
 	return chosen.finally(() => stop());
 }
 
-async function inDialogs({ ctx }: Screen, menu: Menu): Promise<Action | undefined> {
+async function inDialogs({ ctx }: Screen<Needs>, menu: Menu): Promise<Action | undefined> {
 	const pages = menu.pages();
 	const name =
 		pages.length === 1
@@ -108,12 +58,12 @@ async function inDialogs({ ctx }: Screen, menu: Menu): Promise<Action | undefine
 
 /** One of a few options, or nothing if the user backs out. */
 export async function choose<T>(
-	screen: Screen,
+	screen: Screen<Needs>,
 	title: string,
 	options: (Omit<Row, "enter"> & { is: T })[],
 ): Promise<T | undefined> {
 	let chosen: T | undefined;
-	const rows = options.map((option) => ({ ...option, enter: close(() => (chosen = option.is)) }));
+	const rows = options.map((option) => ({ ...option, enter: closing(() => (chosen = option.is)) }));
 	await showMenu(screen, {
 		title,
 		pages: onePage(() => rows),
@@ -125,14 +75,14 @@ export async function choose<T>(
 
 /** Several of the options, in the order in which they were switched on. */
 export async function chooseMany(
-	screen: Screen,
+	screen: Screen<Needs>,
 	title: string,
 	options: readonly string[],
 	initial: string[],
 ): Promise<string[] | undefined> {
 	let ticked = initial;
 	let saved: string[] | undefined;
-	const save = close(() => (saved = ticked));
+	const save = closing(() => (saved = ticked));
 	const inTerminal = screen.ctx.mode === "tui";
 	const rows = (): Row[] => [
 		...options.map((option): Row => {

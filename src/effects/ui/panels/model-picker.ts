@@ -2,14 +2,18 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
 import { CONSULTANT } from "../../../machines/vocabulary.ts";
-import type { App } from "../../app.ts";
+import { shortPath } from "../../config/describe.ts";
 import type { Scope } from "../../config/layer.ts";
 import { THIS_SESSION } from "../../config/resolve.ts";
 import { FOLLOW_CHAT, nameOf, splitChain, splitLevel } from "../../config/routes.ts";
 import { saveEntry, saveSetting } from "../../config/save.ts";
-import type { HostModel } from "../../host/host.ts";
-import { shortPath } from "../../config/describe.ts";
-import { choose, close, onePage, type Row, type Screen, showMenu, stay } from "./menu.ts";
+import type { HostModel } from "../../ports.ts";
+import type { Parts, Screen } from "../parts.ts";
+import { choose, showMenu } from "./menu.ts";
+import type { Row } from "./rows.ts";
+import { closing, onePage, stay } from "./rows.ts";
+
+type Needs = Parts<"core" | "notices" | "platform" | "settings">;
 
 export type ModelScope = Scope | "session";
 
@@ -20,9 +24,9 @@ export const SCOPE_NAMES: Record<ModelScope, string> = {
 };
 
 /** The selector that stands at one scope, if any does. */
-export function selectorAt(app: App, id: string, scope: ModelScope): string | undefined {
-	if (scope === "session") return new Map(Object.entries(app.runtime.state.ledger.models)).get(id);
-	const layers = app.settings.config.layers.filter((layer) => layer.scope === scope);
+export function selectorAt(parts: Needs, id: string, scope: ModelScope): string | undefined {
+	if (scope === "session") return new Map(Object.entries(parts.core.view().sessionModels)).get(id);
+	const layers = parts.settings.config.layers.filter((layer) => layer.scope === scope);
 	if (id === CONSULTANT)
 		return layers.map(({ values }) => values["consult.model"]).findLast((model) => model !== undefined) ?? undefined;
 	const entry = layers.flatMap(({ entries }) => entries).findLast((candidate) => candidate.id === id);
@@ -31,24 +35,24 @@ export function selectorAt(app: App, id: string, scope: ModelScope): string | un
 
 /** `undefined` removes the choice at that scope. Returns what to tell the user. */
 export async function saveModel(
-	app: App,
+	parts: Needs,
 	id: string | undefined,
 	scope: ModelScope,
 	selector: string | undefined,
 ): Promise<string> {
-	const before = app.settings.config;
+	const before = parts.settings.config;
 	const advisor = before.advisors.find((candidate) => candidate.id === id);
 	const listed = before.layers.some((layer) => layer.scope === scope && layer.entries.some((entry) => entry.id === id));
 	let source = THIS_SESSION;
 	if (scope === "session") {
-		app.runtime.dispatch({ type: "user.choseModel", advisorId: id ?? "", selector: selector ?? null });
-		await app.settings.reload();
-	} else if (id === CONSULTANT) source = await saveSetting(app, scope, "consult.model", selector);
+		parts.core.dispatch({ type: "user.choseModel", advisorId: id ?? "", selector: selector ?? null });
+		await parts.settings.reload();
+	} else if (id === CONSULTANT) source = await saveSetting(parts.settings, scope, "consult.model", selector);
 	else if (advisor?.source && (listed || scope === "project"))
-		source = await saveEntry(app, scope, advisor.name, "model", selector);
-	else source = await saveSetting(app, scope, "model", selector);
+		source = await saveEntry(parts.settings, scope, advisor.name, "model", selector);
+	else source = await saveSetting(parts.settings, scope, "model", selector);
 
-	const { advisors, consultRoute, sources } = app.settings.config;
+	const { advisors, consultRoute, sources } = parts.settings.config;
 	const affected = advisors.filter((other) => id === undefined || other.id === id);
 	const users =
 		id === CONSULTANT
@@ -60,11 +64,12 @@ export async function saveModel(
 				}));
 	const lines = users.map(
 		({ name, route, from }) =>
-			`${name}: ${route?.id ?? "no model"}${from && from !== source ? `, as set in ${shortPath(app, from)}` : ""}.`,
+			`${name}: ${route?.id ?? "no model"}${from && from !== source ? `, as set in ${shortPath(parts.settings, from)}` : ""}.`,
 	);
-	return [...lines, scope === "session" ? "This lasts for this session." : `Saved in ${shortPath(app, source)}.`].join(
-		"\n",
-	);
+	return [
+		...lines,
+		scope === "session" ? "This lasts for this session." : `Saved in ${shortPath(parts.settings, source)}.`,
+	].join("\n");
 }
 
 function priceOf({ cost }: HostModel): string {
@@ -73,14 +78,14 @@ function priceOf({ cost }: HostModel): string {
 		: `$${+cost.input.toFixed(3)} / $${+cost.output.toFixed(3)}`;
 }
 
-export async function pickModel(screen: Screen, id: string, scope: ModelScope): Promise<void> {
-	const { app, ctx } = screen;
-	const saved = selectorAt(app, id, scope);
+export async function pickModel(screen: Screen<Needs>, id: string, scope: ModelScope): Promise<void> {
+	const { parts, ctx } = screen;
+	const saved = selectorAt(parts, id, scope);
 	const pinned = splitLevel(splitChain(saved ?? "")[0] ?? "");
 	const levels = new Map<string, ThinkingLevel | undefined>([[pinned.name, pinned.level]]);
 
 	async function apply(selector: string | undefined): Promise<void> {
-		app.notices.answer(await saveModel(app, id, scope, selector));
+		parts.notices.answer(await saveModel(parts, id, scope, selector));
 	}
 
 	function modelRow(name: string, model: HostModel | undefined, label: string): Row {
@@ -103,7 +108,7 @@ export async function pickModel(screen: Screen, id: string, scope: ModelScope): 
 				`${model.name} · ${Math.round(model.contextWindow / 1000)}k context · prices are per million tokens in and out`,
 			current: name === pinned.name,
 			keys: { t: turn(1), "shift+t": turn(-1) },
-			enter: close(async () => {
+			enter: closing(async () => {
 				const answer = ctx.mode === "tui" || cycle.length === 1 ? { level: levels.get(name) } : await askLevel();
 				if (answer) await apply(answer.level ? `${name}:${answer.level}` : name);
 			}),
@@ -118,7 +123,7 @@ export async function pickModel(screen: Screen, id: string, scope: ModelScope): 
 			label: inherit,
 			about: "Removes the choice at this scope.",
 			current: saved === undefined,
-			enter: close(() => apply(undefined)),
+			enter: closing(() => apply(undefined)),
 		},
 		modelRow(FOLLOW_CHAT, ctx.model, "Follow Pi chat model"),
 		...available.map((model) => modelRow(nameOf(model), model, nameOf(model))),
@@ -126,7 +131,7 @@ export async function pickModel(screen: Screen, id: string, scope: ModelScope): 
 	const who =
 		id === CONSULTANT
 			? "consults"
-			: `advisor "${app.settings.config.advisors.find((advisor) => advisor.id === id)?.name}"`;
+			: `advisor "${parts.settings.config.advisors.find((advisor) => advisor.id === id)?.name}"`;
 	await showMenu(screen, {
 		title: `Model for ${who} · ${SCOPE_NAMES[scope]}`,
 		pages: onePage(rows),

@@ -1,55 +1,62 @@
 /** Edits the advisors and the instructions of one scope. */
-import type { App } from "../../app.ts";
-import { readText } from "../../config/files.ts";
-import { type Entry, type Scope, slug } from "../../config/layer.ts";
-import { fileOf, removeEntry, saveEntry, saveInstructions } from "../../config/save.ts";
-import { keysAt } from "../../config/table.ts";
+
 import { oneLine } from "../../base/text.ts";
 import { shortPath, showValue } from "../../config/describe.ts";
+import { readText } from "../../config/files.ts";
+import type { Entry, Scope } from "../../config/layer.ts";
+import { slug } from "../../config/read-layer.ts";
+import { fileOf, removeEntry, saveEntry, saveInstructions } from "../../config/save.ts";
+import { keysAt } from "../../config/table.ts";
+import type { Parts, Screen } from "../parts.ts";
 import { settingRow } from "./edit-setting.ts";
-import { close, leave, onePage, type Row, type Screen, showMenu, stay } from "./menu.ts";
+import { showMenu } from "./menu.ts";
+import type { Row } from "./rows.ts";
+import { closing, leave, onePage, stay } from "./rows.ts";
+
+type Needs = Parts<"core" | "notices" | "platform" | "settings">;
 
 const HINT = "enter changes · del removes a value · esc backs out";
 
-export function instructionsAt(app: App, scope: Scope): string {
-	return readText(fileOf(app, scope, "md"))?.trim() ?? "";
+export function instructionsAt(parts: Needs, scope: Scope): string {
+	return readText(fileOf(parts.settings, scope, "md"))?.trim() ?? "";
 }
 
-export async function editInstructions({ app, ctx }: Screen, scope: Scope): Promise<void> {
+export async function editInstructions({ parts, ctx }: Screen<Needs>, scope: Scope): Promise<void> {
 	const text = await ctx.ui.editor(
-		`Instructions in ${shortPath(app, fileOf(app, scope, "md"))}`,
-		instructionsAt(app, scope),
+		`Instructions in ${shortPath(parts.settings, fileOf(parts.settings, scope, "md"))}`,
+		instructionsAt(parts, scope),
 	);
-	if (text !== undefined) app.notices.answer(`Saved in ${shortPath(app, await saveInstructions(app, scope, text))}.`);
+	if (text !== undefined)
+		parts.notices.answer(`Saved in ${shortPath(parts.settings, await saveInstructions(parts.settings, scope, text))}.`);
 }
 
-function entriesAt(app: App, scope: Scope): Entry[] {
-	const file = fileOf(app, scope, "yml");
-	return app.settings.config.layers.find(({ source }) => source === file)?.entries ?? [];
+function entriesAt(parts: Needs, scope: Scope): Entry[] {
+	const file = fileOf(parts.settings, scope, "yml");
+	return parts.settings.config.layers.find(({ source }) => source === file)?.entries ?? [];
 }
 
-async function editEntry(screen: Screen, scope: Scope, name: string): Promise<void> {
-	const { app, ctx } = screen;
+async function editEntry(screen: Screen<Needs>, scope: Scope, name: string): Promise<void> {
+	const { parts, ctx } = screen;
 	const rows = (): Row[] => {
-		const entry = entriesAt(app, scope).find(({ id }) => id === slug(name));
+		const entry = entriesAt(parts, scope).find(({ id }) => id === slug(name));
 		if (!entry) return [];
 		const instruct = async (): Promise<void> => {
 			const text = await ctx.ui.editor(`Instructions for ${name}`, entry.instructions);
-			if (text !== undefined) await saveEntry(app, scope, name, "instructions", text.trim() || undefined);
+			if (text !== undefined) await saveEntry(parts.settings, scope, name, "instructions", text.trim() || undefined);
 		};
 		const settings = keysAt("advisor").map((key) =>
 			settingRow(screen, {
 				key,
-				value: key in entry.values ? entry.values[key] : app.settings.config.values[key],
+				value: key in entry.values ? entry.values[key] : parts.settings.config.values[key],
 				origin: key in entry.values ? "Set for this advisor." : "Not set for this advisor.",
-				save: (value) => saveEntry(app, scope, name, key, value),
+				save: (value) => saveEntry(parts.settings, scope, name, key, value),
 			}),
 		);
 		return [
 			{
 				label: "enabled",
 				value: showValue(entry.enabled),
-				enter: stay(() => saveEntry(app, scope, name, "enabled", !entry.enabled)),
+				enter: stay(() => saveEntry(parts.settings, scope, name, "enabled", !entry.enabled)),
 			},
 			{
 				label: "instructions",
@@ -58,22 +65,22 @@ async function editEntry(screen: Screen, scope: Scope, name: string): Promise<vo
 				enter: leave(instruct),
 			},
 			...settings,
-			{ label: "Remove this advisor", enter: close(() => removeEntry(app, scope, name)) },
+			{ label: "Remove this advisor", enter: closing(() => removeEntry(parts.settings, scope, name)) },
 		];
 	};
 	await showMenu(screen, { title: `Advisor "${name}"`, pages: onePage(rows), hint: HINT, search: "always" });
 }
 
-export async function editRoster(screen: Screen, scope: Scope): Promise<void> {
-	const { app, ctx } = screen;
+export async function editRoster(screen: Screen<Needs>, scope: Scope): Promise<void> {
+	const { parts, ctx } = screen;
 	async function add(): Promise<void> {
 		const name = oneLine((await ctx.ui.input("Name of the advisor")) ?? "");
 		if (!name) return;
-		await saveEntry(app, scope, name);
+		await saveEntry(parts.settings, scope, name);
 		await editEntry(screen, scope, name);
 	}
 	const rows = (): Row[] => [
-		...entriesAt(app, scope).map(({ name, enabled, values }) => ({
+		...entriesAt(parts, scope).map(({ name, enabled, values }) => ({
 			label: name,
 			value: enabled ? (values.model ?? "on") : "off",
 			enter: leave(() => editEntry(screen, scope, name)),
@@ -81,12 +88,12 @@ export async function editRoster(screen: Screen, scope: Scope): Promise<void> {
 		{ label: "Add an advisor", about: "Each advisor has its own model, tools, cadence and bill.", enter: leave(add) },
 		{
 			label: "Shared instructions",
-			value: shortPath(app, fileOf(app, scope, "md")),
+			value: shortPath(parts.settings, fileOf(parts.settings, scope, "md")),
 			enter: leave(() => editInstructions(screen, scope)),
 		},
 	];
 	await showMenu(screen, {
-		title: `Advisors in ${shortPath(app, fileOf(app, scope, "yml"))}`,
+		title: `Advisors in ${shortPath(parts.settings, fileOf(parts.settings, scope, "yml"))}`,
 		pages: onePage(rows),
 		hint: "enter opens · esc backs out",
 	});

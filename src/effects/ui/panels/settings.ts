@@ -1,44 +1,47 @@
-/** The settings overlay. Its pages are the settings table, grouped by where a value is saved. */
-import { viewOf } from "../../../machines/views.ts";
 import { CONSULTANT } from "../../../machines/vocabulary.ts";
+import { count } from "../../base/text.ts";
+import { shortPath, showValue } from "../../config/describe.ts";
 import type { Scope } from "../../config/layer.ts";
 import { saveSetting } from "../../config/save.ts";
 import { DEFAULTS, type Key, keysAt, WATCHDOG_KEYS } from "../../config/table.ts";
-import { count } from "../../base/text.ts";
 import { setSubagents, switchTo } from "../commands/session.ts";
-import { shortPath, showValue } from "../../config/describe.ts";
+import type { Parts, Screen } from "../parts.ts";
 import { settingRow } from "./edit-setting.ts";
 import { showInbox } from "./inbox.ts";
-import { leave, type Row, type Screen, showMenu, stay } from "./menu.ts";
+import { showMenu } from "./menu.ts";
 import { type ModelScope, pickModel, SCOPE_NAMES, selectorAt } from "./model-picker.ts";
 import { editRoster } from "./roster.ts";
+import type { Row } from "./rows.ts";
+import { leave, stay } from "./rows.ts";
 import { showStream } from "./stream.ts";
+
+type Needs = Parts<"core" | "journal" | "notices" | "platform" | "runs" | "settings">;
 
 const LABELS: Partial<Record<Key, string>> = { main: "Advisor ON/OFF (main)", subagents: "In subagents (subagents)" };
 
-function sessionRows(screen: Screen): Row[] {
-	const { app } = screen;
-	const { mode, inbox } = viewOf(app.runtime.state);
+function sessionRows(screen: Screen<Needs>): Row[] {
+	const { parts } = screen;
+	const { mode, inbox } = parts.core.view();
 	const on = mode === "on" || mode === "paused";
-	const { subagents } = app.settings.config.values;
+	const { subagents } = parts.settings.config.values;
 	return [
 		{
 			label: "Advisor ON/OFF now",
 			value: showValue(on),
 			about: "Until this process ends. Project and User defaults save it.",
-			enter: stay(() => switchTo(app, !on)),
+			enter: stay(() => switchTo(parts, !on)),
 		},
 		{
 			label: "Paused",
 			value: showValue(mode === "paused"),
 			about: "While paused, nothing is observed or delivered, and the inbox is kept.",
-			enter: stay(() => app.runtime.dispatch({ type: mode === "paused" ? "user.resumed" : "user.paused" })),
+			enter: stay(() => parts.core.dispatch({ type: mode === "paused" ? "user.resumed" : "user.paused" })),
 		},
 		{
 			label: "In subagents now",
 			value: showValue(subagents),
 			about: "For subagents that this process starts.",
-			enter: stay(() => setSubagents(app, !subagents)),
+			enter: stay(() => setSubagents(parts, !subagents)),
 		},
 		{
 			label: "Inbox",
@@ -54,8 +57,8 @@ function sessionRows(screen: Screen): Row[] {
 	];
 }
 
-function modelRows(screen: Screen): Row[] {
-	const { advisors, consultRoute, sources } = screen.app.settings.config;
+function modelRows(screen: Screen<Needs>): Row[] {
+	const { advisors, consultRoute, sources } = screen.parts.settings.config;
 	const users = [
 		...advisors.map(({ id, name, routes, sources }) => ({
 			id,
@@ -68,34 +71,36 @@ function modelRows(screen: Screen): Row[] {
 	return users.flatMap(({ id, name, route, from }) =>
 		(Object.keys(SCOPE_NAMES) as ModelScope[]).map((scope) => ({
 			label: `${name} model · ${SCOPE_NAMES[scope]}`,
-			value: selectorAt(screen.app, id, scope) ?? "not set",
-			about: route ? `In use: ${route.id}, from ${shortPath(screen.app, from)}.` : "No model is in use.",
+			value: selectorAt(screen.parts, id, scope) ?? "not set",
+			about: route ? `In use: ${route.id}, from ${shortPath(screen.parts.settings, from)}.` : "No model is in use.",
 			enter: leave(() => pickModel(screen, id, scope)),
 		})),
 	);
 }
 
-function tableRows(screen: Screen, scope: Scope, keys: Key[]): Row[] {
-	const { app } = screen;
-	const { layers, values, sources } = app.settings.config;
+function tableRows(screen: Screen<Needs>, scope: Scope, keys: Key[]): Row[] {
+	const { parts } = screen;
+	const { layers, values, sources } = parts.settings.config;
 	return keys.map((key) => {
 		const layer = layers.findLast(
 			(candidate) => key in candidate.values && (scope === "project" || candidate.scope === "user"),
 		);
 		const winner = sources[key];
 		const overridden =
-			winner && winner !== layer?.source ? ` Here ${shortPath(app, winner)} makes it ${showValue(values[key])}.` : "";
+			winner && winner !== layer?.source
+				? ` Here ${shortPath(parts.settings, winner)} makes it ${showValue(values[key])}.`
+				: "";
 		return settingRow(screen, {
 			key,
 			label: LABELS[key],
 			value: layer ? layer.values[key] : DEFAULTS[key],
-			origin: `From ${layer ? shortPath(app, layer.source) : "the default"}.${overridden}`,
-			save: (value) => saveSetting(app, scope, key, value),
+			origin: `From ${layer ? shortPath(parts.settings, layer.source) : "the default"}.${overridden}`,
+			save: (value) => saveSetting(parts.settings, scope, key, value),
 		});
 	});
 }
 
-function fileRows(screen: Screen, scope: Scope): Row[] {
+function fileRows(screen: Screen<Needs>, scope: Scope): Row[] {
 	const roster = {
 		label: "Advisors and instructions",
 		about: "Add, change or remove named advisors.",
@@ -104,8 +109,8 @@ function fileRows(screen: Screen, scope: Scope): Row[] {
 	return tableRows(screen, scope, WATCHDOG_KEYS).toSpliced(1, 0, roster);
 }
 
-export async function showSettings(screen: Screen, firstPage?: string): Promise<void> {
-	await screen.app.settings.reload();
+export async function showSettings(screen: Screen<Needs>, firstPage?: string): Promise<void> {
+	await screen.parts.settings.reload();
 	await showMenu(screen, {
 		title: "Advisor settings",
 		firstPage,

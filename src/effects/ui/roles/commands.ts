@@ -1,34 +1,43 @@
 /** `/subagent` and `/subagents`, with the dashboard. */
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { modeOf } from "../../../machines/views.ts";
 import type { Task } from "../../../machines/vocabulary.ts";
-import type { App } from "../../app.ts";
+import { answerOf, runDetails, summaryOf } from "../../advisors/role/dossier.ts";
+import { isOver, type Roles } from "../../advisors/role/roles.ts";
+import { shortPath } from "../../config/describe.ts";
 import { suggestion } from "../../config/kinds.ts";
 import { BUILT_IN } from "../../config/roles/card.ts";
-import { isOver, type Roles } from "../../advisors/role/roles.ts";
 import { type Command, completions, firstOnly, firstWord } from "../commands/command.ts";
-import { shortPath } from "../../config/describe.ts";
-import { close, onePage, type Row, type Screen, showMenu, stay } from "../panels/menu.ts";
+import { showMenu } from "../panels/menu.ts";
+import type { Row } from "../panels/rows.ts";
+import { closing, onePage, stay } from "../panels/rows.ts";
+import type { Parts, Screen } from "../parts.ts";
 import { MODE } from "./mode.ts";
-import { answerOf, runDetails, summaryOf } from "./run-card.ts";
+import type { Workspace } from "./workspace.ts";
+
+type Needs = Parts<"core" | "models" | "notices" | "platform" | "roles" | "settings" | "workspace">;
 
 export { switchMode } from "./mode.ts";
 
 const NO_RUNS = "This session has no runs.";
 
+interface Loaded {
+	roles: Roles;
+	workspace: Workspace;
+}
+
 function groupOf(task: Task): string {
 	return task.unread ? "Unread" : isOver(task) ? "Earlier" : "Working";
 }
 
-function inspect({ app, ctx }: Screen, roles: Roles, id: string | undefined): void {
+function inspect({ parts, ctx }: Screen<Needs>, { roles, workspace }: Loaded, id: string | undefined): void {
 	const run = roles.find(id || (roles.tasks().at(-1)?.id ?? ""));
-	if (ctx.mode === "tui") roles.workspace.focus(run.id);
-	else app.notices.card({ level: "plain", text: [answerOf(run), ...runDetails(run).facts].join("\n") });
+	if (ctx.mode === "tui") workspace.focus(run.id);
+	else parts.notices.card({ level: "plain", text: [answerOf(run), ...runDetails(run).facts].join("\n") });
 }
 
-async function dashboard(screen: Screen, roles: Roles): Promise<string | undefined> {
+async function dashboard(screen: Screen<Needs>, { roles, workspace }: Loaded): Promise<string | undefined> {
 	if (roles.tasks().length === 0) return NO_RUNS;
-	const { dispatch } = screen.app.runtime;
+	const { dispatch } = screen.parts.core;
 	const rows = (): Row[] =>
 		["Unread", "Working", "Earlier"].flatMap((group) =>
 			roles
@@ -40,7 +49,7 @@ async function dashboard(screen: Screen, roles: Roles): Promise<string | undefin
 					label: `${group} › ${id} ${plan.name} · ${status}`,
 					value: summaryOf(roles.find(id)),
 					about: roles.find(id).task,
-					enter: close(() => inspect(screen, roles, id)),
+					enter: closing(() => inspect(screen, { roles, workspace }, id)),
 					keys: {
 						a: stay(() => dispatch({ type: "task.acknowledged", task: id })),
 						x: stay(() => dispatch({ type: "task.aborted", task: id })),
@@ -54,12 +63,12 @@ async function dashboard(screen: Screen, roles: Roles): Promise<string | undefin
 	}));
 }
 
-type Action = (screen: Screen, roles: Roles, id: string) => unknown;
+type Action = (screen: Screen<Needs>, loaded: Loaded, id: string) => unknown;
 
-const acknowledge: Action = ({ app }, roles, id) => {
-	if (!id && !roles.workspace.focused) throw new Error("Name the run, or inspect it first.");
-	const { id: task } = roles.find(id || (roles.workspace.focused ?? ""));
-	app.runtime.dispatch({ type: "task.acknowledged", task });
+const acknowledge: Action = ({ parts }, { roles, workspace }, id) => {
+	if (!id && !workspace.focused) throw new Error("Name the run, or inspect it first.");
+	const { id: task } = roles.find(id || (workspace.focused ?? ""));
+	parts.core.dispatch({ type: "task.acknowledged", task });
 	return `Run ${task} is marked as read.`;
 };
 
@@ -67,63 +76,63 @@ const ACTIONS = new Map<string, Action>([
 	["runs", dashboard],
 	[
 		"list",
-		({ app }, roles) =>
+		({ parts }, { roles }) =>
 			roles
 				.tasks()
 				.map(
 					({ id, plan, status, unread }) =>
-						`${id} ${plan.name} · ${status}${unread ? " · unread" : ""} · ${shortPath(app, plan.artifacts ?? "")}`,
+						`${id} ${plan.name} · ${status}${unread ? " · unread" : ""} · ${shortPath(parts.settings, plan.artifacts ?? "")}`,
 				)
 				.join("\n") || NO_RUNS,
 	],
 	["focus", inspect],
 	["view", inspect],
-	["main", (_screen, roles) => roles.workspace.focus(undefined)],
-	["toggle", (_screen, roles) => roles.workspace.expand("toggle")],
-	["expand", (_screen, roles) => roles.workspace.expand(true)],
-	["collapse", (_screen, roles) => roles.workspace.expand(false)],
+	["main", (_screen, { workspace }) => workspace.focus(undefined)],
+	["toggle", (_screen, { workspace }) => workspace.expand("toggle")],
+	["expand", (_screen, { workspace }) => workspace.expand(true)],
+	["collapse", (_screen, { workspace }) => workspace.expand(false)],
 	["ack", acknowledge],
 	["dismiss", acknowledge],
 	[
 		"abort",
-		({ app }, roles, id) => {
+		({ parts }, { roles }, id) => {
 			const { id: task, status } = roles.find(id);
-			return app.runtime.dispatch({ type: "task.aborted", task }).verdict
+			return parts.core.dispatch({ type: "task.aborted", task }).verdict
 				? `Run ${task} is aborted.`
 				: `Run ${task} has already ended as ${status}.`;
 		},
 	],
 ]);
 
-async function subagents(screen: Screen, args: string): Promise<unknown> {
+async function subagents(screen: Screen<Needs>, args: string): Promise<unknown> {
 	const [word, id] = firstWord(args || (screen.ctx.hasUI ? "runs" : "list"));
 	const action = ACTIONS.get(word);
 	if (!action)
 		throw new Error(`/subagents takes ${[...ACTIONS.keys()].join(", ")}.${suggestion(word, [...ACTIONS.keys()])}`);
-	return action(screen, await screen.app.roles(), id);
+	return action(screen, { roles: await screen.parts.roles(), workspace: await screen.parts.workspace() }, id);
 }
 
 /** The answer is shown to the user. The primary can fetch it by its id. */
-async function subagent({ app, ctx }: Screen, args: string): Promise<string | undefined> {
+async function subagent({ parts, ctx }: Screen<Needs>, args: string): Promise<string | undefined> {
 	const [, quoted, bare, task = ""] = /^(?:"([^"]+)"|(\S+))\s+(\S.*)$/s.exec(args) ?? [];
 	const agent = quoted ?? bare;
-	if (!modeOf(app.runtime.state).tier)
+	if (!parts.core.view().effort.tier)
 		throw new Error("Roles are off in this session. /mode low, medium, high or ultra turns them on.");
 	if (!agent) throw new Error("/subagent takes advisor, search or the path of a .md card, and then the task.");
-	const roles = await app.roles();
+	const roles = await parts.roles();
 	const id = await roles.start({ agent, task, includeDiff: agent.toLowerCase() === "advisor", background: true });
 	const shown = roles
 		.ended(id)
 		.then(() => {
 			const run = roles.find(id);
 			if (run.status !== "interrupted")
-				app.notices.card({
+				parts.notices.card({
 					level: run.status === "completed" ? "report" : "warning",
 					text: answerOf(run),
 					model: run.plan.model,
 				});
 		})
-		.catch(app.notices.crashed);
+		.catch(parts.notices.crashed);
 	return ctx.hasUI ? `Started run ${id}.` : void (await shown);
 }
 
@@ -131,12 +140,12 @@ export const ROLE_COMMANDS = {
 	mode: MODE,
 	subagent: { name: "subagent", about: "Run a role", options: firstOnly(...BUILT_IN), run: subagent },
 	subagents: { name: "subagents", about: "This session's runs", options: firstOnly(...ACTIONS.keys()), run: subagents },
-} satisfies Record<string, Command>;
+} satisfies Record<string, Command<Needs>>;
 
 export function completeRoleCommand(
-	app: App,
+	parts: Needs,
 	name: keyof typeof ROLE_COMMANDS,
 	typed: string,
 ): AutocompleteItem[] | null {
-	return completions(typed, (words) => ROLE_COMMANDS[name].options?.(app, words) ?? []);
+	return completions(typed, (words) => ROLE_COMMANDS[name].options?.(parts, words) ?? []);
 }

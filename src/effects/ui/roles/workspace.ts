@@ -5,13 +5,18 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { isKeyRelease, type KeyId, matchesKey, type TUI, visibleWidth } from "@earendil-works/pi-tui";
 import type { Task } from "../../../machines/vocabulary.ts";
-import type { App } from "../../app.ts";
+import { runDetails, summaryOf } from "../../advisors/role/dossier.ts";
 import type { Roles } from "../../advisors/role/roles.ts";
+import { isOver } from "../../advisors/role/roles.ts";
 import { count, oneLine } from "../../base/text.ts";
+import type { Feed } from "../../model/feed.ts";
+import type { Core } from "../../ports.ts";
 import { fitted, unfailing, wrap } from "../cards.ts";
-import { scrollOf } from "../panels/pager.ts";
-import { feedLines } from "../panels/stream.ts";
-import { runDetails, STATUS_COLORS, summaryOf } from "./run-card.ts";
+import { feedLines } from "../panels/feed-lines.ts";
+import type { Scroller } from "../panels/scroller.ts";
+import { createScroller } from "../panels/scroller.ts";
+import type { Surface } from "../surface.ts";
+import { STATUS_COLORS } from "./run-card.ts";
 
 const WIDGET = "advisor:runs";
 const RUNS_IN_CYCLE = 8;
@@ -29,7 +34,10 @@ function focusedEditor(screen: TUI | undefined): ReturnType<Required<Focused>["g
 	return focused?.isShowingAutocomplete ? focused : null;
 }
 
-/** In fullscreen, pi keeps the page keys for its transcript unless the editor asks for them. Its own answer is inherited. */
+/**
+ * In fullscreen, pi keeps the page keys for its transcript unless the editor asks for them. The editor's own
+ * answer is a property of its class, so deleting ours brings that one back.
+ */
 function claimPageKeys(editor: object | null, claimed: boolean): void {
 	if (claimed) Reflect.defineProperty(editor ?? {}, "capturesViewportInput", { value: true, configurable: true });
 	else Reflect.deleteProperty(editor ?? {}, "capturesViewportInput");
@@ -47,10 +55,8 @@ function needsAttention({ status, unread }: Task): boolean {
 	return unread || status === "queued" || status === "running";
 }
 
-export function createWorkspace(app: App, getRoles: () => Roles): Workspace {
-	let view:
-		| { id: string; top: number; last: number; inspector: boolean; lines: ReturnType<typeof feedLines> }
-		| undefined;
+export function createWorkspace(parts: { core: Core; surface: Surface }, roles: Roles): Workspace {
+	let view: { id: string; scroller: Scroller; inspector: boolean; lines: ReturnType<typeof feedLines> } | undefined;
 	let expanded = false;
 	let screen: TUI | undefined;
 	let installed = false;
@@ -58,13 +64,13 @@ export function createWorkspace(app: App, getRoles: () => Roles): Workspace {
 	const height = (): number => Math.max(3, (screen?.terminal.rows ?? 24) - RESERVED_ROWS);
 
 	function overview(theme: Theme): string[] {
-		const tasks = getRoles().tasks().filter(needsAttention);
+		const tasks = roles.tasks().filter(needsAttention);
 		// A single run in the foreground has its tool card.
 		if (tasks.length === 0 || (tasks.length === 1 && !tasks[0]?.plan.background)) return [];
 		const states = tasks.map(({ status, unread }) => (unread ? "unread" : status));
 		const counts = [...new Set(states)].map((state) => `${states.filter((other) => other === state).length} ${state}`);
 		const rows = (expanded ? tasks.slice(-RUNS_IN_OVERVIEW) : []).flatMap(({ id, plan, status }) => {
-			const run = getRoles().find(id);
+			const run = roles.find(id);
 			const milestones = run.feed.items.filter(({ kind }) => kind === "call").slice(-3, -1);
 			return [
 				` ${theme.fg(STATUS_COLORS[status], `${id} ${plan.name} · ${status}`)} ${summaryOf(run)}`,
@@ -75,7 +81,7 @@ export function createWorkspace(app: App, getRoles: () => Roles): Workspace {
 	}
 
 	function conversation(width: number, theme: Theme, shown: NonNullable<typeof view>): string[] {
-		const run = getRoles().find(shown.id);
+		const run = roles.find(shown.id);
 		const recent = run.feed.items
 			.filter(({ kind }) => kind === "call")
 			.slice(-5)
@@ -87,13 +93,12 @@ export function createWorkspace(app: App, getRoles: () => Roles): Workspace {
 			...recent,
 		];
 		const lines = shown.inspector ? wrap(inspector.join("\n"), width) : shown.lines(width, theme);
-		shown.last = Math.max(0, lines.length - height());
-		const from = Math.min(shown.top, shown.last);
+		const visible = shown.scroller.window(lines).shown;
 		const rule = (text: string): string =>
 			theme.fg("accent", `── ${text} ${"─".repeat(Math.max(0, width - 4 - visibleWidth(text)))}`);
 		return [
 			rule(`${run.id} ${run.plan.name} · ${summaryOf(run) || run.plan.model}`),
-			...Array.from({ length: height() }, (_, index) => lines[from + index] ?? ""),
+			...Array.from({ length: height() }, (_, index) => visible[index] ?? ""),
 			theme.fg("dim", `↑↓ scroll · alt+i inspector${run.unread ? " · alt+a marks read" : ""} · esc Main`),
 			rule(`INSPECTING ${run.plan.name} · ${run.status}${run.unread ? " · unread" : ""} ── input → main`),
 		];
@@ -101,12 +106,12 @@ export function createWorkspace(app: App, getRoles: () => Roles): Workspace {
 
 	/** Keys that are meant for a dialog, a draft or pi's own dequeue are left alone. */
 	function press(data: string): boolean {
-		const { ctx } = app.host;
+		const ctx = parts.surface.ctx();
 		if (focusedEditor(screen)?.isShowingAutocomplete?.() !== false || isKeyRelease(data)) return false;
 		const is = (key: KeyId): boolean => matchesKey(data, key);
 		const cycle = [
 			undefined,
-			...getRoles()
+			...roles
 				.tasks()
 				.slice(-RUNS_IN_CYCLE)
 				.reverse()
@@ -114,37 +119,30 @@ export function createWorkspace(app: App, getRoles: () => Roles): Workspace {
 		];
 		const step = is("alt+down") ? 1 : is("alt+up") && !ctx.hasPendingMessages() ? -1 : 0;
 		const empty = ctx.ui.getEditorText() === "";
-		const scroll = empty ? scrollOf(data, height()) : undefined;
 		if (step !== 0 && cycle.length > 1)
 			workspace.focus(cycle.at((Math.max(0, cycle.indexOf(view?.id)) + step) % cycle.length));
 		else if (!view) return false;
 		else if (is("alt+i"))
-			Object.assign(view, { inspector: !view.inspector, top: view.inspector ? Number.POSITIVE_INFINITY : 0 });
-		else if (is("alt+a")) app.runtime.dispatch({ type: "task.acknowledged", task: view.id });
+			Object.assign(view, {
+				inspector: !view.inspector,
+				scroller: createScroller(height, view.inspector ? "end" : "top"),
+			});
+		else if (is("alt+a")) parts.core.dispatch({ type: "task.acknowledged", task: view.id });
 		else if (is("escape") && empty) view = undefined;
-		else if (scroll === undefined) return false;
-		else {
-			const next = Math.max(0, Math.min(view.top, view.last) + scroll);
-			view.top = next >= view.last ? Number.POSITIVE_INFINITY : next;
-		}
+		else if (!empty || !view.scroller.press(data)) return false;
 		workspace.redraw();
 		return true;
 	}
 
 	function install(): void {
-		const { ui } = app.host.ctx;
+		const { ui } = parts.surface.ctx();
 		installed = true;
 		ui.setWidget(WIDGET, (tui, theme) => {
 			screen = tui;
 			return {
 				invalidate() {},
 				render(width) {
-					if (
-						!getRoles()
-							.tasks()
-							.some(({ id }) => id === view?.id)
-					)
-						view = undefined;
+					if (!roles.tasks().some(({ id }) => id === view?.id)) view = undefined;
 					claimPageKeys(focusedEditor(tui), view !== undefined);
 					const lines = unfailing(() => (closed ? [] : view ? conversation(width, theme, view) : overview(theme)));
 					return lines.map((line) => fitted(line, width));
@@ -159,11 +157,10 @@ export function createWorkspace(app: App, getRoles: () => Roles): Workspace {
 			return view?.id;
 		},
 		focus(id) {
-			const run = id === undefined ? undefined : getRoles().find(id);
+			const run = id === undefined ? undefined : roles.find(id);
 			view = run && {
 				id: run.id,
-				top: Number.POSITIVE_INFINITY,
-				last: 0,
+				scroller: createScroller(height, "end"),
 				inspector: false,
 				lines: feedLines(run.feed),
 			};
@@ -174,12 +171,23 @@ export function createWorkspace(app: App, getRoles: () => Roles): Workspace {
 			workspace.redraw();
 		},
 		redraw() {
-			if (closed || app.host.ctx.mode !== "tui") return;
+			if (closed || parts.surface.ctx().mode !== "tui") return;
 			if (!installed) install();
+			followFeeds();
 			screen?.requestRender();
 		},
 	};
-	app.runtime.subscribe(({ event, trace }) => {
+	const followed = new WeakSet<Feed>();
+	function followFeeds(): void {
+		for (const { feed } of roles
+			.tasks()
+			.filter((task) => !isOver(task))
+			.map(({ id }) => roles.find(id))) {
+			if (!followed.has(feed)) feed.subscribe(workspace.redraw);
+			followed.add(feed);
+		}
+	}
+	parts.core.subscribe(({ event, trace }) => {
 		closed = event.type === "session.closed";
 		if (trace.some(({ chart }) => chart === "task" || chart === "run")) screen?.requestRender();
 	});

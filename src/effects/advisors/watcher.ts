@@ -1,0 +1,97 @@
+/** What the two kinds of run that a watcher makes have in common: the part of the branch that it has not seen. */
+
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Revision } from "../../machines/events.ts";
+import { protectedBy } from "../base/protected.ts";
+import { cut, oneLine, printable, textOf } from "../base/text.ts";
+import type { Advisor } from "../config/resolve.ts";
+import { buildOf } from "../config/to-core.ts";
+import type { Job, LoopParts } from "../model/loop.ts";
+import type { Ports } from "../ports.ts";
+import { type Block, literal } from "../transcript/blocks.ts";
+import { backwards, entriesAfter } from "../transcript/branch.ts";
+import { callsIn, digest } from "../transcript/digest.ts";
+import { findHazard } from "../transcript/hazard.ts";
+import type { Run } from "./kind.ts";
+
+const LONGEST_REPLY_TOKENS = 16_384;
+const TITLE_CHARS = 80;
+
+export type WatcherParts = LoopParts & Pick<Ports, "project">;
+
+export interface Batch {
+	advisor: Advisor;
+	/** The entries after `from`, up to and including `to`. */
+	entries: SessionEntry[];
+	from: string | null;
+	to: string | null;
+	update: Block[];
+	/** How the watcher's settings want its requests made. */
+	job: Pick<Job, "route" | "maxTokens" | "cacheRetention">;
+}
+
+function saidByAgent(entry: SessionEntry): string {
+	return entry.type === "message" && entry.message.role === "assistant" ? textOf(entry.message.content) : "";
+}
+
+/** Digests what is unseen, and asks the run's chart whether it is worth a request. If it is not, there is no batch. */
+export function takeBatch(
+	{ core, branch, settings }: WatcherParts,
+	{ id, plan, memory }: Run,
+	chars: { argument: number; excerpt: number },
+): Batch | undefined {
+	const advisor = settings.config.advisors.find((candidate) => candidate.id === plan.advisor);
+	const route = advisor?.routes.find((candidate) => candidate.id === plan.model);
+	if (!advisor || !route) throw new Error(`${plan.model} is no longer configured`);
+	const { values } = advisor;
+	const build = buildOf(advisor);
+	if (memory.lens?.build !== build) {
+		memory.lens = {
+			build,
+			thinking: values.includePrimaryThinking,
+			args: { all: false, chars: chars.argument },
+			resultChars: values.toolResults === "status" ? 0 : chars.excerpt,
+			isProtected: protectedBy(values["privacy.protectedPaths"], settings.config.root),
+		};
+	}
+	const [from, to] = [memory.cursor, branch.getLeafId()];
+	const entries = entriesAfter(branch, from);
+	const earlier = backwards(branch, from).find(
+		(entry) => callsIn(entry).length > 0 || (entry.type === "message" && entry.message.role === "user"),
+	);
+	const observed = digest(entries, memory.lens, callsIn(earlier));
+	const observations = observed.filter(({ texts }) => texts.length > 0).length;
+	const agentChars = entries.map(saidByAgent).join("").length;
+	const { verdict } = core.dispatch({ type: "run.prepared", run: id, observations, agentChars });
+	if (verdict === "skipped") memory.cursor = to;
+	if (verdict !== "go") return undefined;
+
+	const status = core.view().world.primary === "working" ? "the agent is still working" : "the agent has stopped";
+	const job = {
+		route,
+		maxTokens: Math.min(route.model.maxTokens || LONGEST_REPLY_TOKENS, LONGEST_REPLY_TOKENS),
+		// Unset, the provider layer follows PI_CACHE_RETENTION.
+		cacheRetention: advisor.sources.cacheRetention ? values.cacheRetention : undefined,
+	};
+	const update = [literal(`<update status="${status}">`), ...observed, literal("</update>")];
+	return { advisor, entries, from, to, update, job };
+}
+
+/** Makes what a model wrote fit to show and to send: printable, within its limit, and flagged if it orders harm. */
+export function toDraft(
+	{ settings, branch }: Pick<WatcherParts, "settings" | "branch">,
+	run: Run,
+	note: string,
+	title?: string,
+): Revision {
+	const text = cut(printable(note).trim(), settings.config.values["limits.noteChars"]);
+	const heading = title ? cut(oneLine(title), TITLE_CHARS) : undefined;
+	const hazard = findHazard(`${heading ?? ""}\n${text}`, branch);
+	return {
+		text,
+		model: run.plan.model,
+		raisedAt: Date.now(),
+		...(heading && { title: heading }),
+		...(hazard && { hazard }),
+	};
+}

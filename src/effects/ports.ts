@@ -1,0 +1,147 @@
+/**
+ * What the extension needs from the program that it runs in, as a few narrow interfaces called ports. pi and Oh My Pi
+ * each have an adapter in `host/` that implements them. Any other part names the ports that it uses, as in
+ * `Pick<Ports, "core" | "branch">`, and is handed only those.
+ */
+import type { AgentEvent, AgentMessage, AgentTool, ThinkingLevel } from "@earendil-works/pi-agent-core";
+import type { Api, AssistantMessage, CacheRetention, Model } from "@earendil-works/pi-ai";
+import type { Reply } from "../machines/effects.ts";
+import type { Event } from "../machines/events.ts";
+import type { Reduction } from "../machines/reducer.ts";
+import type { Snapshot } from "../machines/snapshot.ts";
+import type { State } from "../machines/state.ts";
+import type { View } from "../machines/views.ts";
+import type { Delivery, Notice, StopReceipt } from "../machines/vocabulary.ts";
+import type { Branch } from "./transcript/branch.ts";
+
+export interface Ports {
+	core: Core;
+	branch: SessionBranch;
+	models: Models;
+	primary: Primary;
+	project: Project;
+	platform: Platform;
+	notices: Notices;
+}
+
+/** One event, and all that came of it. */
+export interface Commit extends Reduction {
+	event: Event;
+	before: State;
+}
+
+/** The way to the charts. `runtime.ts` implements it. */
+export interface Core {
+	/** An event raised while another is being performed waits its turn, and gets an empty reply. */
+	dispatch: (event: Event) => Reply;
+	view: () => View;
+	/** Called after each event that changed something, once its effects are performed. Returns the way to stop. */
+	subscribe: (listener: (commit: Commit) => void) => () => void;
+}
+
+/** The active branch of whichever session is open. */
+export interface SessionBranch extends Branch {
+	sessionId(): string;
+	/** False where the host keeps the session in memory only. */
+	isStored(): boolean;
+	saveSnapshot(snapshot: Snapshot): void;
+}
+
+export type HostModel = Model<Api>;
+
+/** A prompt, and the requests that follow for as long as the model calls tools. */
+export interface Conversation {
+	model: HostModel;
+	thinking: ThinkingLevel;
+	system: string;
+	tools: AgentTool[];
+	prompt: AgentMessage;
+	cacheKey: string;
+	cacheRetention?: CacheRetention;
+	maxTokens?: number;
+	signal: AbortSignal;
+	/** Gets the messages so far, without the system prompt. Returns those to send, or nothing to end the conversation. */
+	nextRequest(messages: AgentMessage[]): Promise<AgentMessage[] | undefined>;
+	onEvent(event: AgentEvent): void;
+}
+
+export interface Models {
+	/** What the primary runs on. */
+	chat(): { model: HostModel | undefined; thinking: ThinkingLevel };
+	/** The models that have credentials. */
+	available(): HostModel[];
+	/** One of those, by `provider/id` or anything else that the host's `--model` takes. */
+	find: (name: string) => HostModel | undefined;
+	/** Resolves on a provider's error and after an abort too. The last reply says which it was. */
+	converse(conversation: Conversation): Promise<void>;
+	/** A tool's parameters as they are sent, on a host whose schemas are not plain JSON. */
+	jsonSchema?(parameters: AgentTool["parameters"]): unknown;
+	/** Adds a reply's cost to the host's totals. It never throws. */
+	recordUsage(
+		advisor: string,
+		reply: Pick<AssistantMessage, "provider" | "model" | "usage"> & Partial<AssistantMessage>,
+	): void;
+}
+
+/** The agent that is being watched. */
+export interface Primary {
+	deliver(delivery: Delivery): void;
+	showStopReceipt(receipt: StopReceipt): void;
+	abort(): void;
+	/** It waits at its next boundary from `hold` until `release`. */
+	hold(): void;
+	release(): void;
+	released(): Promise<void>;
+	/** Says whether the host took the model. */
+	setModel(model: HostModel): Promise<boolean>;
+	setThinking(level: ThinkingLevel): void;
+}
+
+export type ProjectTool = "read" | "grep" | "find" | "edit" | "write" | "bash";
+
+export interface ContextFile {
+	path: string;
+	content: string;
+}
+
+export interface Project {
+	cwd(): string;
+	/** `undecided` is the host's default trust, which is no consent. */
+	trust(): "distrusted" | "undecided" | "granted";
+	/** The files, such as AGENTS.md, that the host gives the primary. */
+	contextFiles(): ContextFile[];
+	/** A tool with the parameters and output of pi's tool of that name. It is not confined. */
+	createTool(name: ProjectTool, cwd: string): AgentTool;
+	exec(
+		program: string,
+		args: string[],
+		options: { cwd: string; signal: AbortSignal; timeout: number },
+	): Promise<{ code: number; stdout: string; stderr: string }>;
+}
+
+/** Facts about the host's process. */
+export interface Platform {
+	readonly agentDir: string;
+	/** Our slash command, without its slash. */
+	readonly command: string;
+	/** How long the primary can be held, if the host has a limit. */
+	readonly longestWaitMs?: number;
+	/** Print or JSON mode. */
+	isHeadless(): boolean;
+	isSubagent(): boolean;
+}
+
+/** A card that the user sees and the model never does. */
+export type Card = Notice | { level: "report" | "plain"; text: string; model?: string };
+
+/** Words for the user. */
+export interface Notices {
+	/** Something that the user did not ask about. */
+	autonomous(notice: Notice): void;
+	/** The answer to a command. */
+	answer(text: string, level?: Notice["level"]): void;
+	/** Text that is too long for anything but a card. */
+	card(card: Card): void;
+	/** A fault of ours or of the disk. Each is said once. It never throws. */
+	crashed: (error: unknown) => void;
+}

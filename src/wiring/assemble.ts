@@ -1,0 +1,58 @@
+/** Builds everything that needs no screen on a host's ports, each part from those before it. */
+
+import type { RuntimeProviders } from "../effects/advisors/role/provider.ts";
+import type { Roles } from "../effects/advisors/role/roles.ts";
+import type { Runs } from "../effects/advisors/runs.ts";
+import { createRuns } from "../effects/advisors/runs.ts";
+import { lazy, once } from "../effects/base/lazy.ts";
+import type { Settings } from "../effects/config/settings.ts";
+import { createSettings } from "../effects/config/settings.ts";
+import type { Journal } from "../effects/journal/journal.ts";
+import { createJournal } from "../effects/journal/journal.ts";
+import type { Notices, Ports } from "../effects/ports.ts";
+import type { Runtime } from "../effects/runtime.ts";
+import { createRuntime } from "../effects/runtime.ts";
+import { createPerformers } from "./performers.ts";
+
+export type HostPorts = Omit<Ports, "core" | "notices">;
+
+export interface Assembly<Telling extends Notices = Notices> extends HostPorts {
+	core: Runtime;
+	settings: Settings;
+	notices: Telling;
+	journal: Journal;
+	runs: Runs;
+	roles: () => Promise<Roles>;
+}
+
+export function assemble<Telling extends Notices>(
+	{ branch, models, primary, project, platform }: HostPorts,
+	createNotices: (settings: Settings) => Telling,
+	providers: RuntimeProviders,
+): Assembly<Telling> {
+	const core = createRuntime();
+	const settings = createSettings({ core, models, project, platform });
+	const notices = createNotices(settings);
+	const journal = createJournal({ branch, platform, notices }, () => settings.config.values["journal.enabled"]);
+	const advising = { core, branch, models, project, settings };
+	const runs = createRuns(
+		{ core, branch, notices },
+		{
+			review: once(async () => (await lazy(() => import("../effects/advisors/review/review.ts"))).createKind(advising)),
+			"after-run": once(async () =>
+				(await lazy(() => import("../effects/advisors/after-run.ts"))).createKind(advising),
+			),
+			consult: once(async () => (await lazy(() => import("../effects/advisors/consult.ts"))).createKind(advising)),
+			role: once(async () =>
+				(await lazy(() => import("../effects/advisors/role/role.ts"))).createKind({ ...advising, notices }),
+			),
+		},
+	);
+	const roles = once(async () => {
+		const { createRoles } = await lazy(() => import("../effects/advisors/role/roles.ts"));
+		return createRoles({ core, models, primary, project, platform, notices, settings, runs }, providers);
+	});
+	core.start(createPerformers({ core, branch, primary, platform, notices, runs, roles }), notices.crashed);
+	core.subscribe(journal.record);
+	return { core, branch, models, primary, project, platform, settings, notices, journal, runs, roles };
+}
