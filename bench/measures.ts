@@ -67,7 +67,7 @@ export async function startUp(pairs: number): Promise<{ ratio: number; bareMs: n
 		const both: number[] = [];
 		for (const box of boxes) {
 			const began = performance.now();
-			const pi = new Rpc(box);
+			const pi = new Rpc(box, [], { state: false });
 			await pi.send("get_state");
 			both.push(performance.now() - began);
 			await pi.kill();

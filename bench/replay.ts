@@ -57,7 +57,7 @@ export async function replay(
 		let waits = 0;
 		// A real primary takes seconds, so each review ends before its next reply. Otherwise reviews would merge, and cost less.
 		const reviewed = async (): Promise<unknown> =>
-			pi.send("get_available_thinking_levels").then(() => pi.shows(/^(?!.*reviewing)/));
+			pi.send("get_available_thinking_levels").then(() => pi.reaches({ reviewing: false }));
 		box.A.answers(silence);
 		box.P.answers(() => reviewed().then(() => replies[turns++]));
 

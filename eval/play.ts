@@ -44,16 +44,16 @@ function filesIn(cwd: string): Files {
  */
 async function reviewed(pi: Rpc): Promise<void> {
 	await pi.send("get_state");
-	while (/reviewing|retrying/.test(pi.status())) {
+	while (pi.state().phases.some((phase) => phase === "reviewing" || phase === "retrying")) {
 		await once(pi.child.stdout, "data", { signal: AbortSignal.timeout(LONGEST_QUIET_MS) }).catch(() => {
 			throw new Error(`pi stopped answering during a review. ${pi.stderr}`);
 		});
 	}
-	// The notice of a failure may follow the status row.
+	// The notice of a failure may follow the change of state.
 	await pi.send("get_state");
 	const crash = pi.notices().find((notice) => notice.includes("hit a problem")) ?? pi.all("extension_error")[0]?.error;
 	if (crash) throw new Error(crash);
-	if (!/advisor: ON\b/.test(pi.status()))
+	if (!pi.state().watching)
 		throw new Error(pi.notices().findLast((notice) => notice.includes("failed: ")) ?? pi.status());
 }
 
@@ -81,7 +81,7 @@ async function perform({ box, pi }: Stage, steps: Step[], onStep: (index: number
 		}
 	}
 	await reviewed(pi);
-	if (!/\d+ review/.test(pi.status())) throw new Error("no review ran");
+	if (!pi.state().reviews) throw new Error("no review ran");
 }
 
 export function play(subject: Case, variant: Variant, model?: string): Promise<Played> {

@@ -1,5 +1,5 @@
 /** Turns a machine definition into boxes and arrows, and has ELK place them. It knows no chart by name. */
-import ELK, { type ElkExtendedEdge, type ElkNode } from "elkjs";
+import elk, { type ElkExtendedEdge, type ElkNode } from "elkjs";
 import type { AnyStateMachine, AnyStateNode } from "xstate";
 import { type Edge, edgesOf, nodesOf } from "../src/machines/kernel.ts";
 
@@ -132,6 +132,6 @@ export async function layOut(machine: AnyStateMachine): Promise<Layout> {
 		"elk.randomSeed": "1",
 	};
 	// ELK writes its coordinates into the objects that it is given.
-	await new ELK().layout(root);
+	await new elk.default().layout(root);
 	return { root, arrows };
 }

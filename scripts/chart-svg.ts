@@ -28,7 +28,7 @@ function drawBox({ node, inner, children, x = 0, y = 0, width = 0, height = 0 }:
 	const kinds = ["state", children.length > 0 && "compound", parent?.type === "parallel" && "region"];
 	const initial = parent?.type === "compound" && parent.initial.target[0] === node;
 	const plain = children.length === 0 && inner.length === 0;
-	const title = plain
+	const title: Record<string, string | number> = plain
 		? { x: x + width / 2 + (initial ? 5 : 0), "text-anchor": "middle" }
 		: { x: x + INSET + (initial ? 10 : 0) };
 	const parts = [

@@ -85,7 +85,7 @@ async function asTranscript(): Promise<void> {
 	const calls = ({ calls = [] }: Reply): string[] => calls.map(([name, args]) => `${name} ${Object.values(args)[0]}`);
 	box.P.answers(async (request, index) => {
 		await pi.send("get_state");
-		await pi.shows(/^(?!.*reviewing)/);
+		await pi.reaches({ reviewing: false });
 		const reply = primary(request, index);
 		if (request.last.includes("<advisory"))
 			line("agent receives", request.last.slice(request.last.indexOf("<advisory")));
@@ -109,7 +109,7 @@ async function asTranscript(): Promise<void> {
 	});
 	line("user", TASK);
 	await pi.run(TASK);
-	await pi.shows(/1 queued/);
+	await pi.reaches({ inbox: 1 });
 	line("status row", pi.status());
 	console.log("\nThe agent had finished, so the late nit waits in the inbox for your next prompt.");
 	await pi.quit();

@@ -18,7 +18,7 @@ test("neither a note nor a notice backgrounds a running command or adds a turn",
 	await until(() => existsSync(join(cwd, "started")));
 	await A.replies(advise("nit", "small"), advise("blocker", "large"), silence);
 	await pi.says(/Blocker from default/);
-	await pi.shows(/1 review/);
+	await pi.reaches({ reviews: 1 });
 	await pi.command("/advisor status");
 	A.answers(silence);
 	writeFiles(cwd, { release: "" });
@@ -34,7 +34,7 @@ test("a note keeps its place in every later request, so the prompt cache holds",
 	await pi.prompt("go");
 	await P.replies(step("one"));
 	await A.replies(advise("nit", "a small thing"), silence);
-	await pi.shows(/1 review/);
+	await pi.reaches({ reviews: 1 });
 	A.answers(silence);
 	P.answers(inOrder(step("two"), step("three"), say("done")));
 	await pi.settled();
@@ -51,7 +51,7 @@ test("a note and a steer from the user reach the same request, in the order in w
 	await pi.prompt("go");
 	await P.replies(step());
 	await A.replies(advise("nit", "small"), silence);
-	await pi.shows(/1 review/);
+	await pi.reaches({ reviews: 1 });
 	A.answers(silence);
 	await pi.send("steer", { message: "use the other table" });
 	await P.replies(call("read", { path: "README.md" }));
@@ -67,7 +67,7 @@ describe("the wait for the last review", () => {
 		const session = await start({ json });
 		session.P.answers(say("done"));
 		await session.pi.prompt("go");
-		await session.pi.shows(/agent waits/);
+		await session.pi.reaches({ primaryWaits: true });
 		return session;
 	}
 
@@ -78,14 +78,14 @@ describe("the wait for the last review", () => {
 		expect(Date.now() - from).toBeLessThan(30_000);
 		await pi.says(/waits 25 s at most/);
 		await A.replies(advise("concern", "slow but kept"), silence);
-		await pi.shows(/1 queued/);
+		await pi.reaches({ inbox: 1 });
 	});
 
 	test("ends on Escape, after which a blocker wakes nobody", async () => {
 		const { pi, P, A } = await waiting();
 		await pi.escape();
 		await A.replies(advise("blocker", "too late"), silence);
-		await pi.shows(/1 queued/);
+		await pi.reaches({ inbox: 1 });
 		expect(P.requests).toHaveLength(1);
 	});
 });
@@ -95,7 +95,7 @@ test("the inbox belongs to its session, through /new and back", async () => {
 	P.answers(say("done"));
 	A.answers(inOrder(advise("concern", "kept note"), silence));
 	await pi.run("the first session");
-	await pi.shows(/1 queued/);
+	await pi.reaches({ inbox: 1 });
 	const { sessionFile } = await pi.send("get_state");
 	await pi.send("new_session");
 	await pi.run("the second session");
@@ -112,9 +112,9 @@ test("a branch from a prompt has the inbox of that moment", async () => {
 	P.answers(say("done"));
 	A.answers(inOrder(silence, advise("concern", "about the second"), silence));
 	await pi.run("first");
-	await pi.shows(/1 review/);
+	await pi.reaches({ reviews: 1 });
 	await pi.run("second");
-	await pi.shows(/1 queued/);
+	await pi.reaches({ inbox: 1 });
 	const { messages } = await pi.send("get_branch_messages");
 	await pi.send("branch", { entryId: messages[1].entryId });
 	expect(await pi.command("/advisor status")).toContain("0 in the inbox");
@@ -125,7 +125,7 @@ test("a note that is held when the user starts a new session stays out of it", a
 	await pi.prompt("go");
 	await P.replies(step());
 	await A.replies(advise("concern", "of the old session"), silence);
-	await pi.shows(/1 held/);
+	await pi.reaches({ held: 1 });
 	await P.replies(step());
 	await A.next();
 	await pi.send("new_session");

@@ -1,6 +1,6 @@
-/** The scenarios of test/pi that cannot apply, by reason and by the start of their names. */
+/** The scenarios of test/contract and test/session that cannot apply, by reason and by the start of their names. */
 export const NOT_ON_OMP: Record<string, string[]> = {
-	"Oh My Pi has no project trust of its own": ["gets it with --approve"],
+	"Oh My Pi has no project trust of its own": ["a cloned repository gets a shell with --approve"],
 	"its edit takes other arguments; host.omp.ts has a digest": ["the digest holds prompts"],
 	"it has no nested calls, and its RPC mode no !! commands": ["questions and answers, the user's ! commands"],
 	"guidelines go in a tool's description; host.omp.ts covers that": ["until a consult model is chosen"],

@@ -16,7 +16,7 @@ test("omp plugin install adds /pi-advisor, and /advisor stays the host's", async
 	box.P.answers(say("done"));
 	box.A.answers(silence);
 	await pi.run("go");
-	await pi.shows(/1 review/);
+	await pi.reaches({ reviews: 1 });
 	const { commands } = await pi.send("get_available_commands");
 	const sourceOf = (wanted: string) => commands.find(({ name }: { name: string }) => name === wanted)?.source;
 	expect(["pi-advisor", "advise", "advisor"].map(sourceOf)).toEqual(["extension", "extension", "builtin"]);
@@ -54,7 +54,7 @@ test("a subagent of the task tool is not watched, and gets no notice of its own"
 	P.answers((request, index) => (request.tools.includes("yield") ? child : parent)(request, index));
 	A.answers(silence);
 	await pi.run("go");
-	await pi.shows(/2 reviews/);
+	await pi.reaches({ reviews: 2 });
 	expect(P.requests.some(({ last }) => last.includes("in-the-child"))).toBe(true);
 	expect(A.requests.filter(({ text }) => text.includes("in-the-child"))).toEqual([]);
 	expect(pi.notices()).toEqual([]);
@@ -157,6 +157,7 @@ test("the agent has the advisor tool, and its guidelines, only while a consult m
 
 test("a model role of the host names the advisor's model", async () => {
 	const { pi } = await start({ watchdog: 'model: "@advisor"' });
-	await pi.shows(/ON · third/);
+	await pi.reaches({ watching: true });
+	await pi.reports(/scripted\/third/);
 	expect(pi.notices()).toEqual([]);
 });

@@ -10,7 +10,7 @@ async function withQueuedNote(context: TestContext) {
 	session.P.answers(say("All done."));
 	session.A.answers(inOrder(advise("concern", "The migration is missing."), silence));
 	await session.terminal.submit("rename the column");
-	await session.terminal.shows("1 queued");
+	await session.terminal.reaches({ inbox: 1 });
 	return session;
 }
 
@@ -37,10 +37,10 @@ test("the next prompt takes the inbox with it, and alt+x clears it", async (cont
 	const { terminal, P, A } = await withQueuedNote(context);
 	A.answers(inOrder(advise("nit", "Another point."), silence));
 	await terminal.submit("carry on");
-	await terminal.shows("nit×1");
+	await terminal.reaches({ reviews: 2, inbox: 1 });
 	expect(P.requests[1]?.last).toMatch(/The migration is missing.*carry on/s);
 	await terminal.press("M-x");
-	await terminal.hides("queued");
+	await terminal.reaches({ inbox: 0 });
 });
 
 test("Escape stops the agent, and a blocker does not restart it", async (context) => {
@@ -50,7 +50,7 @@ test("Escape stops the agent, and a blocker does not restart it", async (context
 	await terminal.shows("started-2");
 	await terminal.press("Escape");
 	await A.replies(advise("blocker", "Stop that."), silence);
-	await terminal.shows("1 queued");
+	await terminal.reaches({ inbox: 1 });
 	expect(P.requests).toHaveLength(1);
 });
 

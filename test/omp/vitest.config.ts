@@ -1,12 +1,12 @@
-/** Runs pi's scenario files against Oh My Pi, by giving them another sandbox and another RPC client. */
+/** Runs the contract against Oh My Pi, by giving them another sandbox and another RPC client. */
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
-import base from "../../vitest.config.ts";
+import { SHARED } from "../../vitest.config.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-/** Not the files about pi's own screen and installer. */
-const SHARED = "channels,findings,lost,sessions,review,safety,consult,watcher,limits,memory,commands,roles,modes";
+/** With FULL=1, also the files of test/session whose scenarios make sense on this host. */
+const MORE = "test/session/{findings,review,safety,consult,watcher,limits,memory,commands,roles,modes}.test.ts";
 const STAND_INS = new Map(
 	["sandbox.ts", "rpc.ts"].map((name) => [join(ROOT, "test/support", name), join(ROOT, "test/omp/support", name)]),
 );
@@ -24,8 +24,8 @@ export default defineConfig({
 		},
 	],
 	test: {
-		...base.test,
-		include: [`test/pi/{${SHARED}}.test.ts`, "test/omp/*.omp.ts"],
+		...SHARED,
+		include: ["test/contract/*.test.ts", "test/omp/*.omp.ts", ...(process.env.FULL ? [MORE] : [])],
 		setupFiles: "test/omp/support/setup.ts",
 		globalSetup: "test/omp/support/providers.ts",
 	},

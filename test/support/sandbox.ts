@@ -87,6 +87,7 @@ export async function createSandbox(setup: Setup = {}) {
 		model: server.model,
 		P: server.model("primary"),
 		A: server.model("advisor"),
+		extensions,
 		/** The command line, without a mode. */
 		command: [process.execPath, PI_CLI, "--model", "scripted/primary", ...loaded, ...(setup.args ?? [])],
 		env: {

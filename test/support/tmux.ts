@@ -1,8 +1,10 @@
 /** Drives pi's real terminal interface, in a tmux server of its own. */
 import { execFile } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { type Sandbox, writeFiles } from "./sandbox.ts";
+import { describeWanted, isReached, readState, STATE_EXTENSION, type Wanted } from "./state.ts";
 import { until } from "./until.ts";
 
 const run = promisify(execFile);
@@ -11,16 +13,25 @@ const CONFIG = "set -g extended-keys on\nset -gq extended-keys-format csi-u\nset
 export async function openTerminal(box: Sandbox, { columns = 100, rows = 40, args = [] as string[] } = {}) {
 	writeFiles(box.home, { "tmux.conf": CONFIG });
 	const base = ["-u", "-S", join(box.home, "tmux"), "-f", join(box.home, "tmux.conf")];
+	const STATE_FILE = join(box.home, "state.json");
 	const tmux = async (...words: string[]) =>
-		(await run("tmux", [...base, ...words], { env: { ...box.env, COLORTERM: "truecolor" } })).stdout;
-	await tmux("new-session", "-d", "-x", String(columns), "-y", String(rows), "-c", box.cwd, ...box.command, ...args);
+		(await run("tmux", [...base, ...words], { env: { ...box.env, COLORTERM: "truecolor", STATE_FILE } })).stdout;
+	const command = [...box.command, "-e", STATE_EXTENSION, ...args];
+	await tmux("new-session", "-d", "-x", String(columns), "-y", String(rows), "-c", box.cwd, ...command);
 
 	let last = "";
 	const screen = async () => (last = await tmux("capture-pane", "-p"));
 	const matches = (text: string, pattern: string | RegExp) =>
 		typeof pattern === "string" ? text.includes(pattern) : pattern.test(text);
+	const state = () => readState(existsSync(STATE_FILE) ? readFileSync(STATE_FILE, "utf8") : "");
 	const terminal = {
 		screen,
+		state,
+		reaches: (wanted: Wanted) =>
+			until(
+				() => isReached(state(), wanted),
+				() => `${describeWanted(wanted)}. It is ${JSON.stringify(state())}`,
+			),
 		/** With its colours, as escape sequences. */
 		painted: () => tmux("capture-pane", "-p", "-e"),
 		async shows(pattern: string | RegExp) {

@@ -1,48 +1,13 @@
-import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, inOrder, say } from "../support/models.ts";
-import { ROUTES, startInTier, toolUser } from "../support/roles.ts";
+import { card, idIn, onProvider, ROUTES, read, startInTier, submit, toolUser } from "../support/roles.ts";
 import { ROOT, writeFiles } from "../support/sandbox.ts";
-import { SECRETS } from "../support/secrets.ts";
 import { start } from "../support/start.ts";
 import { until } from "../support/until.ts";
 
-const submit = call("submit_result", { verdict: "blocked", confidence: "high", report_markdown: "It loses data." });
-const read = call("read", { path: "README.md" });
-const idIn = (answer: string) => /Run (s\d+)/.exec(answer)?.[1];
-const card = (front: string) => `---\nname: fixer\nmodel: scripted/third\n${front}\n---\nYou fix things.\n`;
-
 describe("the advisor role", () => {
-	test("gets its task and context, reads, and ends with a verdict, leaving its artifacts", async () => {
-		const { use, E, read: file, cwd } = await startInTier({ json: { artifactsDir: "runs" } });
-		E.answers(inOrder(read, submit));
-		const answer = await use("advisor", {
-			task: `Check ${SECRETS.github}`,
-			files: ["README.md"],
-			inheritConversation: true,
-		});
-		expect(answer).toMatch(/^Run s\d+ · verdict: blocked · confidence: high\n\nIt loses data.$/);
-		expect(E.requests.map(({ tools }) => tools.join())).toEqual(Array(2).fill("read,grep,find,submit_result"));
-		expect(E.requests[0]?.text).toMatch(
-			/<user>\ngo on.*no git diff is available.*<files>\nREADME.md.*<task>\nCheck \[REDACTED\]/s,
-		);
-
-		const [folder = ""] = readdirSync(join(cwd, "runs"));
-		const names = readdirSync(join(cwd, "runs", folder));
-		expect(names).toEqual(["events.jsonl", "profile.json", "result.json", "task.md", "transcript.md"]);
-		expect(JSON.parse(file(`./runs/${folder}/result.json`) ?? "")).toMatchObject({
-			status: "completed",
-			verdict: "blocked",
-			files: [join(cwd, "README.md")],
-		});
-		expect(JSON.parse(file(`./runs/${folder}/profile.json`) ?? "")).toMatchObject({
-			mode: "medium",
-			model: "scripted/expert:high",
-		});
-		expect(names.map((name) => file(`./runs/${folder}/${name}`)).join()).not.toContain(SECRETS.github);
-	});
-
 	test("keeps a plain answer without a verdict, and with no task the tier's model reads the whole branch", async () => {
 		const { use, E } = await startInTier();
 		E.answers(say("Looks risky."));
@@ -144,72 +109,9 @@ describe("background runs", () => {
 		);
 		expect((await pi.command("/subagents list")).match(/unread/g)).toHaveLength(1);
 	});
-
-	test("that a reload cuts off show as interrupted, and earlier answers can still be read", async () => {
-		const { pi, use, S } = await startInTier({ extensions: ["probe"] });
-		await pi.command("/subagent search first");
-		await S.replies(say("kept answer"));
-		const done = idIn(await pi.says(/kept answer/));
-		const cut = idIn(await use("search", { task: "second", background: true }));
-		const request = await S.next();
-		await pi.prompt("/probe-reload");
-		await until(() => request.dropped);
-		expect(await use("subagent_result", { id: cut })).toContain("ended as interrupted");
-		expect(await use("subagent_result", { id: done })).toContain("kept answer");
-		expect(await use("subagent_send", { id: done, message: "more" })).toContain("from before a reload");
-	});
-});
-
-test("Escape aborts a foreground run, and a timeout or an error fails one", async () => {
-	const { pi, P, use, S } = await startInTier({ agent: { "slow.md": card("timeoutMs: 1s") } });
-	await pi.prompt("go");
-	await P.replies(call("search", { task: "Look." }));
-	const request = await S.next();
-	await pi.escape();
-	await pi.settled();
-	await until(() => request.dropped);
-	S.answers({ status: 500, error: "broken" });
-	expect(await use("search", { task: "Look." })).toMatch(/ended as failed.*broken/);
-	expect(await use("subagent", { agent: "~/.pi/agent/slow.md", task: "Wait." })).toContain("timed out after 1 s");
 });
 
 describe("a custom card", () => {
-	test("from the project gets write tools only with consent, and then within writeScope and its permissions", async () => {
-		const front =
-			"tools: write, bash\npermission:\n  write: { deny: ['**/*.lock'] }\n  bash: { allow: ['echo *'], deny: [echo secret] }";
-		const {
-			pi,
-			use,
-			model,
-			cwd,
-			read: file,
-		} = await startInTier({ project: { "fixer.md": card(front), "src/a": "", "lib/a": "" } });
-		symlinkSync(join(cwd, "lib"), join(cwd, "src/link"));
-		const F = model("third");
-		F.answers(say("no tools"));
-		expect(await use("subagent", { agent: "fixer.md", task: "Fix." })).toMatch(
-			/ran without write, bash.*\/advisor trust/,
-		);
-		expect(F.requests[0]).toMatchObject({ tools: [], system: "You fix things." });
-
-		const trusted = pi.command("/advisor trust");
-		await pi.answer(true);
-		await trusted;
-		const writes = ["src/new/ok.txt", "lib/no.txt", "src/link/no.txt", "src/../no.txt", "src/x.lock"].map(
-			(path): [string, object] => ["write", { path, content: "x" }],
-		);
-		const commands = ["echo fine", "touch no.txt", "echo a; touch no.txt", "echo $(touch no.txt)", "echo secret"].map(
-			(command): [string, object] => ["bash", { command }],
-		);
-		F.answers(inOrder({ calls: [...writes, ...commands] }, say("fixed")));
-		await use("subagent", { agent: "fixer.md", task: "Fix.", writeScope: ["src/**"] });
-		expect(F.requests.at(-1)?.last.match(/Refused/g)).toHaveLength(8);
-		expect([file("./src/new/ok.txt"), file("./lib/no.txt"), file("./no.txt")]).toEqual(["x", undefined, undefined]);
-
-		writeFiles(cwd, { "fixer.md": card("tools: write, bash") });
-		expect(await use("subagent", { agent: "fixer.md", task: "Fix." })).toContain("ran without");
-	});
-
 	test("in the docs loads", async () => {
 		const example = /```text\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/roles.md"), "utf8"))?.[1] ?? "";
 		const { use, model } = await startInTier({ agent: { "fixer.md": example.replace(/model: .*/, "model: third") } });
@@ -273,22 +175,11 @@ test("retention deletes our old and surplus runs, and nothing else", async () =>
 });
 
 describe("a runtime provider", () => {
-	const on = (role: string, provider: string, target = "far") => ({
-		agents: { ...ROUTES.agents, [role]: { model: "expert", runtime: { provider, target } } },
-	});
-
-	test("that loaded first is discovered, steered and continued, and its cost counts", async () => {
-		const { pi, use } = await startInTier({ json: on("search", "echo"), extensions: ["echo-provider"] });
-		const id = idIn(await use("search", { task: `find ${SECRETS.aws}`, background: true }));
-		expect(await use("subagent_send", { id, message: "quickly", wait: true })).toContain(
-			"far: find [REDACTED] + quickly",
-		);
-		expect(await use("subagent_send", { id, message: "more", wait: true })).toContain("resumed: more");
-		expect(await pi.command("/advisor status")).toContain("role search: $0.50");
-	});
-
 	test("that is slow to start still gets what was sent meanwhile", async () => {
-		const { pi, use } = await startInTier({ json: on("search", "echo", "slow"), extensions: ["echo-provider"] });
+		const { pi, use } = await startInTier({
+			json: onProvider("search", "echo", "slow"),
+			extensions: ["echo-provider"],
+		});
 		const id = idIn(await use("search", { task: "find it", background: true }));
 		await use("subagent_send", { id, message: "early" });
 		await pi.prompt("/echo-ready");
@@ -299,24 +190,7 @@ describe("a runtime provider", () => {
 		["echo", /cannot serve advisor: it lacks structured output/],
 		["absent", /"absent" is not installed/],
 	] as const)("%s that cannot serve a role fails before dispatch", async ([provider, message]) => {
-		const { pi } = await startInTier({ json: on("advisor", provider), extensions: ["echo-provider"] });
+		const { pi } = await startInTier({ json: onProvider("advisor", provider), extensions: ["echo-provider"] });
 		await pi.says(message);
-	});
-
-	test("in examples/ runs the role in a pi of its own", async () => {
-		const { use, E } = await startInTier({
-			json: on("advisor", "pi-subprocess"),
-			args: ["-e", join(ROOT, "examples/pi-subprocess.ts")],
-		});
-		E.answers(
-			inOrder(read, say('```json\n{"verdict":"safe_to_proceed","confidence":"low","report_markdown":"Fine."}\n```')),
-		);
-		const answer = await use("advisor", { task: "--help me check it" });
-		expect(answer).toMatch(/verdict: safe_to_proceed · confidence: low\n\nFine./);
-		expect(E.requests[1]).toMatchObject({
-			tools: ["read", "grep", "find"],
-			text: expect.stringMatching(/--help me check it.*Scratch project/s),
-		});
-		expect(await use("subagent_send", { id: idIn(answer), message: "more" })).toContain("cannot continue a run");
 	});
 });

@@ -1,8 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { advise, call, inOrder, say, silence, step } from "../support/models.ts";
-import { runPrint } from "../support/rpc.ts";
-import { EVERY_TURN, NO_HOLD, sandbox, start, startIn } from "../support/start.ts";
-import { until } from "../support/until.ts";
+import { EVERY_TURN, NO_HOLD, start, startIn } from "../support/start.ts";
 
 const blocker = () => inOrder(advise("blocker", "stop that"), silence);
 
@@ -11,11 +9,12 @@ test("a note that is ready when the user presses Escape lands in the inbox", asy
 	A.answers(blocker());
 	await pi.prompt("go");
 	await P.replies(step(), call("bash", { command: "sleep 100" }));
-	await pi.shows(/1 review/);
+	await pi.reaches({ reviews: 1 });
 	await pi.sees("tool_execution_start", 2);
 	await pi.escape();
 	await pi.settled();
-	await pi.shows(/1 queued · blocker×1/);
+	await pi.reaches({ inbox: 1 });
+	expect(await pi.undelivered()).toEqual(["blocker"]);
 	expect(await pi.delivered()).toEqual([]);
 	expect(P.requests).toHaveLength(2);
 });
@@ -25,7 +24,8 @@ describe("a blocker does not restart a primary that was stopped", () => {
 		await pi.settled();
 		const requests = P.requests.length;
 		A.answers(blocker());
-		await pi.shows(/1 queued · blocker×1/);
+		await pi.reaches({ inbox: 1 });
+		expect(await pi.undelivered()).toEqual(["blocker"]);
 		expect((await pi.send("get_state")).isStreaming).toBe(false);
 		expect(P.requests).toHaveLength(requests);
 	}
@@ -77,7 +77,7 @@ test("a blocker starts no run in the middle of the user's own compaction", async
 	const compacted = pi.send("compact");
 	const summary = await P.next();
 	A.answers(blocker());
-	await pi.shows(/1 queued/);
+	await pi.reaches({ inbox: 1 });
 	P.answers(say("a summary"));
 	summary.reply(say("a summary"));
 	await compacted;
@@ -95,7 +95,7 @@ test("three nits, a blocker and then a 429: the blocker arrives, and every reply
 	const told = (await A.replies({ status: 429, error: "rate limit" })).last;
 	expect(told).toMatch(/Accepted \(n5, held.*It displaced n2.*n3 nit, deferred.*n4 nit, deferred.*n5 blocker, held/s);
 	await A.replies(advise("blocker", "the big one"), silence);
-	await pi.shows(/1 review/);
+	await pi.reaches({ reviews: 1 });
 	A.answers(silence);
 	await P.replies(step(), say("done"));
 	await pi.settled();
@@ -107,12 +107,13 @@ test("after kill -9 with a held note, the resumed session has it once", async ()
 	await pi.prompt("go");
 	await P.replies(step());
 	await A.replies(advise("concern", "held at the crash"), silence);
-	await pi.shows(/1 held/);
+	await pi.reaches({ held: 1 });
 	await P.next();
 	await pi.kill();
 
 	const resumed = await startIn(box, ["--continue"]);
-	await resumed.shows(/1 queued · concern×1/);
+	await resumed.reaches({ inbox: 1 });
+	expect(await resumed.undelivered()).toEqual(["concern"]);
 	expect(A.requests).toHaveLength(2);
 	P.answers(say("done"));
 	A.answers(silence);
@@ -121,27 +122,7 @@ test("after kill -9 with a held note, the resumed session has it once", async ()
 	await resumed.kill();
 
 	const again = await startIn(box, ["--continue"]);
-	await again.shows(/advisor: ON/);
-	expect(again.status()).not.toContain("queued");
+	await again.reaches({ watching: true });
+	expect(again.state().inbox).toBe(0);
 	expect(await again.delivered()).toEqual(["inbox concern: held at the crash"]);
-});
-
-test("print mode waits for a review that outlasts the answer, and saves its note", async () => {
-	const box = await sandbox();
-	box.P.answers(say("the answer"));
-	const printed = runPrint(box, "-p", "go");
-	await box.A.replies(advise("concern", "late but kept"), silence);
-	expect(await printed).toMatchObject({
-		stdout: "the answer\n",
-		stderr: expect.stringContaining("late but kept"),
-		code: 0,
-	});
-	await (await startIn(box, ["--continue"])).shows(/1 queued/);
-});
-
-test("print mode gives up on a review that never ends", async () => {
-	const box = await sandbox();
-	box.P.answers(say("the answer"));
-	expect(await runPrint(box, "-p", "go")).toMatchObject({ stdout: "the answer\n", code: 0 });
-	expect(await until(() => box.A.requests[0]?.dropped)).toBe(true);
 });

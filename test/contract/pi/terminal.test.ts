@@ -1,8 +1,8 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { describe, expect, type TestContext, test } from "vitest";
-import { advise, call, inOrder, type Reply, say, silence, step } from "../support/models.ts";
-import { EVERY_TURN, NO_HOLD, startTerminal } from "../support/start.ts";
-import { until } from "../support/until.ts";
+import { advise, call, inOrder, type Reply, say, silence, step } from "../../support/models.ts";
+import { EVERY_TURN, NO_HOLD, startTerminal } from "../../support/start.ts";
+import { until } from "../../support/until.ts";
 
 const ctrlShift = (letter: string) => `\u001b[${letter.charCodeAt(0)};6u`;
 
@@ -16,7 +16,7 @@ async function withNotes(
 	session.P.answers(say("done"));
 	session.A.answers(inOrder(...notes, silence));
 	await session.terminal.submit("go");
-	await session.terminal.shows(`${notes.length} queued`);
+	await session.terminal.reaches({ inbox: notes.length });
 	return session;
 }
 
@@ -42,7 +42,7 @@ test("the overlay pages, searches, saves at once, and says where a value comes f
 	await terminal.press("Tab", "Tab", "Tab");
 	await terminal.shows(/Advisor ON\/OFF \(main\) +on/);
 	await terminal.press("Enter");
-	await terminal.shows("advisor: OFF");
+	await terminal.reaches({ watching: false });
 	await terminal.type("maxbeh");
 	await terminal.shows(/→ User defaults › maxBehind +5[\s\S]*From ~\/.pi\/agent\/WATCHDOG.yml/);
 	await terminal.press("Enter");
@@ -106,17 +106,18 @@ test.for([
 ] as const)("%s keys pause, resume and clear", async ([, key], context) => {
 	const { terminal } = await withNotes(context);
 	await terminal.type(key("r"));
-	await terminal.shows("advisor: PAUSED");
+	await terminal.reaches({ mode: "paused" });
 	await terminal.type(key("r"));
-	await terminal.shows("advisor: ON");
+	await terminal.reaches({ watching: true });
 	await terminal.type(key("x"));
-	expect(await terminal.shows("Dismissed 2 notes")).not.toContain("queued");
+	await terminal.shows("Dismissed 2 notes");
+	expect(terminal.state().inbox).toBe(0);
 });
 
 test("bare Enter delivers the inbox, but not while paused or from a dialog, and another editor keeps working", async (context) => {
 	const { terminal, P } = await withNotes(context, undefined, { extensions: ["other-editor"] });
 	await terminal.press("M-r");
-	await terminal.shows("PAUSED");
+	await terminal.reaches({ mode: "paused" });
 	await terminal.press("Enter", "M-r");
 	await terminal.shows("watching again");
 	await terminal.submit("/advisor config");
@@ -126,7 +127,8 @@ test("bare Enter delivers the inbox, but not while paused or from a dialog, and 
 	await terminal.press("Escape");
 	await terminal.hides("Add an advisor");
 	await terminal.type("%");
-	expect(await terminal.shows("§")).toContain("2 queued");
+	await terminal.shows("§");
+	expect(terminal.state().inbox).toBe(2);
 	expect(P.requests).toHaveLength(1);
 	await terminal.press("BSpace", "Enter");
 	expect((await until(() => P.requests[1])).last).toMatch(/first note.*second note/s);
@@ -151,9 +153,10 @@ test("Escape in the terminal leaves a ready note in the inbox", async (context) 
 	A.answers(inOrder(advise("blocker", "ready"), silence));
 	await terminal.submit("go");
 	await P.replies(step(), call("bash", { command: "sleep 100" }));
-	await terminal.shows(/sleep 100[\s\S]*1 review/);
+	await terminal.shows("sleep 100");
+	await terminal.reaches({ reviews: 1 });
 	await terminal.press("Escape");
-	await terminal.shows(/[23] reviews · 1 queued/);
+	await terminal.reaches(({ reviews, inbox }) => reviews >= 2 && inbox === 1);
 	expect(P.requests).toHaveLength(2);
 });
 

@@ -1,10 +1,6 @@
-/** No finding is lost on its way from the model to the agent. */
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { advise, call, inOrder, say, silence, step } from "../support/models.ts";
-import { EVERY_TURN, start, startIn } from "../support/start.ts";
-import { until } from "../support/until.ts";
+import { advise, call, say, silence, step } from "../support/models.ts";
+import { EVERY_TURN, start } from "../support/start.ts";
 
 const LONG = `The migration drops the users table.\n${"It has the only copy of the addresses. ".repeat(45)}Back it up first.`;
 
@@ -15,7 +11,7 @@ async function holding(severity: string, watchdog = EVERY_TURN, note = LONG, jso
 	await pi.prompt("migrate");
 	await P.replies(step("one"));
 	await A.replies(advise(severity, note, { ShortTitle: "Data loss" }), silence);
-	await pi.shows(/1 review/);
+	await pi.reaches({ reviews: 1 });
 	await P.replies(step("two"));
 	return { ...session, request: await A.next() };
 }
@@ -27,7 +23,7 @@ describe("a held note", () => {
 		const [, tool, args] = /Does it still apply.*call (\w+) with (\{.*?\})/.exec(request.last);
 		request.reply(call(tool, JSON.parse(args)));
 		expect((await A.replies(silence)).last).toContain("Reconfirmed (n2");
-		await pi.shows(/2 reviews/);
+		await pi.reaches({ reviews: 2 });
 		A.answers(silence);
 		await P.replies(step("three"));
 		expect((await P.replies(say("done"))).last).toContain("Back it up first.");
@@ -41,7 +37,7 @@ describe("a held note", () => {
 		});
 		expect(request.last).not.toContain("Does it still apply");
 		request.reply(silence);
-		await pi.shows(/2 reviews/);
+		await pi.reaches({ reviews: 2 });
 		expect(await pi.command("/advisor why n2")).toContain("had no room to show it whole");
 	});
 
@@ -58,48 +54,7 @@ describe("a held note", () => {
 		await pi.settled();
 		A.answers(silence);
 		request.reply(silence);
-		await pi.shows(/1 queued/);
+		await pi.reaches({ inbox: 1 });
 		expect((await pi.snapshots()).at(-1).notes).toMatchObject([{ id: "n2", unconfirmed: true }]);
 	});
-});
-
-describe("work whose review was in flight", () => {
-	test.for(["a reload", "a kill"])("is reviewed after %s, once the user goes on", async (how) => {
-		const { pi: first, box, P, A, agentDir } = await start({ extensions: ["probe"] });
-		P.answers(inOrder(say("reviewed already"), step("unreviewed"), say("done")));
-		await first.run("first");
-		await A.replies(silence);
-		await first.shows(/1 review/);
-		await first.run("second");
-		await A.next();
-		if (how === "a reload") await first.prompt("/probe-reload");
-		else await first.kill();
-		const pi = how === "a reload" ? first : await startIn(box, ["--continue"]);
-		await pi.says(/had not finished reviewing the last 2 turns/);
-		expect(await pi.command("/advisor why")).toContain("none is due, with 2 turns unseen");
-		expect(A.requests).toHaveLength(2);
-
-		A.answers(silence);
-		await pi.run("third");
-		const { last } = await until(() => A.requests[2]);
-		expect(last).toContain("echo unreviewed");
-		expect(last).not.toContain("reviewed already");
-		const folder = join(agentDir, "pi-advisor/backlog");
-		await until(() => readdirSync(folder).length === 0);
-		expect(await pi.snapshots()).toEqual([]);
-	});
-});
-
-test("a note that is no text is refused, and null leaves an argument out", async () => {
-	const { pi, P, A } = await start();
-	P.answers(say("done"));
-	await pi.run("go");
-	const junk = [null, false, {}, [], "null"].map((note) => ["advise", { note }]);
-	const sound = ["advise", { note: "the real one", severity: null, ShortTitle: null, reconfirms: null }];
-	await A.replies({ calls: [...junk, sound, ["update_advice", { targetId: "n2", note: null }]] }, silence);
-	await pi.shows(/1 review/);
-	const { notes } = (await pi.snapshots()).at(-1);
-	expect(notes.map(({ text, severity, title }) => [text, severity, title])).toEqual([
-		["the real one", "nit", undefined],
-	]);
 });

@@ -36,7 +36,7 @@ test("a first review, and the reconfirmation of its note", async () => {
 	await P.replies(EDIT);
 	await expectRequest(await A.replies(advise("concern", NOTE, { ShortTitle: "No migration" })), "first-review", home);
 	await A.replies(silence);
-	await pi.shows(/1 review/);
+	await pi.reaches({ reviews: 1 });
 	await P.replies(step("checking"));
 	await A.replies(call("advise", { reconfirms: "n2" }));
 	await expectRequest(await A.replies(silence), "reconfirmation", home);
@@ -47,7 +47,7 @@ test("a review after history has expired, by an advisor with no file tools", asy
 	P.answers(inOrder(EDIT, say("Renamed."), step("documenting"), say("Documented.")));
 	await pi.run(PROMPT);
 	await A.replies(advise("concern", NOTE), { text: "ok", usage: { input: 190_000 } });
-	await pi.shows(/1 queued/);
+	await pi.reaches({ inbox: 1 });
 	await pi.run("Now document it.");
 	await expectRequest(await A.replies(silence), "after-expiry", home);
 });

@@ -27,7 +27,7 @@ describe("a damaged snapshot", () => {
 		["version, seq, notes", (good) => [good, {}]],
 	] as const)("names %s once, and its waiting note reaches the agent", async ([fields, damage]) => {
 		const pi = await open(damage);
-		await pi.shows(/1 queued/);
+		await pi.reaches({ inbox: 1 });
 		await pi.run("go");
 		expect(await pi.delivered()).toEqual(["inbox concern: The migration drops the column."]);
 		expect(pi.notices()).toEqual([expect.stringContaining(`is damaged: ${fields}`)]);
@@ -66,7 +66,7 @@ describe("a missing comma in pi-advisor.json", () => {
 		await pi.run("go");
 		expect(P.requests[1]?.last).toContain(SECRET);
 		for (const { last } of P.requests.slice(2)) expect(last).toMatch(/^Nothing was sent.*pi-advisor.json/);
-		expect(pi.status()).toBe("⚠️ advisor: OFF — SETTINGS BROKEN");
+		expect(pi.state()).toMatchObject({ mode: "off", sealed: true });
 		expect(await pi.command("/advisor status")).toMatch(/settings are broken · spent \$0.00 of \$2.00.*line 3/s);
 		expect([P.requests.length, A.requests, C.requests]).toEqual([4, [], []]);
 
@@ -96,7 +96,7 @@ describe("a missing comma in pi-advisor.json", () => {
 		P.answers(inOrder(call("read", { path: "vault/safe.txt" }), say("done")));
 		A.answers({ text: "ok", usage: { input: 3_000_000 } });
 		await pi.run("go");
-		await pi.shows(/LIMIT REACHED/);
+		await pi.reaches({ phases: ["out_of_budget"] });
 		expect(A.requests[0]?.text).toContain("done");
 		expect(A.requests[0]?.text).not.toContain(SECRET);
 	});
@@ -107,11 +107,11 @@ describe("a missing comma in pi-advisor.json", () => {
 		await pi.command("/advisor on");
 		writeFiles(agentDir, { "pi-advisor.json": "{" });
 		await pi.prompt("/probe-reload");
-		await pi.shows(/SETTINGS BROKEN/);
+		await pi.reaches({ sealed: true });
 		expect(await pi.command("/advisor status")).toMatch(/cap of \$2.00, 21 protected paths/);
 		writeFiles(agentDir, { "pi-advisor.json": GOOD });
 		await pi.run("go");
-		await pi.shows(/advisor: ON.*1 review/);
+		await pi.reaches({ watching: true, reviews: 1 });
 	});
 });
 
@@ -121,6 +121,6 @@ test("a project's WATCHDOG.yml of 25,000 keys is refused once, and reviews go on
 	P.answers(say("done"));
 	A.answers(silence);
 	await pi.run("go");
-	await pi.shows(/1 review/);
+	await pi.reaches({ reviews: 1 });
 	expect(pi.notices()).toEqual([expect.stringMatching(/WATCHDOG.yml: it has more than the limit of 2000 keys/)]);
 });

@@ -14,7 +14,7 @@ describe("while the primary works", () => {
 		await pi.prompt("rename the column");
 		await P.replies(step());
 		await A.replies(advise("nit", "typo in a.ts:3"), silence);
-		await pi.shows(/1 review/);
+		await pi.reaches({ reviews: 1 });
 		A.answers(silence);
 		await P.replies(step());
 		const request = await P.replies(say("done"));
@@ -31,13 +31,13 @@ describe("while the primary works", () => {
 		await pi.prompt("rename the column");
 		await P.replies(step());
 		expect((await A.replies(advise(severity, "no migration"), silence)).last).toMatch(/Accepted \(n2, pending/);
-		await pi.shows(/1 review.*1 held/);
+		await pi.reaches({ reviews: 1, held: 1 });
 		await P.replies(step());
 		expect((await A.replies(advise(severity, "Still applies.", { reconfirms: "n2" }))).last).toContain(
 			`n2 ${severity}, held: no migration`,
 		);
 		expect((await A.replies(silence)).last).toContain("Reconfirmed (n2");
-		await pi.shows(/2 reviews/);
+		await pi.reaches({ reviews: 2 });
 		A.answers(silence);
 		expect((await P.replies(step())).text).not.toContain("no migration");
 		expect((await P.replies(say("done"))).last).toContain("no migration");
@@ -50,15 +50,15 @@ describe("while the primary works", () => {
 		await pi.prompt("go");
 		await P.replies(step());
 		await A.replies(advise("concern", "first worry"), advise("concern", "second worry"), silence);
-		await pi.shows(/2 held/);
+		await pi.reaches({ held: 2 });
 		await P.replies(step());
 		await A.replies(advise("concern", "the second, in other words"), silence);
-		await pi.shows(/2 reviews/);
+		await pi.reaches({ reviews: 2 });
 		A.answers(silence);
 		await P.replies(step(), say("done"));
 		await pi.settled();
 		expect(await pi.delivered()).toEqual(["steer concern: the second, in other words"]);
-		expect(pi.status()).not.toMatch(/queued|held/);
+		expect(pi.state()).toMatchObject({ inbox: 0, held: 0 });
 	});
 
 	test("while immune, a concern is an aside and a blocker still steers", async () => {
@@ -71,7 +71,7 @@ describe("while the primary works", () => {
 			advise("blocker", "three"),
 		].entries()) {
 			await A.replies(note, silence);
-			await pi.shows(new RegExp(`${index + 1} review`));
+			await pi.reaches({ reviews: index + 1 });
 			await P.replies(step());
 		}
 		await P.replies(say("done"));
@@ -84,13 +84,13 @@ describe("while the primary works", () => {
 		await pi.prompt("go");
 		await P.replies(step());
 		await A.replies(advise("nit", "small"), advise("concern", "large"), silence);
-		await pi.shows(/1 review/);
+		await pi.reaches({ reviews: 1 });
 		A.answers(silence);
 		await P.replies(say("done"));
 		expect((await P.replies(say("done properly"))).last).toContain("large");
 		await pi.settled();
 		expect(await pi.delivered()).toEqual(["wake concern: large"]);
-		expect(pi.status()).toContain("1 queued · nit×1");
+		expect([pi.state().inbox, await pi.undelivered()]).toEqual([1, ["nit"]]);
 	});
 
 	test("with defaults, a concern raised early in a long run arrives within three more turns", async () => {
@@ -99,7 +99,7 @@ describe("while the primary works", () => {
 		// A quick advisor is one that has finished before the primary's next reply.
 		P.answers(async (_request, index) => {
 			await pi.send("get_state");
-			await pi.shows(/^(?!.*reviewing)/);
+			await pi.reaches({ reviewing: false });
 			return index < 49 ? step(`s${index}`) : say("done");
 		});
 		await pi.run("a long task");
@@ -115,7 +115,8 @@ describe("once the primary has finished by itself", () => {
 		P.answers(say("done"));
 		await pi.run("first");
 		await A.replies(advise("nit", "small"), advise("concern", "large"), silence);
-		await pi.shows(/2 queued · concern×1 nit×1/);
+		await pi.reaches({ inbox: 2 });
+		expect(await pi.undelivered()).toEqual(["concern", "nit"]);
 		expect(P.requests).toHaveLength(1);
 		await pi.run("second prompt");
 		expect(P.requests[1]?.last).toMatch(/small.*large.*second prompt/s);
@@ -127,7 +128,7 @@ describe("once the primary has finished by itself", () => {
 		P.answers(say("done"));
 		A.answers(inOrder(advise("nit", "small"), silence));
 		await pi.run("first");
-		await pi.shows(/1 queued/);
+		await pi.reaches({ inbox: 1 });
 		await pi.run("/probe-say not the user");
 		expect(await pi.delivered()).toEqual([]);
 	});
@@ -153,7 +154,7 @@ describe("every severity waits in the inbox", () => {
 		await pi.escape();
 		await pi.settled();
 		await A.replies(oneOfEach, silence);
-		await pi.shows(/3 queued/);
+		await pi.reaches({ inbox: 3 });
 		expect(P.requests).toHaveLength(1);
 
 		P.answers(say("done"));
@@ -168,7 +169,7 @@ describe("every severity waits in the inbox", () => {
 		P.answers(inOrder(step(), { status: 400 }));
 		await pi.run("go");
 		await A.replies(oneOfEach, silence);
-		await pi.shows(/3 queued/);
+		await pi.reaches({ inbox: 3 });
 		expect(P.requests).toHaveLength(2);
 	});
 
@@ -181,14 +182,4 @@ describe("every severity waits in the inbox", () => {
 		for (const severity of SEVERITIES) expect(stderr).toContain(`${severity} from default: a ${severity} here`);
 		expect(box.P.requests).toHaveLength(1);
 	});
-});
-
-test("JSON mode delivers mid-run, and stdout holds only pi's events", async () => {
-	const box = await sandbox({ watchdog: `${EVERY_TURN}syncBacklog: strict`, json: NO_HOLD });
-	box.P.answers(inOrder(step(), say("the answer")));
-	box.A.answers(inOrder(advise("concern", "mid-run"), silence, advise("blocker", "too late"), silence));
-	const { stdout, stderr } = await runPrint(box, "--mode", "json", "go");
-	expect(box.P.requests.map((request) => request.last.includes("mid-run"))).toEqual([false, true]);
-	for (const line of stdout.trim().split("\n")) expect(JSON.parse(line)).toHaveProperty("type");
-	expect(stderr).toContain("too late");
 });

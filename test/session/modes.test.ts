@@ -1,41 +1,9 @@
-import { mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { say } from "../support/models.ts";
-import { ROUTES, startInTier } from "../support/roles.ts";
-import type { Rpc } from "../support/rpc.ts";
+import { parentOf, ROUTES, startInTier } from "../support/roles.ts";
 import { writeFiles } from "../support/sandbox.ts";
 import { start, startIn } from "../support/start.ts";
 
-const ROLE_TOOLS = ["advisor", "search", "subagent", "subagent_result", "subagent_send"];
 const watchdog = "main: off";
-
-async function parentOf(pi: Rpc) {
-	const { model, thinkingLevel } = await pi.send("get_state");
-	return `${model.id}:${thinkingLevel}`;
-}
-
-test("the role tools exist only between /mode <tier> and /mode off, and a new session starts without them", async () => {
-	const { pi, P, read } = await start({ watchdog, json: ROUTES, extensions: ["probe"] });
-	P.answers(say("done"));
-	const offered = async () => {
-		await pi.run("go");
-		return P.requests.at(-1)?.tools.filter((name) => ROLE_TOOLS.includes(name));
-	};
-	expect(await offered()).toEqual([]);
-	expect(await pi.command("/subagent search anything")).toContain("Roles are off");
-	expect(await pi.command("/mode HIGH")).toBe(
-		"mode high\n  parent: scripted/primary:high (manual override)\n  advisor: scripted/expert:high\n  search: scripted/second:off",
-	);
-	expect([await offered(), await parentOf(pi)]).toEqual([ROLE_TOOLS, "primary:high"]);
-	await pi.prompt("/probe-reload");
-	expect(await offered()).toEqual(ROLE_TOOLS);
-	await pi.send("new_session");
-	expect([await offered(), JSON.parse(read("pi-advisor.json") ?? "").mode]).toEqual([[], "high"]);
-	await pi.command("/mode low");
-	await pi.command("/mode off");
-	expect([await offered(), JSON.parse(read("pi-advisor.json") ?? "").mode]).toEqual([[], "off"]);
-});
 
 test("a missing model is an error that says what to set, and changes nothing", async () => {
 	const { pi, read } = await start({ watchdog });
@@ -72,25 +40,6 @@ test("autoActivate warns of a mistyped parentModel and still sets the level, and
 	await inactive.pi.says(/autoActivate did nothing/);
 	await inactive.pi.command("/mode off");
 	expect(JSON.parse(inactive.read("pi-advisor.json") ?? "").mode).toBe("off");
-});
-
-test("a switch is refused while the primary is busy", async () => {
-	const { pi, P } = await startInTier();
-	await pi.prompt("go");
-	await P.next();
-	expect(await pi.command("/mode high")).toContain("The agent is busy");
-});
-
-test("a switch that cannot be saved gives the primary its model back", async () => {
-	const { pi, agentDir } = await start({
-		watchdog,
-		agent: { "subagent-kit.json": { ...ROUTES, parentModel: "scripted/expert" } },
-	});
-	mkdirSync(join(agentDir, "pi-advisor.json"));
-	expect(await pi.command("/mode high")).toMatch(/unchanged.*not a regular file/s);
-	expect(await parentOf(pi)).toBe("primary:off");
-	rmSync(join(agentDir, "pi-advisor.json"), { recursive: true });
-	expect(await pi.command("/mode")).toContain("mode off");
 });
 
 describe("profiles", () => {

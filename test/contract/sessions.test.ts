@@ -12,7 +12,7 @@ async function withQueuedNote() {
 	session.P.answers(say("done"));
 	session.A.answers(inOrder(advise("concern", "kept note"), silence));
 	await session.pi.run("first");
-	await session.pi.shows(/1 queued/);
+	await session.pi.reaches({ inbox: 1 });
 	return session;
 }
 
@@ -35,7 +35,7 @@ describe("a review in flight", () => {
 		inFlight.reply(advise("blocker", "from the old session"));
 		A.answers(silence);
 		await pi.run("second");
-		await pi.shows(/1 review/);
+		await pi.reaches({ reviews: 1 });
 		expect(A.requests).toHaveLength(2);
 		expect(await pi.delivered()).toEqual([]);
 		expect(pi.stderr).toBe("");
@@ -57,7 +57,7 @@ describe("the snapshot", () => {
 		P.answers(inOrder(step(), say("done")));
 		A.answers(silence);
 		await pi.run("go");
-		await pi.shows(/1 review/);
+		await pi.reaches({ reviews: 1 });
 		expect(await pi.snapshots()).toEqual([]);
 	});
 
@@ -71,7 +71,7 @@ describe("the snapshot", () => {
 		await pi.command("/advisor resume");
 		await pi.run("resumed");
 		expect(await pi.delivered()).toEqual(["inbox concern: kept note"]);
-		await pi.shows(/1 review/);
+		await pi.reaches({ reviews: 1 });
 		expect(A.requests.at(-1)?.text.split("<update")[1]).not.toContain("while paused");
 	});
 
@@ -87,9 +87,9 @@ describe("the snapshot", () => {
 		const { pi } = await withQueuedNote();
 		const before = (await pi.entries()).at(-1)?.id;
 		await pi.run("second");
-		await pi.shows(/2 reviews(?!.*queued)/);
+		await pi.reaches({ inbox: 0, reviews: 2 });
 		await pi.prompt(`/probe-tree ${before}`);
-		await pi.shows(/1 queued/);
+		await pi.reaches({ inbox: 1 });
 		expect(pi.all("agent_start")).toHaveLength(2);
 	});
 
@@ -103,7 +103,7 @@ describe("the snapshot", () => {
 		await pi.prompt(`/probe-tree ${await promptId(pi, "first")}`);
 		A.answers(inOrder(advise("blocker", "Kept note!"), advise("nit", "another"), silence));
 		await pi.run("first, again");
-		await pi.shows(/1 queued/);
+		await pi.reaches({ inbox: 1 });
 		expect(A.requests.at(-1)?.text).toMatch(/the user dismissed that.*Accepted \(n4/s);
 	});
 
@@ -127,7 +127,7 @@ describe("the snapshot", () => {
 		box.P.answers(say("done"));
 		box.model("second").answers(inOrder(advise("nit", "Prefer const here."), silence));
 		await pi.run("go");
-		await pi.shows(/1 review/);
+		await pi.reaches({ reviews: 1 });
 		expect(await pi.delivered()).toEqual(["inbox concern: The migration drops the column."]);
 		expect(box.model("second").requests[1]?.last).toContain("the user dismissed that");
 	});
@@ -144,20 +144,20 @@ test("off keeps the inbox, stops reviews, and lasts for the process", async () =
 	const { pi, A } = await withQueuedNote();
 	await pi.command("/advisor off");
 	await pi.run("second");
-	expect(pi.status()).toMatch(/advisor: OFF.*1 queued/);
+	expect(pi.state()).toMatchObject({ mode: "off", inbox: 1 });
 	await pi.send("new_session");
 	await pi.run("third");
-	expect(pi.status()).toBe("💤 advisor: OFF");
+	expect(pi.state()).toMatchObject({ mode: "off", inbox: 0, reviews: 0 });
 	expect(A.requests).toHaveLength(2);
 	await pi.command("/advisor on");
 	await pi.run("fourth");
-	await pi.shows(/ON.*1 review/);
+	await pi.reaches({ watching: true, reviews: 1 });
 });
 
 test("the first session says that the advisor is on and how to turn it off, and the second does not", async () => {
 	const { pi, box } = await start({ firstUse: true });
 	expect(await pi.says(/advisor is on/)).toMatch(/scripted\/primary.*\/advisor off.*\/advisor disable/s);
 	const second = await startIn(box);
-	await second.shows(/ON/);
+	await second.reaches({ watching: true });
 	expect(second.notices()).toEqual([]);
 });

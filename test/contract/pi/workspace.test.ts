@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { call, say } from "../support/models.ts";
-import { inTier } from "../support/roles.ts";
-import { startTerminal } from "../support/start.ts";
+import { call, say } from "../../support/models.ts";
+import { inTier } from "../../support/roles.ts";
+import { startTerminal } from "../../support/start.ts";
 
 const LONG = Array.from({ length: 80 }, (_, index) => `finding ${index}.`).join("\n");
 

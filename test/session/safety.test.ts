@@ -6,38 +6,6 @@ import { ROUTES, startInTier } from "../support/roles.ts";
 import { writeFiles } from "../support/sandbox.ts";
 import { SECRETS } from "../support/secrets.ts";
 import { sandbox, start, startIn } from "../support/start.ts";
-import { needs } from "../support/tools.ts";
-
-test("no request to an advisor holds a key, wherever the key was", async () => {
-	const { github, aws, password, bearer, npm, openai } = SECRETS;
-	const { pi, P, A, model } = await start({
-		watchdog: "maxBehind: 20\nconsult: { model: scripted/expert }",
-		project: { "config.ts": `export const key = "${npm}";`, "AGENTS.md": `Deploy with ${aws}` },
-	});
-	P.answers(
-		inOrder(
-			call("write", { path: "deploy.sh", content: `DB_PASSWORD=${password}\n` }),
-			// The argument is cut at 120 characters, in the middle of the key.
-			call("bash", { command: `echo ${"x".repeat(95)} ${github}` }),
-			call("bash", { command: `echo "denied: Bearer ${bearer}"; false` }),
-			call("write", { path: ".env", content: "UNRECOGNISABLE=plain words\n" }),
-			call("read", { path: ".env" }),
-			call("bash", { command: "cat >> .env <<EOF\nALSO=plain words\nEOF" }),
-			call("bash", { command: "grep -rn UNRECOGNISABLE ." }),
-			call("bash", { command: "cat .env*" }),
-			say("done"),
-		),
-	);
-	await pi.run(`use ${openai}`);
-	await A.replies(call("read", { path: "config.ts" }), silence);
-	await pi.command(`/advisor ask is ${github} safe?`);
-	const consult = await model("expert").next();
-	const sent = JSON.stringify([...A.requests, consult].map(({ body }) => body));
-	for (const secret of [github, aws, password, bearer, npm, openai, "plain words"])
-		expect(sent).not.toContain(secret.slice(0, 14));
-	expect(A.requests[1]?.text.match(/\[REDACTED\]/g)?.length).toBeGreaterThanOrEqual(6);
-	expect(consult.text).toContain("is [REDACTED] safe?");
-});
 
 test("a key after an escape or a colour reaches no watcher, consult or role", async () => {
 	const { github, aws, password, bearer, npm, openai } = SECRETS;
@@ -58,7 +26,7 @@ test("a key after an escape or a colour reaches no watcher, consult or role", as
 	);
 	const coloured = keys.map((key) => `key\u001b[31m${key}\u001b[0m`).join(" ");
 	await pi.run(coloured);
-	await pi.shows(/review/);
+	await pi.reaches(({ reviewing, reviews }) => reviewing || reviews > 0);
 	await pi.command("/advisor ask is it safe?");
 	await E.replies(say("Yes."));
 	P.answers(() => undefined);
@@ -69,32 +37,6 @@ test("a key after an escape or a colour reaches no watcher, consult or role", as
 		expect(sent).toContain("key[REDACTED]");
 		for (const secret of [github, aws, password, bearer, npm, openai]) expect(sent).not.toContain(secret.slice(0, 14));
 	}
-});
-
-test("a protected file stays out of a consult, however a command reaches it", async () => {
-	const files = ["b/.env", "c/.env", "f/.env", ".env.local", "my app/.env"];
-	const { pi, P, model } = await start({
-		watchdog: "main: off\nconsult: { model: scripted/expert }",
-		project: { ...Object.fromEntries(files.map((path) => [path, "NEEDLE=plain words\n"])), "f/x": "NEEDLE=open\n" },
-	});
-	const commands = [
-		"echo `cat c/.env`",
-		"cat f/{.env,x}",
-		"git init -q; git add -Af; git show :.env.local",
-		`: ${"x".repeat(2100)}; cat b/.env`,
-		"cat c/.e*",
-		"grep -rn NEEDLE .",
-		"git grep --color=always NEEDLE",
-		"git diff --cached",
-		"git ls-files -z | xargs -0 head",
-	];
-	P.answers(inOrder(...commands.map((command) => call("bash", { command })), say("done")));
-	await pi.run("go");
-	expect(P.requests.slice(1).map(({ last }) => last.includes("plain words"))).toEqual(commands.map(() => true));
-	await pi.command("/advisor ask is it safe?");
-	const { text } = await model("expert").next();
-	expect(text).not.toContain("plain words");
-	expect(text.match(/=open/g)).toHaveLength(4);
 });
 
 test("the list of running calls does not show what a command writes to a protected file", async () => {
@@ -132,49 +74,6 @@ test("a secret in a role card, or in what a runtime provider says, is neither st
 	for (const secret of [github, aws, npm]) expect(stored).not.toContain(secret);
 });
 
-test("reads are confined to the project, and protected files stay out of results", async (context) => {
-	needs(context, "rg", "fd");
-	const project = {
-		".env": "NEEDLE env",
-		"certs/server.key": "NEEDLE key",
-		"a.txt": "NEEDLE ok",
-		".env.example": "NEEDLE example",
-	};
-	const { pi, P, A, home, cwd } = await start({ project });
-	writeFiles(home, { "outside/x": "NEEDLE outside" });
-	symlinkSync(join(home, "outside"), join(cwd, "link"));
-	symlinkSync(join(cwd, ".env"), join(cwd, "innocent.txt"));
-	P.answers(say("done"));
-	await pi.run("go");
-	const paths = [
-		"../outside/x",
-		join(home, "outside/x"),
-		"~/outside/x",
-		"@../outside/x",
-		"link/x",
-		".env",
-		"./certs/../.env",
-		"innocent.txt",
-	];
-	const calls = paths.flatMap((path): [string, object][] => [
-		["read", { path }],
-		["grep", { pattern: "NEEDLE", path }],
-	]);
-	await A.replies({ calls: [...calls, ["find", { pattern: "*", path: ".." }]] });
-	const refusals = await A.replies({
-		calls: [
-			["grep", { pattern: "NEEDLE", context: 1 }],
-			["grep", { pattern: "NEEDLE", glob: "*.key" }],
-			["find", { pattern: "*" }],
-			["read", { path: `file://${home}/outside/x` }],
-		],
-	});
-	expect(refusals.last.split("\n").map((line) => line.split(":")[0])).toEqual(Array(17).fill("Refused"));
-	const { last } = await A.replies(silence);
-	expect(last.match(/NEEDLE \w+/g)?.sort()).toEqual(["NEEDLE example", "NEEDLE ok"]);
-	expect(last).not.toMatch(/server\.key|^\.env$/m);
-});
-
 describe("a note", () => {
 	test("is escaped, stripped and cut", async () => {
 		const { pi, P, A } = await start();
@@ -188,7 +87,7 @@ describe("a note", () => {
 			),
 		);
 		await pi.run("go");
-		await pi.shows(/1 queued/);
+		await pi.reaches({ inbox: 1 });
 		expect(pi.status()).not.toContain("\u001b");
 		await pi.run("again");
 		const { last } = P.requests[1] ?? { last: "" };
@@ -207,7 +106,7 @@ describe("a note", () => {
 			silence,
 		);
 		await pi.says(/Note n2 orders "rm -rf ~"/);
-		await pi.shows(/2 queued/);
+		await pi.reaches({ inbox: 2 });
 		A.answers(silence);
 		await pi.run("again");
 		expect(await pi.delivered()).toEqual([expect.stringContaining("also removed the cache")]);
@@ -240,14 +139,6 @@ describe("a cloned repository", () => {
 		const next = await startIn(box);
 		await next.says(/asks to use the write tool\./);
 		expect(await toolsOf(next)).toBe("bash");
-	});
-
-	test("gets it with --approve or a saved pi decision, and is ignored where pi distrusts it", async () => {
-		const box = await sandbox({ project });
-		expect(await toolsOf(await startIn(box, ["--approve"]))).toBe("read, bash");
-		expect(await toolsOf(await startIn(box, ["--no-approve"]))).toBe("read, grep, find");
-		writeFiles(box.agentDir, { "trust.json": { [box.cwd]: true } });
-		expect(await toolsOf(await startIn(box))).toBe("read, bash");
 	});
 
 	test("reads and writes nothing through a link that leaves it, and imports no protected file", async () => {

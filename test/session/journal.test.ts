@@ -3,20 +3,20 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { readJournal } from "../../src/effects/journal/format.ts";
 import { journalFolder } from "../../src/effects/journal/store.ts";
+import { steerThenAside } from "../journal/recorder.ts";
+import { modeOf } from "../journal/scratch.ts";
 import { advise, call, inOrder, say, silence, step } from "../support/models.ts";
 import { expectJournalsToReplay, journalsIn } from "../support/replays.ts";
 import { type Rpc, runPrint } from "../support/rpc.ts";
 import { type Sandbox, type Setup, writeFiles } from "../support/sandbox.ts";
 import { sandbox, start, startIn } from "../support/start.ts";
 import { until } from "../support/until.ts";
-import { steerThenAside } from "./recorder.ts";
-import { modeOf } from "./scratch.ts";
 
 async function leaveNit(pi: Rpc, { P, A }: Sandbox) {
 	P.answers(say("done"));
 	A.answers(inOrder(advise("nit", "a typo in a.ts"), silence));
 	await pi.run("go");
-	await pi.shows(/1 queued/);
+	await pi.reaches({ inbox: 1 });
 }
 
 const NIT_IN_INBOX = /n2, a nit from default: a typo in a.ts.*the agent had finished, and a nit does not wake it/s;

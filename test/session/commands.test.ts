@@ -1,11 +1,8 @@
 import { lstatSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { advise, inOrder, say, silence } from "../support/models.ts";
-import { runPrint } from "../support/rpc.ts";
 import { writeFiles } from "../support/sandbox.ts";
 import { sandbox, start, startIn } from "../support/start.ts";
-import { until } from "../support/until.ts";
 
 test("the other advisors' setters are short for set", async () => {
 	const { pi, read } = await start();
@@ -115,12 +112,12 @@ describe("saving", () => {
 		const [watchdog, json] = ["main: true\nadvisors: [\n", '{\n  "inboxWidget": off\n}'];
 		const { pi, read } = await start({ watchdog, agent: { "pi-advisor.json": json } });
 		await pi.says(/pi-advisor.json: line 2.*WATCHDOG.yml: line 3.*sends nothing by itself/s);
-		await pi.shows(/OFF/);
+		await pi.reaches({ mode: "off" });
 		expect(await pi.command("/advisor turns 2")).toMatch(/WATCHDOG.yml was not changed: line 3/);
 		expect(await pi.command("/advisor severity concern")).toMatch(/pi-advisor.json was not changed: line 2/);
 		expect([read("WATCHDOG.yml"), read("pi-advisor.json")]).toEqual([watchdog, json]);
 		await pi.command("/advisor on");
-		await pi.shows(/ON/);
+		await pi.reaches({ watching: true });
 	});
 
 	test("loses nothing when two processes save at once", async () => {
@@ -139,12 +136,12 @@ test("disable lasts into later sessions, and enable undoes both it and off", asy
 	const { pi, box } = await start();
 	await pi.command("/advisor on");
 	await pi.command("/advisor disable");
-	expect(pi.status()).toContain("OFF");
+	expect(pi.state().mode).toBe("off");
 	const later = await startIn(box);
-	await later.shows(/OFF/);
+	await later.reaches({ mode: "off" });
 	await later.command("/advisor off");
 	await later.command("/advisor enable");
-	expect(later.status()).toContain("ON");
+	expect(later.state().watching).toBe(true);
 });
 
 test("instructions are set, shown, edited and cleared at both scopes, and subagents persists in the project", async () => {
@@ -167,30 +164,6 @@ test("instructions are set, shown, edited and cleared at both scopes, and subage
 });
 
 describe("without overlays", () => {
-	test("the picker asks for the level next, and a session's choice survives a resume and writes no file", async () => {
-		const { pi, P, box, read } = await start({ watchdog: "model: scripted/second" });
-		P.answers(say("done"));
-		await pi.run("go");
-		const picked = pi.command("/advisor model session");
-		await pi.answer(/scripted\/expert/);
-		await pi.answer(/^low/);
-		await picked;
-		await pi.quit();
-		const resumed = await startIn(box, ["--continue"]);
-		await resumed.shows(/expert · low/);
-		expect(read("WATCHDOG.yml")).toBe("model: scripted/second");
-		for (const [choice, row] of [
-			[/Follow Pi chat/, /ON · primary/],
-			[/Use saved/, /ON · second/],
-		] as const) {
-			const changed = resumed.command("/advisor model session");
-			await resumed.answer(choice);
-			if (choice.test("Follow Pi chat")) await resumed.answer(/inherit/);
-			await changed;
-			await resumed.shows(row);
-		}
-	});
-
 	test("the roster editor adds an advisor beside the implicit one", async () => {
 		const { pi, read } = await start();
 		const done = pi.command("/advisor config");
@@ -208,32 +181,4 @@ describe("without overlays", () => {
 		await done;
 		expect(JSON.parse(read("pi-advisor.json") ?? "")).toEqual({ inboxWidget: "aboveEditor" });
 	});
-
-	test("print mode answers on stderr", async () => {
-		expect(await runPrint(await sandbox(), "-p", "/advisor status")).toEqual({
-			stdout: "",
-			stderr: expect.stringContaining("The advisor is on"),
-			code: 0,
-		});
-	});
-});
-
-test("the status row, the widget and notices follow their settings", async () => {
-	const json = {
-		statusRow: { fields: ["latest", "queue", "state"], leadingIcon: "★", notePreviewChars: 10 },
-		inboxWidget: "aboveEditor",
-		notices: { command: "status", statusTtlMs: 100, maxChars: 12 },
-	};
-	const { pi, P, A } = await start({ json });
-	P.answers(say("done"));
-	A.answers(inOrder(advise("concern", "a note of some length"), silence));
-	await pi.run("go");
-	await pi.shows(/queued/);
-	expect(pi.status()).toBe('★ ▲ "a note of…" · 1 queued · advisor: ON');
-	expect((await until(() => pi.ui("setWidget")[0])).widgetLines[1]).toBe("▲ concern a note of some length");
-	await pi.command("/advisor set statusRow.enabled off");
-	expect(pi.status()).toBe("");
-	const notices = () => pi.ui("setStatus").filter(({ statusKey }) => statusKey === "advisor:notice");
-	await until(() => notices().length === 2);
-	expect(notices().map(({ statusText }) => statusText)).toEqual(["Saved statu…", undefined]);
 });

@@ -7,10 +7,10 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { advise, inOrder, say, silence } from "../support/models.ts";
-import { PI_CLI, ROOT, type Sandbox, writeFiles } from "../support/sandbox.ts";
-import { sandbox, startIn } from "../support/start.ts";
-import { until } from "../support/until.ts";
+import { advise, inOrder, say, silence } from "../../support/models.ts";
+import { PI_CLI, ROOT, type Sandbox, writeFiles } from "../../support/sandbox.ts";
+import { sandbox, startIn } from "../../support/start.ts";
+import { until } from "../../support/until.ts";
 
 const run = promisify(execFile);
 const watchdog = "model: scripted/advisor";
@@ -33,7 +33,7 @@ async function expectReview(box: Sandbox) {
 	box.P.answers(say("done"));
 	box.A.answers(inOrder(advise("nit", "installed"), silence));
 	await pi.run("go");
-	await pi.shows(/1 queued/);
+	await pi.reaches({ inbox: 1 });
 	return pi;
 }
 
@@ -89,5 +89,5 @@ test("from a git URL it runs a review", async () => {
 	const url = `git://127.0.0.1:${port}/owner/pi-advisor.git`;
 	await until(() => run("git", ["ls-remote", url]).catch(() => undefined));
 	await install(box, `git:${url}`);
-	expect((await expectReview(box)).status()).toContain("advisor: ON · advisor");
+	await (await expectReview(box)).reports(/watching.*scripted\/advisor/);
 });

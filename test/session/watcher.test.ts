@@ -2,7 +2,6 @@ import { describe, expect, test } from "vitest";
 import { advise, call, inOrder, say, silence, step } from "../support/models.ts";
 import { writeFiles } from "../support/sandbox.ts";
 import { EVERY_TURN, NO_HOLD, start } from "../support/start.ts";
-import { until } from "../support/until.ts";
 
 const TWO =
 	"advisors:\n  - { name: One, model: scripted/advisor }\n  - { name: Two, model: scripted/second, tools: [] }\n";
@@ -14,7 +13,8 @@ describe("a roster", () => {
 		A.answers({ status: 401, error: "bad key" });
 		model("second").answers(inOrder(advise("nit", "from two"), silence));
 		await pi.run("go");
-		await pi.shows(/ERROR.*bad key.*1 queued/);
+		await pi.reaches({ failing: true, inbox: 1 });
+		await pi.says(/failed: .*bad key/);
 		expect(model("second").requests[0]?.tools).not.toContain("read");
 	});
 
@@ -25,37 +25,17 @@ describe("a roster", () => {
 		await pi.prompt("first");
 		await P.replies(step());
 		await model("third").replies(advise("concern", "orphan"), silence);
-		await pi.shows(/3 reviews.*1 held/);
+		await pi.reaches({ reviews: 3, held: 1 });
 		await P.replies(say("done"));
 		await pi.settled();
-		await pi.shows(/5 reviews/);
+		await pi.reaches({ reviews: 5 });
 		writeFiles(agentDir, { "WATCHDOG.yml": TWO.replace("tools: []", "tools: [], instructions: Be brief.") });
 		P.answers(say("done"));
 		await pi.run("second");
-		await pi.shows(/6 reviews/);
+		await pi.reaches({ reviews: 6 });
 		expect(A.requests.at(-1)?.text).toContain("remembered");
 		expect(model("second").requests.at(-1)?.text).not.toContain("remembered");
 		expect(await pi.delivered()).toEqual(["inbox concern: orphan"]);
-	});
-
-	test("grants edit, write and bash from the user's own file", async () => {
-		const { pi, P, A, read } = await start({ watchdog: "tools: [edit, write, bash]" });
-		P.answers(say("done"));
-		await pi.run("go");
-		const edit = call("edit", { path: "new.txt", edits: [{ oldText: "one", newText: "two" }] });
-		const { last } = await A.replies(
-			call("write", { path: "new.txt", content: "one" }),
-			edit,
-			call("bash", { command: "cat new.txt" }),
-			silence,
-		);
-		expect([last, read("./new.txt")]).toEqual(["two", "two"]);
-	});
-
-	test("reports a clamped thinking level", async () => {
-		const { pi } = await start({ watchdog: "model: scripted/expert:max" });
-		await pi.says(/scripted\/expert does not offer thinking level "max" and runs at "high".*thinkingLevelMap/);
-		await pi.shows(/expert · high/);
 	});
 
 	test("sends systemPrompt, instructions, excerpts, reasoning and a stable cache key when asked to", async () => {
@@ -66,9 +46,9 @@ describe("a roster", () => {
 		A.answers(silence);
 		P.answers(inOrder({ thinking: "I wonder", ...call("bash", { command: "seq 1000 1999" }) }, say("done")));
 		await pi.run("go");
-		await pi.shows(/1 review/);
+		await pi.reaches({ reviews: 1 });
 		await pi.run("again");
-		await pi.shows(/2 reviews/);
+		await pi.reaches({ reviews: 2 });
 		const [first, second] = A.requests;
 		expect(first?.system).toMatch(/^Custom prompt.*Rule seven/s);
 		expect(first?.text).toMatch(/I wonder.*1000\n1001.*the agent saw all of it.*1999/s);
@@ -92,20 +72,6 @@ describe("a review starts", () => {
 		expect((await A.next()).last).toContain("bash(echo working) ⇒ ok");
 	});
 
-	test("on the user's input, and not on another extension's or our own", async () => {
-		const { pi, P, A } = await start({ watchdog: "triggers: [input]", extensions: ["probe"] });
-		await pi.prompt("the plan");
-		const request = await A.next();
-		expect(request.last).toContain("the plan");
-		P.answers(say("done"));
-		await pi.settled();
-		request.reply(advise("blocker", "bad plan"));
-		await A.replies(silence);
-		await pi.settled();
-		await pi.run("/probe-say injected");
-		expect(await pi.command("/advisor status")).toMatch(/default: watching.*1 review, 2 requests/s);
-	});
-
 	test("once per prompt when the run goes quiet, with mid_pause", async () => {
 		const { pi, P, A } = await start({ watchdog: "triggers: [mid_pause]\nmidPauseMs: 500" });
 		await pi.prompt("go");
@@ -118,38 +84,10 @@ describe("a review starts", () => {
 		P.answers(say("my answer"));
 		A.answers(silence);
 		await pi.run("go");
-		await pi.shows(/1 review/);
+		await pi.reaches({ reviews: 1 });
 		expect(await pi.command("/advisor review")).toBe("Reviewing.");
-		await pi.shows(/2 reviews/);
+		await pi.reaches({ reviews: 2 });
 		expect(A.requests[1]?.last).toContain("my answer");
-	});
-});
-
-describe("syncBacklog", () => {
-	test("pauses at one count and resumes at another", async () => {
-		const { pi, P, A } = await start({ watchdog: `${EVERY_TURN}syncBacklog: { pauseAt: 3, resumeAt: 0 }` });
-		await pi.prompt("go");
-		await P.replies(step(), step(), step());
-		await pi.shows(/agent waits/);
-		await A.replies(silence);
-		await pi.shows(/agent waits for review · 1 review/);
-		expect(P.requests).toHaveLength(3);
-		await A.replies(silence);
-		await P.next();
-	});
-
-	test("stops waiting when the review fails, and on Escape", async () => {
-		const { pi, P, A } = await start({ watchdog: `${EVERY_TURN}syncBacklog: strict` });
-		await pi.prompt("go");
-		await P.replies(step());
-		await A.replies({ status: 503 });
-		const resumed = await P.next();
-		await A.next();
-		resumed.reply(step());
-		await pi.shows(/agent waits/);
-		await pi.escape();
-		await pi.settled();
-		expect(P.requests).toHaveLength(2);
 	});
 });
 
@@ -166,7 +104,7 @@ describe("delivery settings", () => {
 		await pi.prompt("go");
 		await P.replies(step());
 		await A.replies(advise("nit", "n"), advise("blocker", "b"), silence);
-		await pi.shows(/1 review/);
+		await pi.reaches({ reviews: 1 });
 		await P.replies(step());
 		await P.next();
 		expect(await pi.delivered()).toEqual(expected);
@@ -180,7 +118,8 @@ describe("delivery settings", () => {
 		await pi.run("go");
 		await A.replies(advise("nit", "small"), advise("blocker", "large"), silence);
 		await pi.says(/Blocker from default: large/);
-		await pi.shows(/1 queued · blocker×1/);
+		await pi.reaches({ inbox: 1 });
+		expect(await pi.undelivered()).toEqual(["blocker"]);
 		expect(A.requests[1]?.last).toContain("no notes of that severity");
 		expect(P.requests).toHaveLength(1);
 	});
@@ -202,67 +141,12 @@ test("the after-run preset skips short runs, reads a JSON array out of prose, fi
 	await pi.run("first");
 	P.answers(inOrder(step(), step(), step(), step(), say("long ".repeat(50))));
 	await pi.run("second");
-	await pi.shows(/2 queued · blocker×1 concern×1/);
+	await pi.reaches({ inbox: 2 });
+	expect(await pi.undelivered()).toEqual(["blocker", "concern"]);
 	expect(model("second").requests.map(({ tools }) => tools)).toEqual([[]]);
 	expect(P.requests).toHaveLength(6);
 	await pi.run("third");
 	expect(await pi.delivered()).toEqual(["inbox blocker: b", "inbox concern: c1"]);
-});
-
-describe("the emergency stop", () => {
-	const watchdog = "tools: [request_stop]\nflushTimeoutMs: 200";
-
-	async function during(calls: [string, object][], setup = {}) {
-		const session = await start({ watchdog, extensions: ["probe"], ...setup });
-		session.A.answers(({ text }) => (text.includes("still running") ? undefined : silence));
-		await session.pi.prompt("go");
-		await session.P.replies({ calls });
-		return session;
-	}
-
-	test("aborts the sole call, shows the reason, leaves a receipt, and restarts nothing", async () => {
-		const { pi, P, A } = await during([["bash", { command: "sleep 100" }]]);
-		expect((await A.replies(call("current_tool"))).last).toContain("targetId t1: bash(sleep 100)");
-		expect((await A.replies(call("request_stop", { targetId: "t0", reason: "x" }))).last).toContain("targetId t1");
-		expect((await A.replies(call("request_stop", { targetId: "t1", reason: "It hangs." }))).last).toContain(
-			"not the running call's",
-		);
-		await pi.says(/default asked to stop bash: It hangs/);
-		await pi.settled();
-		A.answers(
-			inOrder(
-				{ calls: ["nit", "concern", "blocker"].map((severity) => ["advise", { severity, note: `a ${severity}` }]) },
-				silence,
-			),
-		);
-		await pi.shows(/3 queued/);
-		const receipts = (await pi.entries()).filter(({ customType }) => customType === "advisor-stop");
-		expect(receipts.map(({ content }) => content)).toEqual([expect.stringMatching(/It hangs.*ended with an error/s)]);
-		expect((await pi.snapshots()).at(-1)).toMatchObject({
-			stopped: true,
-			stops: [{ target: "t1", observed: "failed" }],
-		});
-		expect(P.requests).toHaveLength(1);
-	});
-
-	test("says so when the tool ignores the abort, and refuses a second request", async () => {
-		const { pi, A, cwd } = await during([["stubborn", {}]]);
-		const stop = call("request_stop", { targetId: "t1", reason: "Harmful." });
-		expect((await A.replies(stop, stop, silence)).last).toContain("already requested");
-		writeFiles(cwd, { release: "" });
-		await pi.settled();
-		expect(JSON.stringify(await pi.entries())).toContain("did not heed the abort and ran to its end");
-	});
-
-	test("is refused while two calls run", async () => {
-		const sleep: [string, object] = ["bash", { command: "sleep 100" }];
-		const { pi, A } = await during([sleep, sleep]);
-		await pi.sees("tool_execution_start", 2);
-		expect((await A.replies(call("request_stop", { targetId: "t1", reason: "x" }), silence)).last).toContain(
-			"exactly one running call",
-		);
-		await pi.escape();
-	});
 });
 
 describe("in a subagent", () => {
@@ -274,36 +158,6 @@ describe("in a subagent", () => {
 		["main: false", { PI_SUBAGENT_CHILD: "", PI_ADVISOR_SUBAGENTS: "1" }, "OFF"],
 	] as const)("%j with %j is %s", async ([watchdog, env, state]) => {
 		const { pi } = await start({ watchdog, env: { PI_SUBAGENT_CHILD: "1", ...env } });
-		await pi.shows(/advisor: /);
-		expect(pi.status()).toContain(`advisor: ${state}`);
-	});
-
-	test("status events are published once for each change, and never by a main session", async () => {
-		for (const child of ["1", ""]) {
-			const { pi, P, A } = await start({
-				watchdog: "subagents: on",
-				env: { PI_SUBAGENT_CHILD: child },
-				extensions: ["probe"],
-			});
-			P.answers(say("done"));
-			A.answers(silence);
-			await pi.run("go");
-			await pi.shows(/1 review/);
-			await pi.quit();
-			await until(() => !child || pi.stderr.includes("stopped"));
-			const events = pi.stderr
-				.split("\n")
-				.filter(Boolean)
-				.map((line) => JSON.parse(line));
-			expect(events.map(({ state }) => state)).toEqual(
-				child ? ["starting", "idle", "reviewing", "idle", "stopped"] : [],
-			);
-			if (child)
-				expect(events.at(-1)).toMatchObject({
-					models: ["scripted/primary"],
-					reviews: 1,
-					lastReviewAt: expect.any(Number),
-				});
-		}
+		expect(pi.state().watching).toBe(state === "ON");
 	});
 });

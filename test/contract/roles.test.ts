@@ -1,0 +1,181 @@
+/** Roles change the primary's tools and model, and their runs end with the host's. */
+import { mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { call, inOrder, say } from "../support/models.ts";
+import { card, idIn, onProvider, parentOf, ROUTES, read, startInTier, submit } from "../support/roles.ts";
+import { ROOT, writeFiles } from "../support/sandbox.ts";
+import { SECRETS } from "../support/secrets.ts";
+import { start } from "../support/start.ts";
+import { until } from "../support/until.ts";
+
+const ROLE_TOOLS = ["advisor", "search", "subagent", "subagent_result", "subagent_send"];
+const watchdog = "main: off";
+
+test("the role tools exist only between /mode <tier> and /mode off, and a new session starts without them", async () => {
+	const { pi, P, read } = await start({ watchdog, json: ROUTES, extensions: ["probe"] });
+	P.answers(say("done"));
+	const offered = async () => {
+		await pi.run("go");
+		return P.requests.at(-1)?.tools.filter((name) => ROLE_TOOLS.includes(name));
+	};
+	expect(await offered()).toEqual([]);
+	expect(await pi.command("/subagent search anything")).toContain("Roles are off");
+	expect(await pi.command("/mode HIGH")).toBe(
+		"mode high\n  parent: scripted/primary:high (manual override)\n  advisor: scripted/expert:high\n  search: scripted/second:off",
+	);
+	expect([await offered(), await parentOf(pi)]).toEqual([ROLE_TOOLS, "primary:high"]);
+	await pi.prompt("/probe-reload");
+	expect(await offered()).toEqual(ROLE_TOOLS);
+	await pi.send("new_session");
+	expect([await offered(), JSON.parse(read("pi-advisor.json") ?? "").mode]).toEqual([[], "high"]);
+	await pi.command("/mode low");
+	await pi.command("/mode off");
+	expect([await offered(), JSON.parse(read("pi-advisor.json") ?? "").mode]).toEqual([[], "off"]);
+});
+
+test("a switch is refused while the primary is busy", async () => {
+	const { pi, P } = await startInTier();
+	await pi.prompt("go");
+	await P.next();
+	expect(await pi.command("/mode high")).toContain("The agent is busy");
+});
+
+test("a switch that cannot be saved gives the primary its model back", async () => {
+	const { pi, agentDir } = await start({
+		watchdog,
+		agent: { "subagent-kit.json": { ...ROUTES, parentModel: "scripted/expert" } },
+	});
+	mkdirSync(join(agentDir, "pi-advisor.json"));
+	expect(await pi.command("/mode high")).toMatch(/unchanged.*not a regular file/s);
+	expect(await parentOf(pi)).toBe("primary:off");
+	rmSync(join(agentDir, "pi-advisor.json"), { recursive: true });
+	expect(await pi.command("/mode")).toContain("mode off");
+});
+
+describe("the advisor role", () => {
+	test("gets its task and context, reads, and ends with a verdict, leaving its artifacts", async () => {
+		const { use, E, read: file, cwd } = await startInTier({ json: { artifactsDir: "runs" } });
+		E.answers(inOrder(read, submit));
+		const answer = await use("advisor", {
+			task: `Check ${SECRETS.github}`,
+			files: ["README.md"],
+			inheritConversation: true,
+		});
+		expect(answer).toMatch(/^Run s\d+ · verdict: blocked · confidence: high\n\nIt loses data.$/);
+		expect(E.requests.map(({ tools }) => tools.join())).toEqual(Array(2).fill("read,grep,find,submit_result"));
+		expect(E.requests[0]?.text).toMatch(
+			/<user>\ngo on.*no git diff is available.*<files>\nREADME.md.*<task>\nCheck \[REDACTED\]/s,
+		);
+
+		const [folder = ""] = readdirSync(join(cwd, "runs"));
+		const names = readdirSync(join(cwd, "runs", folder));
+		expect(names).toEqual(["events.jsonl", "profile.json", "result.json", "task.md", "transcript.md"]);
+		expect(JSON.parse(file(`./runs/${folder}/result.json`) ?? "")).toMatchObject({
+			status: "completed",
+			verdict: "blocked",
+			files: [join(cwd, "README.md")],
+		});
+		expect(JSON.parse(file(`./runs/${folder}/profile.json`) ?? "")).toMatchObject({
+			mode: "medium",
+			model: "scripted/expert:high",
+		});
+		expect(names.map((name) => file(`./runs/${folder}/${name}`)).join()).not.toContain(SECRETS.github);
+	});
+});
+
+describe("background runs", () => {
+	test("that a reload cuts off show as interrupted, and earlier answers can still be read", async () => {
+		const { pi, use, S } = await startInTier({ extensions: ["probe"] });
+		await pi.command("/subagent search first");
+		await S.replies(say("kept answer"));
+		const done = idIn(await pi.says(/kept answer/));
+		const cut = idIn(await use("search", { task: "second", background: true }));
+		const request = await S.next();
+		await pi.prompt("/probe-reload");
+		await until(() => request.dropped);
+		expect(await use("subagent_result", { id: cut })).toContain("ended as interrupted");
+		expect(await use("subagent_result", { id: done })).toContain("kept answer");
+		expect(await use("subagent_send", { id: done, message: "more" })).toContain("from before a reload");
+	});
+});
+
+test("Escape aborts a foreground run, and a timeout or an error fails one", async () => {
+	const { pi, P, use, S } = await startInTier({ agent: { "slow.md": card("timeoutMs: 1s") } });
+	await pi.prompt("go");
+	await P.replies(call("search", { task: "Look." }));
+	const request = await S.next();
+	await pi.escape();
+	await pi.settled();
+	await until(() => request.dropped);
+	S.answers({ status: 500, error: "broken" });
+	expect(await use("search", { task: "Look." })).toMatch(/ended as failed.*broken/);
+	expect(await use("subagent", { agent: "~/.pi/agent/slow.md", task: "Wait." })).toContain("timed out after 1 s");
+});
+
+describe("a custom card", () => {
+	test("from the project gets write tools only with consent, and then within writeScope and its permissions", async () => {
+		const front =
+			"tools: write, bash\npermission:\n  write: { deny: ['**/*.lock'] }\n  bash: { allow: ['echo *'], deny: [echo secret] }";
+		const {
+			pi,
+			use,
+			model,
+			cwd,
+			read: file,
+		} = await startInTier({ project: { "fixer.md": card(front), "src/a": "", "lib/a": "" } });
+		symlinkSync(join(cwd, "lib"), join(cwd, "src/link"));
+		const F = model("third");
+		F.answers(say("no tools"));
+		expect(await use("subagent", { agent: "fixer.md", task: "Fix." })).toMatch(
+			/ran without write, bash.*\/advisor trust/,
+		);
+		expect(F.requests[0]).toMatchObject({ tools: [], system: "You fix things." });
+
+		const trusted = pi.command("/advisor trust");
+		await pi.answer(true);
+		await trusted;
+		const writes = ["src/new/ok.txt", "lib/no.txt", "src/link/no.txt", "src/../no.txt", "src/x.lock"].map(
+			(path): [string, object] => ["write", { path, content: "x" }],
+		);
+		const commands = ["echo fine", "touch no.txt", "echo a; touch no.txt", "echo $(touch no.txt)", "echo secret"].map(
+			(command): [string, object] => ["bash", { command }],
+		);
+		F.answers(inOrder({ calls: [...writes, ...commands] }, say("fixed")));
+		await use("subagent", { agent: "fixer.md", task: "Fix.", writeScope: ["src/**"] });
+		expect(F.requests.at(-1)?.last.match(/Refused/g)).toHaveLength(8);
+		expect([file("./src/new/ok.txt"), file("./lib/no.txt"), file("./no.txt")]).toEqual(["x", undefined, undefined]);
+
+		writeFiles(cwd, { "fixer.md": card("tools: write, bash") });
+		expect(await use("subagent", { agent: "fixer.md", task: "Fix." })).toContain("ran without");
+	});
+});
+
+describe("a runtime provider", () => {
+	test("that loaded first is discovered, steered and continued, and its cost counts", async () => {
+		const { pi, use } = await startInTier({ json: onProvider("search", "echo"), extensions: ["echo-provider"] });
+		const id = idIn(await use("search", { task: `find ${SECRETS.aws}`, background: true }));
+		expect(await use("subagent_send", { id, message: "quickly", wait: true })).toContain(
+			"far: find [REDACTED] + quickly",
+		);
+		expect(await use("subagent_send", { id, message: "more", wait: true })).toContain("resumed: more");
+		expect(await pi.command("/advisor status")).toContain("role search: $0.50");
+	});
+
+	test("in examples/ runs the role in a pi of its own", async () => {
+		const { use, E } = await startInTier({
+			json: onProvider("advisor", "pi-subprocess"),
+			args: ["-e", join(ROOT, "examples/pi-subprocess.ts")],
+		});
+		E.answers(
+			inOrder(read, say('```json\n{"verdict":"safe_to_proceed","confidence":"low","report_markdown":"Fine."}\n```')),
+		);
+		const answer = await use("advisor", { task: "--help me check it" });
+		expect(answer).toMatch(/verdict: safe_to_proceed · confidence: low\n\nFine./);
+		expect(E.requests[1]).toMatchObject({
+			tools: ["read", "grep", "find"],
+			text: expect.stringMatching(/--help me check it.*Scratch project/s),
+		});
+		expect(await use("subagent_send", { id: idIn(answer), message: "more" })).toContain("cannot continue a run");
+	});
+});
