@@ -9,10 +9,8 @@ import { EMPTY_SNAPSHOT } from "../../src/machines/snapshot.ts";
 import { initialState } from "../../src/machines/state.ts";
 import { viewOf } from "../../src/machines/views.ts";
 import type { AdvisorSpec, Policy, Severity } from "../../src/machines/vocabulary.ts";
-import { SPEC as USUAL } from "../charts/session.ts";
 
-const SPEC = {
-	...USUAL,
+const SPEC: AdvisorSpec = {
 	id: "default",
 	name: "default",
 	build: "b1",
@@ -20,7 +18,16 @@ const SPEC = {
 	maxBehind: 1,
 	flushTimeoutMs: 60_000,
 	midPauseMs: 30_000,
-} as AdvisorSpec;
+	triggers: ["turn_end", "agent_settled"],
+	maxToolRounds: 3,
+	maxNotesPerUpdate: 3,
+	maxRetries: 3,
+	immuneTurns: 3,
+	minSeverity: "nit",
+	syncBacklog: null,
+	mayStop: false,
+	afterRun: false,
+};
 const POLICY: Policy = {
 	...EMPTY_LEDGER.policy,
 	watchByDefault: true,

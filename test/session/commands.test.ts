@@ -138,7 +138,7 @@ test("disable lasts into later sessions, and enable undoes both it and off", asy
 	await pi.command("/advisor disable");
 	expect(pi.state().mode).toBe("off");
 	const later = await startIn(box);
-	await later.reaches({ mode: "off" });
+	await later.reaches({ mode: "unwatched" });
 	await later.command("/advisor off");
 	await later.command("/advisor enable");
 	expect(later.state().watching).toBe(true);

@@ -99,11 +99,12 @@ test("a folder that cannot be written costs one notice, and why still knows the 
 });
 
 test("a note's story goes on after a crash that tore the last line, and after a reload", async () => {
-	const { pi, box, agentDir } = await start({ extensions: ["probe"] });
+	const box = await sandbox({ extensions: ["probe"] });
+	const pi = await startIn(box);
 	await leaveNit(pi, box);
 	await pi.command("/advisor replay");
 	await pi.kill();
-	appendFileSync(journalsIn(agentDir)[0] ?? "", '{"at":17,"event":{"ty');
+	appendFileSync(journalsIn(box.agentDir)[0] ?? "", '{"at":17,"event":{"ty');
 	const resumed = await startIn(box, ["--continue"]);
 	await resumed.command("/probe-reload");
 	await resumed.run("next");

@@ -56,3 +56,37 @@ test("a prompt is never longer than asked, and is well-formed text", async () =>
 		{ seed: 1, numRuns: 200 },
 	);
 });
+
+const user = (words) => ({ role: "user", content: content(words) });
+const textsOf = (messages) => messages.flatMap((message) => message.content[0].text ?? []);
+const reading = (id, path, result, more = {}) => [
+	{ role: "assistant", content: [{ type: "toolCall", id, name: "read", arguments: { path } }] },
+	{ role: "toolResult", toolCallId: id, toolName: "read", content: content(result), ...more },
+];
+
+test("only a second reading of the same file with the same content is replaced", () => {
+	const failed = { isError: true };
+	const messages = [
+		reading("1", "a", "old"),
+		reading("2", "b", "old"),
+		reading("3", "a", "old"),
+		reading("4", "a", "new"),
+		reading("5", "c", "missing", failed),
+		reading("6", "c", "missing", failed),
+	].flat();
+	const unchanged = "Unchanged since you read it above.";
+	expect(textsOf(withoutRereads(messages))).toEqual(["old", "old", unchanged, "new", "missing", "missing"]);
+	// Once the first reading has expired, the second is whole again.
+	expect(textsOf(withoutRereads(messages.slice(4)))[0]).toBe("old");
+});
+
+test("the longest text gives way first, and keeps both its ends", () => {
+	const short = "short ".repeat(50);
+	const [first, second] = textsOf(fitInto([user(short), ...reading("1", "a", `START${"x".repeat(9000)}END`)], 500));
+	expect(first).toBe(short);
+	expect(second).toMatch(/^STARTx+\n.*left out.*\nx+END$/);
+});
+
+test("what the model said is never shortened, so a request that it fills is refused", () => {
+	expect(fitInto([user("go"), { role: "assistant", content: content("x".repeat(4000)) }], 500)).toBeUndefined();
+});
