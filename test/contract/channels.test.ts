@@ -34,7 +34,7 @@ describe("while the primary works", () => {
 		await pi.reaches({ reviews: 1, held: 1 });
 		await P.replies(step());
 		expect((await A.replies(advise(severity, "Still applies.", { reconfirms: "n2" }))).last).toContain(
-			`n2 ${severity}, held: no migration`,
+			`<pending id="n2" severity="${severity}">\nno migration\n</pending>`,
 		);
 		expect((await A.replies(silence)).last).toContain("Reconfirmed (n2");
 		await pi.reaches({ reviews: 2 });

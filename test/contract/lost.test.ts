@@ -93,7 +93,9 @@ test("three nits, a blocker and then a 429: the blocker arrives, and every reply
 		/Not accepted: you may raise no more notes.*3 of 3 used/s,
 	);
 	const told = (await A.replies({ status: 429, error: "rate limit" })).last;
-	expect(told).toMatch(/Accepted \(n5, held.*It displaced n2.*n3 nit, deferred.*n4 nit, deferred.*n5 blocker, held/s);
+	expect(told).toMatch(
+		/Accepted \(n5, pending; the next update will ask.*It displaced n2.*Pending:\nn3 nit.*n4 nit.*n5 blocker/s,
+	);
 	await A.replies(advise("blocker", "the big one"), silence);
 	await pi.reaches({ reviews: 1 });
 	A.answers(silence);

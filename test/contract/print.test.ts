@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { advise, inOrder, say, silence, step } from "../support/models.ts";
 import { runPrint } from "../support/rpc.ts";
-import { EVERY_TURN, sandbox, startIn } from "../support/start.ts";
+import { EVERY_TURN, NO_HOLD, sandbox, startIn } from "../support/start.ts";
 import { until } from "../support/until.ts";
 
 test("print mode gives up on a review that never ends", async () => {

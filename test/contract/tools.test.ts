@@ -148,7 +148,8 @@ test("a protected file stays out of a consult, however a command reaches it", as
 });
 
 test("a cloned repository gets a shell with --approve or a saved pi decision, and is ignored where pi distrusts it", async () => {
-	const box = await sandbox({ project });
+	const box = await sandbox({ project: { "WATCHDOG.yml": "tools: [read, bash]" } });
+	const toolsOf = async (pi) => /tools: (.*)/.exec(await pi.command("/advisor status"))?.[1];
 	expect(await toolsOf(await startIn(box, ["--approve"]))).toBe("read, bash");
 	expect(await toolsOf(await startIn(box, ["--no-approve"]))).toBe("read, grep, find");
 	writeFiles(box.agentDir, { "trust.json": { [box.cwd]: true } });
