@@ -14,8 +14,15 @@ declare module "vitest" {
 	}
 }
 
+/**
+ * A test's pi lives for a second, so optimising its code and collecting its garbage never pay off. Doing less of both
+ * saves a quarter of its CPU time. Benchmarks make their own sandboxes, and run without these flags.
+ */
+const SHORT_LIVED = ["--no-opt", "--no-maglev", "--liftoff-only", "--single-threaded-gc", "--min-semi-space-size=32"];
+
 export async function sandbox(setup: Setup = {}) {
 	const box = await createSandbox(setup);
+	if (box.command[0] === process.execPath) box.command.splice(1, 0, ...SHORT_LIVED);
 	onTestFinished(async () => {
 		try {
 			await expectJournalsToReplay(box.agentDir);
