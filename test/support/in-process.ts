@@ -16,23 +16,6 @@ import { Driver, type Wire } from "./driver.ts";
 import forwardState from "./extensions/state.ts";
 import type { Sandbox } from "./sandbox.ts";
 
-function setEnvironment(env: NodeJS.ProcessEnv) {
-	for (const name of Object.keys(process.env)) delete process.env[name];
-	Object.assign(process.env, env);
-}
-
-/** Gives this process the sandbox's environment, and so none of the developer's keys. Returns the way back. */
-export function enter(box: Sandbox) {
-	const before = { ...process.env };
-	setEnvironment({ ...(before.CI && { CI: before.CI }), ...box.env });
-	return () => {
-		setEnvironment(before);
-		// The extension keeps here what must outlive a reload, such as `/advisor off`.
-		for (const key of Object.getOwnPropertySymbols(globalThis))
-			if (key.description?.startsWith("pi-advisor")) delete globalThis[key];
-	};
-}
-
 export class InProcess extends Driver {
 	private runtime!: AgentSessionRuntime;
 	private closed?: Promise<void>;

@@ -1,6 +1,7 @@
 /** Starts pi for one test, and checks after every test what must never happen. */
 import { expect, inject, onTestFinished, type TestContext } from "vitest";
 import type { Driver } from "./driver.ts";
+import { enter } from "./environment.ts";
 import { expectJournalsToReplay } from "./replays.ts";
 import { Rpc } from "./rpc.ts";
 import { createSandbox, type Sandbox, type Setup } from "./sandbox.ts";
@@ -51,8 +52,8 @@ export async function startIn(box: Sandbox, args: string[] = [], { faults = fals
 }
 
 async function startInProcess(box: Sandbox) {
-	const { enter, InProcess } = await import("./in-process.ts");
-	onTestFinished(enter(box));
+	const { InProcess } = await import("./in-process.ts");
+	onTestFinished(enter(box.env));
 	const pi = await InProcess.start(box);
 	checkAtEnd(pi);
 	return pi;

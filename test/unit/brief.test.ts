@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { brief } from "../../src/effects/model/brief.ts";
+import { brief } from "../../src/effects/transcript/brief.ts";
 import { Transcript, textOfBlocks } from "../support/transcript.ts";
 
 const briefOf = (work: Transcript, chars = 4000, closed = [], upTo = work.leaf) =>

@@ -1,6 +1,6 @@
 import { fauxText, fauxThinking } from "@earendil-works/pi-ai";
 import { describe, expect, test } from "vitest";
-import { callsIn, digest, isQuestionTool } from "../../src/effects/model/digest.ts";
+import { callsIn, digest, isQuestionTool } from "../../src/effects/transcript/digest.ts";
 import { Transcript, textOfBlocks } from "../support/transcript.ts";
 
 const VIEW = {

@@ -1,6 +1,6 @@
 /** The commands here are only text. Nothing runs them. */
 import { expect, test } from "vitest";
-import { cutCommand, findHazard } from "../../src/effects/tools/hazard.ts";
+import { cutCommand, findHazard } from "../../src/effects/transcript/hazard.ts";
 import { Transcript } from "../support/transcript.ts";
 
 const hazardIn = (note: string, work = new Transcript()) => findHazard(note, work.session);

@@ -1,6 +1,6 @@
 /** The check only answers. No command here is run, and no file is written. */
 import { describe, expect, test } from "vitest";
-import { enforce } from "../../src/effects/roles/permission.ts";
+import { enforce } from "../../src/effects/advisors/role/permission.ts";
 
 function allows(tool: string, args: object, { write = {}, bash = {}, scope = undefined } = {}) {
 	try {
