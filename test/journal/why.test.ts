@@ -45,6 +45,17 @@ describe("a note's life", () => {
 		expect(session.why("3")).toContain("Dropped, because review r4 did not reconfirm it.");
 	});
 
+	test("is told apart from a review that was skipped, and from an expiry of history", () => {
+		const session = new Recorder();
+		session.turn();
+		session.send({ type: "run.prepared", run: "r1", observations: 0, agentChars: 0 });
+		session.turn();
+		session.send({ type: "history.expired", advisor: "default", reason: "coldCache" });
+		session.review();
+		expect(session.why("r1")).toMatch(/Skipped, because the agent had done nothing that an advisor is shown.$/);
+		expect(session.why("r2")).toMatch(/swapped for the brief, because the provider's cache had gone cold.*Completed/s);
+	});
+
 	test("says why a blocker did not wake the agent", () => {
 		const session = new Recorder({ wakesPerPrompt: 0 });
 		session.turn(true);
