@@ -54,7 +54,9 @@ test("a subagent of the task tool is not watched, and gets no notice of its own"
 	P.answers((request, index) => (request.tools.includes("yield") ? child : parent)(request, index));
 	A.answers(silence);
 	await pi.run("go");
-	await pi.reaches({ reviews: 2 });
+	// One review may cover both turns, and then the second is skipped.
+	await pi.reaches(({ reviews, unseen, reviewing }) => reviews > 0 && unseen === 0 && !reviewing);
+	expect(A.requests.at(-1)?.text).toMatch(/task\(.*done/s);
 	expect(P.requests.some(({ last }) => last.includes("in-the-child"))).toBe(true);
 	expect(A.requests.filter(({ text }) => text.includes("in-the-child"))).toEqual([]);
 	expect(pi.notices()).toEqual([]);
@@ -158,6 +160,6 @@ test("the agent has the advisor tool, and its guidelines, only while a consult m
 test("a model role of the host names the advisor's model", async () => {
 	const { pi } = await start({ watchdog: 'model: "@advisor"' });
 	await pi.reaches({ watching: true });
-	await pi.reports(/scripted\/third/);
 	expect(pi.notices()).toEqual([]);
+	await pi.reports(/scripted\/third/);
 });
