@@ -59,10 +59,14 @@ export interface Conversation {
 	cacheKey: string;
 	cacheRetention?: CacheRetention;
 	maxTokens?: number;
+	/** Nobody typed a command for it. Copilot bills such requests differently. */
+	automatic: boolean;
 	signal: AbortSignal;
 	/** Gets the messages so far, without the system prompt. Returns those to send, or nothing to end the conversation. */
 	nextRequest(messages: AgentMessage[]): Promise<AgentMessage[] | undefined>;
 	onEvent(event: AgentEvent): void;
+	/** The HTTP headers of each response, an error's too, where the host tells them. */
+	onHeaders(headers: Record<string, string>): void;
 }
 
 export interface Models {

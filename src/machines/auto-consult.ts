@@ -11,9 +11,17 @@ export interface ConsultContext {
 
 /** A consult has no tools, so it is one request, and one more if that overflowed. */
 export function consultPlan({ consult }: Policy, report?: Destination): RunPlan {
-	const { model, timeoutMs } = consult;
+	const { model, fallbacks, timeoutMs } = consult;
 	const budget = { rounds: 0, spareRequests: 2, timeoutMs };
-	return { purpose: "consult", advisor: CONSULTANT, name: "consultant", model: model ?? "", ...budget, report };
+	return {
+		purpose: "consult",
+		advisor: CONSULTANT,
+		name: "consultant",
+		model: model ?? "",
+		...(fallbacks && { fallbacks }),
+		...budget,
+		report,
+	};
 }
 
 function mayConsult(world: Situation): boolean {
@@ -27,7 +35,7 @@ function consult(report: Destination) {
 		const plan = consultPlan(event.world.policy, report);
 		return {
 			type: "run.requested",
-			plan: event.type === "user.askedForConsult" ? { ...plan, model: event.model } : plan,
+			plan: event.type === "user.askedForConsult" ? { ...plan, model: event.model, fallbacks: event.fallbacks } : plan,
 		};
 	});
 }

@@ -13,10 +13,11 @@ export interface PendingNote extends Note {
 }
 
 /**
- * `skip` passes over everything unseen, `rewind` goes back one turn, `rebase` follows the session to another branch,
+ * `skip` passes over everything unseen, `pass` only over the last batch that was tried,
+ * `rewind` goes back one turn, `rebase` follows the session to another branch,
  * and `forget` frees the advisor's memory. A completed review moves the cursor past its own batch.
  */
-export type CursorMove = "skip" | "rewind" | "rebase" | "forget";
+export type CursorMove = "skip" | "pass" | "rewind" | "rebase" | "forget";
 
 export type Effect =
 	/** Always first in its list: what is sent or aborted has been saved. */

@@ -69,8 +69,9 @@ export type RunEvent =
 	/**
 	 * `proseChars` is the length of the closing text. Only a run with a report route carries the text itself. `unshown`
 	 * lists the held notes for which the request had no room, so that the model's silence says nothing about them.
+	 * `hollow` means that the provider sent neither content nor usage.
 	 */
-	| { type: "run.ended"; run: string; proseChars: number; report?: Draft; unshown?: string[] }
+	| { type: "run.ended"; run: string; proseChars: number; report?: Draft; unshown?: string[]; hollow?: boolean }
 	| { type: "run.errored"; run: string; failure: Failure }
 	| { type: "run.cancelled"; run: string };
 
@@ -94,7 +95,13 @@ export type Gesture =
 	| { type: "user.delivered"; note?: string }
 	/** `hostIdle` is false during a compaction too, when the charts hold the primary to be at rest. */
 	| { type: "user.pressedEnter"; hostIdle: boolean }
-	| { type: "user.askedForConsult"; model: string; destination?: "show" | "pipe" | "steer"; hostIdle: boolean }
+	| {
+			type: "user.askedForConsult";
+			model: string;
+			fallbacks?: string[];
+			destination?: "show" | "pipe" | "steer";
+			hostIdle: boolean;
+	  }
 	| { type: "user.askedForReview" }
 	| { type: "user.choseModel"; advisorId: string; selector: string | null };
 
@@ -118,6 +125,7 @@ export type Message =
 			capped: boolean;
 			toolCalls: number;
 			proseChars: number;
+			hollow: boolean;
 			unshown: string[];
 	  }
 	| { type: "run.failed"; run: string; advisor: string; model: string; failure: Failure }

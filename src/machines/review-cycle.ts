@@ -12,19 +12,22 @@ import {
 	logFailure,
 	type ReviewContext,
 	requestReview,
+	retryMsOf,
 	sayCapped,
 	sayCarriedOver,
 	sayDropped,
 	sayFailed,
+	sayRefused,
 	startAfresh,
+	warnOfHollowReplies,
 	warnOfProse,
 } from "./review-steps.ts";
 import { watcherOf } from "./situation.ts";
 import type { Trigger } from "./vocabulary.ts";
 
-const FIRST_RETRY_MS = 1000;
-const LONGEST_RETRY_MS = 60_000;
-const LONG_PROSE_CHARS = 400;
+/** More than "ok" takes, even from a wordy model. */
+const LONG_PROSE_CHARS = 120;
+const MOST_HOLLOW_REVIEWS = 3;
 
 function on(trigger: Trigger): (cycle: Cycle) => boolean {
 	return ({ context }) => context.spec.triggers.includes(trigger);
@@ -49,6 +52,11 @@ export const reviewCycle = chart<ReviewContext>()
 			heedsDemand: ({ context, event }) => "advisor" in event || !context.spec.afterRun,
 			rebuilt: ({ context, event }) => event.type === "advisor.configured" && event.spec.build !== context.spec.build,
 			hasFallback: ({ context }) => context.modelIndex + 1 < context.spec.models.length,
+			refusedAgain: ({ context, event }) =>
+				event.type === "run.failed" && event.failure.refusal === true && Boolean(context.refusals),
+			hollow: ({ event }) => event.type === "run.completed" && event.hollow,
+			hollowTooOften: ({ context, event }) =>
+				event.type === "run.completed" && event.hollow && (context.hollowReviews ?? 0) + 1 >= MOST_HOLLOW_REVIEWS,
 			permanent: ({ event }) => event.type === "run.failed" && !event.failure.transient,
 			givesUp: ({ context, event }) =>
 				event.type === "run.failed" &&
@@ -67,7 +75,7 @@ export const reviewCycle = chart<ReviewContext>()
 		delays: {
 			flush: ({ context }) => context.spec.flushTimeoutMs,
 			quiet: ({ context }) => context.spec.midPauseMs,
-			retry: ({ context }) => Math.min(FIRST_RETRY_MS * 2 ** (context.retries - 1), LONGEST_RETRY_MS),
+			retry: ({ context }) => retryMsOf(context),
 		},
 	})
 	.createMachine({
@@ -154,19 +162,43 @@ export const reviewCycle = chart<ReviewContext>()
 									"run.completed": {
 										target: "idle",
 										actions: [
-											edit((cycle) => Object.assign(cycle, { inReview: 0, retries: 0, reviews: cycle.reviews + 1 })),
+											edit((cycle) =>
+												Object.assign(cycle, { inReview: 0, retries: 0, refusals: 0, reviews: cycle.reviews + 1 }),
+											),
 											tell(announceCompletion),
 										],
 									},
 									"run.failed": [
 										{ guard: "hasFallback", target: "idle", actions: [keepBatch, edit((cycle) => cycle.modelIndex++)] },
-										{ guard: "permanent", target: "blocked", actions: keepBatch },
+										{
+											guard: "refusedAgain",
+											target: "idle",
+											actions: [
+												sayRefused,
+												cursor("pass"),
+												startAfresh,
+												edit((cycle) => Object.assign(cycle, { inReview: 0, refusals: 0 })),
+											],
+										},
+										{
+											guard: "permanent",
+											target: "blocked",
+											actions: [keepBatch, edit((cycle, { failure }) => (cycle.refusals = failure.refusal ? 1 : 0))],
+										},
 										{
 											guard: "givesUp",
 											target: "idle",
 											actions: [sayDropped, cursor("skip"), forgetTurns, startAfresh],
 										},
-										{ target: "backoff", actions: [keepBatch, edit((cycle) => cycle.retries++)] },
+										{
+											target: "backoff",
+											actions: [
+												keepBatch,
+												edit((cycle, { failure }) =>
+													Object.assign(cycle, { retries: cycle.retries + 1, waitMs: failure.waitMs }),
+												),
+											],
+										},
 									],
 									"run.skipped": { target: "idle", actions: edit((cycle) => (cycle.inReview = 0)) },
 									"run.abandoned": { target: "idle", actions: keepBatch },
@@ -223,10 +255,29 @@ export const reviewCycle = chart<ReviewContext>()
 									"run.completed": [
 										{ guard: "calledTool", target: "known" },
 										{ guard: "longProse", target: "known", actions: warnOfProse },
+										{ target: "unproven" },
 									],
 								},
 							},
 							known: {},
+						},
+					},
+					replies: {
+						initial: "sound",
+						states: {
+							sound: {
+								on: {
+									"run.completed": [
+										{ guard: "hollowTooOften", target: "doubted", actions: warnOfHollowReplies },
+										{
+											guard: "hollow",
+											actions: edit((cycle) => (cycle.hollowReviews = (cycle.hollowReviews ?? 0) + 1)),
+										},
+										{ actions: edit((cycle) => (cycle.hollowReviews = 0)) },
+									],
+								},
+							},
+							doubted: {},
 						},
 					},
 					log: {

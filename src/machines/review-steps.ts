@@ -7,6 +7,9 @@ import type { AdvisorSpec, Failure } from "./vocabulary.ts";
 import { count } from "./wording.ts";
 
 const SPARE_REQUESTS = 5;
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 60_000;
+const LONGEST_ASKED_WAIT_MS = 300_000;
 
 export interface ReviewContext {
 	spec: AdvisorSpec;
@@ -17,8 +20,14 @@ export interface ReviewContext {
 	/** Position in the fallback chain. */
 	modelIndex: number;
 	retries: number;
+	/** What the provider asked for at the last failure. */
+	waitMs?: number;
 	reviews: number;
 	resets?: number;
+	/** How often the batch that it holds has been refused. */
+	refusals?: number;
+	/** Reviews in a row in which the provider sent nothing at all. */
+	hollowReviews?: number;
 	/** The failure that the user was last told of. A completed review clears it. */
 	failure?: Failure;
 }
@@ -27,6 +36,12 @@ export type Cycle = Heard<ReviewContext>;
 
 export function modelOf({ spec, modelIndex }: ReviewContext): string | undefined {
 	return spec.models[modelIndex] ?? spec.models[0];
+}
+
+/** The pause before the next attempt: twice the last one, or what the provider asked for if that is longer. */
+export function retryMsOf({ retries, waitMs = 0 }: ReviewContext): number {
+	const backoff = Math.min(FIRST_RETRY_MS * 2 ** (retries - 1), LONGEST_RETRY_MS);
+	return Math.max(backoff, Math.min(waitMs, LONGEST_ASKED_WAIT_MS));
 }
 
 export function requestReview({ context, event }: Cycle): Event {
@@ -53,7 +68,7 @@ export function cursor(move: CursorMove) {
 
 export const cancelReview = tell(({ context }: Cycle) => ({ type: "run.cancelled", run: context.run ?? "" }));
 export const forgetTurns = edit<ReviewContext, Signal>((cycle) =>
-	Object.assign(cycle, { unseen: 0, inReview: 0, run: undefined }),
+	Object.assign(cycle, { unseen: 0, inReview: 0, refusals: 0, run: undefined }),
 );
 export const keepBatch = edit<ReviewContext, Signal>((cycle) => {
 	cycle.unseen += cycle.inReview;
@@ -83,6 +98,17 @@ export const sayDropped = notify(
 	"warning",
 	({ context: { spec, retries, unseen, inReview } }: Cycle) =>
 		`${spec.name} failed ${count(retries + 1, "time")} in a row, so its backlog of ${count(unseen + inReview, "turn")} goes unreviewed.`,
+);
+export const sayRefused = notify(
+	"warning",
+	({ context: { spec, inReview } }: Cycle) =>
+		`The same review by ${spec.name} failed twice, so it skips ${count(inReview, "turn")} and goes on with newer work.`,
+);
+export const warnOfHollowReplies = notify(
+	"warning",
+	({ context }: Cycle) =>
+		`${modelOf(context)} keeps answering with no content and no usage, so ${context.spec.name} is not really reviewing. ` +
+		"Check that model's server, or choose another model.",
 );
 export const sayCarriedOver = notify(
 	"note",

@@ -33,8 +33,9 @@ function completion(capped: boolean) {
 		perform((work: RunScope) => finish(work, { status: "completed", capped })),
 		tell(({ context: { id, plan, toolCalls }, event }: RunScope) => {
 			const proseChars = event.type === "run.ended" ? event.proseChars : 0;
+			const hollow = event.type === "run.ended" && event.hollow === true;
 			const unshown = (event.type === "run.ended" && event.unshown) || [];
-			return { type: "run.completed", run: id, advisor: plan.advisor, capped, toolCalls, proseChars, unshown };
+			return { type: "run.completed", run: id, advisor: plan.advisor, capped, toolCalls, proseChars, unshown, hollow };
 		}),
 	];
 }
@@ -48,6 +49,16 @@ function proposeReport({ context: { plan }, event }: RunScope): Message {
 }
 
 const permit = [edit<RunContext, RunScope["event"]>((run) => run.requests++), reply({ verdict: "go" })];
+
+const sayFallingBack = notify(
+	"warning",
+	({ context: { plan, failure } }: RunScope) =>
+		`${plan.model} failed, so ${plan.fallbacks?.[0]} is asked instead: ${failure?.cause}`,
+);
+const takeFallback = edit<RunContext, RunScope["event"]>((run) => {
+	run.plan.model = run.plan.fallbacks?.shift() ?? run.plan.model;
+	run.requests = 0;
+});
 
 export const run = chart<RunContext>()
 	.extend({
@@ -79,6 +90,9 @@ export const run = chart<RunContext>()
 			automatic: ({ context: { plan } }) => plan.report === "done" || plan.report === "stuck",
 			wouldLiftStop: ({ context: { plan } }) => plan.report === "pipe" || plan.report === "steer",
 			tiedToBranch: ({ context }) => context.plan.purpose !== "role",
+			// Once a role has called a tool, starting over could do the same thing twice.
+			hasFallback: ({ context, event }) =>
+				Boolean(context.plan.fallbacks?.length) && context.toolCalls === 0 && !event.world.overBudget,
 			nobodyElseReports: ({ context }) => context.plan.report !== undefined,
 		},
 		delays: { timeout: ({ context }) => context.plan.timeoutMs },
@@ -206,6 +220,7 @@ export const run = chart<RunContext>()
 			failing: {
 				id: "failing",
 				always: [
+					{ guard: "hasFallback", target: "running", actions: [sayFallingBack, takeFallback] },
 					{
 						guard: "nobodyElseReports",
 						target: "failed",

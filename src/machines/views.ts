@@ -1,7 +1,7 @@
 /** What the effects read from the state. They read nothing else of it. */
 import type { PendingNote } from "./effects.ts";
 import { spentUsd, usageOf } from "./ledger.ts";
-import { modelOf } from "./review-steps.ts";
+import { modelOf, retryMsOf } from "./review-steps.ts";
 import type { ActiveRun, Situation } from "./situation.ts";
 import type { SnapshotOf } from "./state.ts";
 import { only, type State, snapshotsOf } from "./state.ts";
@@ -18,6 +18,8 @@ export interface WatcherView {
 	/** There is work that it is meant to review, and has not finished reviewing. */
 	owesReview: boolean;
 	reviews: number;
+	/** The pause before its next attempt, while it is retrying. */
+	retryMs: number;
 	/** How often its history has expired. */
 	resets: number;
 	failure?: Failure;
@@ -74,7 +76,18 @@ export function viewOf(state: State): View {
 		const owesReview =
 			typeof value !== "string" && (value.active.backlog !== "empty" || value.active.cycle === "reviewing");
 		const phase = phaseOf(snapshot, mode, world);
-		return { spec, phase, model: modelOf(context), unseen, owesReview, reviews, resets, failure, usage };
+		return {
+			spec,
+			phase,
+			model: modelOf(context),
+			unseen,
+			owesReview,
+			reviews,
+			resets,
+			retryMs: retryMsOf(context),
+			failure,
+			usage,
+		};
 	});
 	const underway = world.notes.filter((note) => note.place !== "inbox");
 	return {

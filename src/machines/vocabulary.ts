@@ -101,7 +101,7 @@ export interface Policy {
 	wakesPerPrompt: number;
 	sessionUsd: number | null;
 	concurrentRuns: number;
-	consult: { model: string | null; onDone: boolean; whenStuck: number; timeoutMs: number };
+	consult: { model: string | null; fallbacks?: string[]; onDone: boolean; whenStuck: number; timeoutMs: number };
 }
 
 /** Everything that is fixed when a run is requested. */
@@ -111,6 +111,8 @@ export interface RunPlan {
 	advisor: string;
 	name: string;
 	model: string;
+	/** The models that a consult or a role tries next. A watcher's chain is in its spec. */
+	fallbacks?: string[];
 	/** Requests that may investigate. */
 	rounds: number;
 	/** Requests allowed beyond `rounds`. */
@@ -122,6 +124,11 @@ export interface RunPlan {
 	/** The task that a role's run belongs to, and the folder of its artifacts. */
 	task?: string;
 	artifacts?: string;
+}
+
+/** The user typed a command for this run. */
+export function isAskedFor({ report }: RunPlan): boolean {
+	return report !== undefined && report !== "done" && report !== "stuck";
 }
 
 export const TIERS = ["low", "medium", "high", "ultra"] as const;
@@ -151,6 +158,10 @@ export interface Usage {
 export interface Failure {
 	cause: string;
 	transient: boolean;
+	/** How long the provider asked us to wait. */
+	waitMs?: number;
+	/** What was sent may be the cause, as it cannot be of a bad key or a spent quota. */
+	refusal?: boolean;
 }
 
 export type RunOutcome =
@@ -161,7 +172,7 @@ export type RunOutcome =
 
 /** Why an advisor's history was swapped for the brief. */
 export type ExpiryReason =
-	"rebuilt" | "nearWindow" | "newPrompt" | "coldCache" | "ceiling" | "overflow" | "otherBranch";
+	"rebuilt" | "nearWindow" | "newPrompt" | "coldCache" | "ceiling" | "refused" | "overflow" | "otherBranch";
 
 export interface StopReceipt {
 	advisorName: string;

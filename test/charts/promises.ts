@@ -258,11 +258,13 @@ function reviewedInOrder({ log }) {
 		const { event, was, world } = record;
 		if (event.type === "backlog.restored" && record.trace.length > 0) advisors.get(event.advisor).seen += event.turns;
 		if (event.type === "turn.ended" && was.watching) for (const cursor of advisors.values()) cursor.seen++;
-		for (const { type, plan, run, outcome, advisor = plan?.advisor } of record.effects) {
+		for (const { type, plan, run, outcome, move, advisor = plan?.advisor } of record.effects) {
+			if (type === "startRun") requests.delete(run);
 			if (plan && !isWatchers(plan)) continue;
 			if (advisor && !advisors.has(advisor)) advisors.set(advisor, { seen: 0, passed: 0 });
 			const cursor = advisors.get(advisor);
-			if (type === "moveCursor" && event.type !== "user.askedForReview") cursor.passed = cursor.seen;
+			if (type === "moveCursor" && event.type !== "user.askedForReview")
+				cursor.passed = move === "pass" ? cursor.upTo : cursor.seen;
 			if (type === "startRun") {
 				assert.equal(cursor.run, undefined, "two reviews in flight");
 				Object.assign(cursor, { run, upTo: cursor.seen });
@@ -385,7 +387,7 @@ function consultsAreBounded({ log }) {
 				record.world.policy.consult.model && record.world.automatic && !record.world.stopped,
 				"an unwanted consult",
 			);
-			if (plan.report === "done") assert(++done <= 1, "two consults on one prompt");
+			if (plan.report === "done" && plan.model !== "d") assert(++done <= 1, "two consults on one prompt");
 		}
 	}
 }

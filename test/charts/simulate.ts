@@ -21,6 +21,7 @@ const policy = fc.record({
 	sessionUsd: mostly(null, 1, 4),
 	consult: fc.record({
 		model: mostly("c", null),
+		fallbacks: mostly([], ["d"]),
 		onDone: fc.boolean(),
 		whenStuck: fc.nat(2),
 		timeoutMs: mostly(1000, 0),
@@ -297,6 +298,7 @@ const MOVES = [
 				type: "run.ended",
 				proseChars: luck.one(2) ? 1000 : 2,
 				unshown,
+				hollow: luck.one(2),
 				...(report && { report }),
 			});
 		},
@@ -306,7 +308,12 @@ const MOVES = [
 		(session, luck) =>
 			toRun(session, session.someRun(luck), {
 				type: "run.errored",
-				failure: { cause: luck.pick(["x", "y"]), transient: !luck.one(3) },
+				failure: {
+					cause: luck.pick(["x", "y"]),
+					transient: !luck.one(3),
+					refusal: !luck.one(3),
+					waitMs: luck.pick([undefined, 12_000, 1e9]),
+				},
 			}),
 	],
 	[0.5, (session, luck) => toRun(session, session.someRun(luck), { type: "run.overflowed" })],

@@ -1,6 +1,7 @@
 import { parse } from "jsonc-parser";
 import { rank, SEVERITIES, type Severity } from "../../machines/vocabulary.ts";
 import { isRecord } from "../base/records.ts";
+import { cutOffError } from "../model/failure.ts";
 import { converse } from "../model/loop.ts";
 import { expire } from "../model/memory.ts";
 import { CHARS_PER_TOKEN } from "../model/window.ts";
@@ -48,16 +49,17 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 	if (!batch) return { text: "" };
 	const { values, instructions, id } = batch.advisor;
 	const shared = [...calibration(values), ...standing(instructions, [], batch.job.route.model)];
-	const system = [values.systemPrompt || PROMPT, ...shared, FORMAT].join("\n\n");
+	const system = [values.systemPrompt || PROMPT, ...shared, FORMAT];
 	// The watcher may have had a history before it was given this preset.
 	expire(parts.core, id, run.memory, "rebuilt");
-	const { text } = await converse(parts, run, {
+	const { text, cutOff, hollow } = await converse(parts, run, {
 		...batch.job,
 		system,
 		prompt: [...batch.update, ...reminders(run.pending)],
 		tools: [],
-		contextTokens: Math.min(values.contextTokens, (UPDATE_CHARS + system.length) / CHARS_PER_TOKEN),
+		contextTokens: Math.min(values.contextTokens, (UPDATE_CHARS + system.join("").length) / CHARS_PER_TOKEN),
 	});
+	if (cutOff) throw cutOffError();
 	const notes = text ? parseNotes(text) : [];
 	if (!notes) throw new Error("the model's answer held no JSON array of notes");
 	for (const { severity, note } of notes.sort((a, b) => rank(b.severity) - rank(a.severity)).slice(0, MOST_NOTES)) {
@@ -65,6 +67,7 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 	}
 	return {
 		text,
+		hollow,
 		unshown: run.pending.map((note) => note.id),
 		remember: { cursor: batch.to, lastReviewAt: Date.now() },
 	};

@@ -3,8 +3,8 @@ import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { Destination } from "../../machines/vocabulary.ts";
 import { protectedBy } from "../base/protected.ts";
 import { printable } from "../base/text.ts";
-import { budgetOf, type Route } from "../config/routes.ts";
-import type { LoopParts } from "../model/loop.ts";
+import { budgetOf, linkOf, type Route } from "../config/routes.ts";
+import type { LoopParts } from "../model/job.ts";
 import { converse } from "../model/loop.ts";
 import { CHARS_PER_TOKEN } from "../model/window.ts";
 import type { Ports } from "../ports.ts";
@@ -13,7 +13,7 @@ import { entriesAfter } from "../transcript/branch.ts";
 import { digest, type Lens } from "../transcript/digest.ts";
 import { findHazard } from "../transcript/hazard.ts";
 import { gitDiff } from "./git-diff.ts";
-import { DATA, standing } from "./instructions.ts";
+import { CUT_OFF, DATA, standing } from "./instructions.ts";
 import type { Run, RunKind, RunResult } from "./kind.ts";
 
 /** A report is not cut like a note, but it is stored in the snapshot until it is delivered. */
@@ -43,8 +43,9 @@ type Needs = LoopParts & Pick<Ports, "project">;
 async function consult(parts: Needs, run: Run<Consultation>): Promise<RunResult> {
 	const { route: given, question, includeDiff, onProgress } = run.input ?? {};
 	const { config } = parts.settings;
-	const route = given ?? config.consultRoute;
-	if (!route) throw new Error("no consult model is chosen");
+	const chain = given ?? config.consultRoute;
+	if (!chain) throw new Error("no consult model is chosen");
+	const route = linkOf(chain, run.plan);
 	const isProtected = protectedBy(config.values["privacy.protectedPaths"], config.root);
 	const lens: Lens = { thinking: true, args: { all: true, chars: 800 }, resultChars: 2000, isProtected };
 	const branch = entriesAfter(parts.branch, null);
@@ -52,9 +53,9 @@ async function consult(parts: Needs, run: Run<Consultation>): Promise<RunResult>
 	const firstRequest = digest(branch.slice(opening, opening + 1), lens).map((block) => ({ ...block, keep: true }));
 	const quarter = (budgetOf(route) * CHARS_PER_TOKEN) / 4;
 
-	const { text } = await converse(parts, run, {
+	const { text, cutOff } = await converse(parts, run, {
 		route,
-		system: [PROMPT, ...standing(config.instructions, parts.project.contextFiles(), route.model)].join("\n\n"),
+		system: [PROMPT, ...standing(config.instructions, parts.project.contextFiles(), route.model)],
 		prompt: [
 			...firstRequest,
 			...digest(branch.slice(opening + 1), lens),
@@ -67,8 +68,9 @@ async function consult(parts: Needs, run: Run<Consultation>): Promise<RunResult>
 		tools: [],
 		onProgress,
 	});
-	const answer = shorten(printable(text).trim(), LONGEST_REPORT_CHARS);
-	if (!answer) throw new Error(`${route.id} gave an empty answer`);
+	const said = shorten(printable(text).trim(), LONGEST_REPORT_CHARS);
+	const answer = cutOff ? `${said}\n\n${CUT_OFF}` : said;
+	if (!said) throw new Error(`${route.id} gave an empty answer`);
 	const report = {
 		text: answer,
 		severity: "concern",

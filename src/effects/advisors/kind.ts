@@ -11,7 +11,7 @@
  */
 import type { PendingNote } from "../../machines/effects.ts";
 import type { Draft } from "../../machines/vocabulary.ts";
-import type { LoopRun } from "../model/loop.ts";
+import type { LoopRun } from "../model/job.ts";
 import type { Memory } from "../model/memory.ts";
 
 export interface Run<Input = unknown> extends LoopRun {
@@ -24,6 +24,8 @@ export interface Run<Input = unknown> extends LoopRun {
 export interface RunResult {
 	/** The model's closing words. */
 	text: string;
+	/** The provider sent neither content nor usage. */
+	hollow?: boolean;
 	/** For the charts to deliver. */
 	report?: Draft;
 	/** The held notes for which the request had no room. */

@@ -7,7 +7,7 @@ import { protectedBy } from "../base/protected.ts";
 import { textOf } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Grant } from "../config/tool-grants.ts";
-import type { Tool } from "../model/loop.ts";
+import type { Tool } from "../model/job.ts";
 import type { Ports, ProjectTool } from "../ports.ts";
 
 export interface Bounds {

@@ -57,8 +57,15 @@ export function createRuns({ core, branch, notices }: Pick<Ports, "core" | "bran
 			const input = inputs.get(plan.task ?? id);
 			const result = await kind.perform({ id, plan, pending, signal, input, ...keptFor(plan.task ?? plan.advisor) });
 			Object.assign(live.get(id) ?? {}, { result });
-			const { text, report, unshown } = result;
-			core.dispatch({ type: "run.ended", run: id, proseChars: text.length, report, unshown });
+			const { text, report, unshown, hollow } = result;
+			core.dispatch({
+				type: "run.ended",
+				run: id,
+				proseChars: text.length,
+				report,
+				unshown,
+				...(hollow && { hollow }),
+			});
 		} catch (error) {
 			if (signal.aborted) return;
 			const failure = await lazy(() => import("../model/failure.ts")).then(
@@ -80,6 +87,8 @@ export function createRuns({ core, branch, notices }: Pick<Ports, "core" | "bran
 		feedOf: (owner) => keptFor(owner).feed,
 
 		start(effect) {
+			// A run starts again when it falls back to another model.
+			live.get(effect.run)?.controller.abort();
 			const controller = new AbortController();
 			live.set(effect.run, { controller });
 			perform(effect, controller.signal).catch(notices.crashed);
@@ -103,7 +112,10 @@ export function createRuns({ core, branch, notices }: Pick<Ports, "core" | "bran
 			const { memory } = keptFor(advisor);
 			if (move === "forget") forget(advisor);
 			else if (move === "skip") memory.cursor = branch.getLeafId();
-			else if (move === "rewind") {
+			else if (move === "pass") {
+				memory.cursor = memory.attempted ?? branch.getLeafId();
+				expire(core, advisor, memory, "refused");
+			} else if (move === "rewind") {
 				const reply = findLast(branch, (entry) => entry.type === "message" && entry.message.role === "assistant");
 				if (reply) memory.cursor = reply.parentId;
 			} else if (memory.cursor !== null && !findLast(branch, (entry) => entry.id === memory.cursor)) {

@@ -6,7 +6,7 @@ import { protectedBy } from "../base/protected.ts";
 import { cut, oneLine, printable, textOf } from "../base/text.ts";
 import type { Advisor } from "../config/resolve.ts";
 import { buildOf } from "../config/to-core.ts";
-import type { Job, LoopParts } from "../model/loop.ts";
+import type { Job, LoopParts } from "../model/job.ts";
 import type { Ports } from "../ports.ts";
 import { type Block, literal } from "../transcript/blocks.ts";
 import { backwards, entriesAfter } from "../transcript/branch.ts";
@@ -65,6 +65,7 @@ export function takeBatch(
 	const { verdict } = core.dispatch({ type: "run.prepared", run: id, observations, agentChars });
 	if (verdict === "skipped") memory.cursor = to;
 	if (verdict !== "go") return undefined;
+	memory.attempted = to;
 
 	const status = core.view().world.primary === "working" ? "the agent is still working" : "the agent has stopped";
 	const job = {

@@ -7,7 +7,7 @@ import { tighten } from "./guards.ts";
 import { expandImports } from "./imports.ts";
 import type { Entry, Layer } from "./layer.ts";
 import { IMPLICIT } from "./read-layer.ts";
-import { type Catalog, findRoutes, type Route, splitLevel } from "./routes.ts";
+import { type Catalog, chainOf, findRoutes, type Route, splitChain, splitLevel } from "./routes.ts";
 import { DEFAULTS, type Key, keysAt, type Values } from "./table.ts";
 import { type Grant, readGrants } from "./tool-grants.ts";
 import { type Consent, withhold } from "./trust.ts";
@@ -174,8 +174,11 @@ function findConsultRoute(
 ): Route | undefined {
 	const selector = values["consult.model"];
 	if (!selector) return undefined;
-	const { name, level } = splitLevel(selector);
 	const thinking = values["consult.thinking"];
-	const pinned = sources["consult.thinking"] === "PI_ADVISOR_EFFORT" || (sources["consult.thinking"] && !level);
-	return findRoutes(pinned ? `${name}:${thinking}` : selector, { ...catalog, thinking }, report)[0];
+	const links = splitChain(selector).map((link) => {
+		const { name, level } = splitLevel(link);
+		const pinned = sources["consult.thinking"] === "PI_ADVISOR_EFFORT" || (sources["consult.thinking"] && !level);
+		return pinned ? `${name}:${thinking}` : link;
+	});
+	return chainOf(findRoutes(links.join(), { ...catalog, thinking }, report));
 }

@@ -1,6 +1,7 @@
 /** From a model selector to the models and thinking levels that requests will use. */
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { clampThinkingLevel } from "@earendil-works/pi-ai";
+import type { RunPlan } from "../../machines/vocabulary.ts";
 import { messageOf } from "../base/text.ts";
 import type { HostModel, Models } from "../ports.ts";
 import { LONGEST_CHAIN } from "./kinds.ts";
@@ -15,6 +16,8 @@ export interface Route {
 	id: string;
 	model: HostModel;
 	thinking: ThinkingLevel;
+	/** What a consult or a role tries next, in order, if this one fails. */
+	fallbacks?: Route[];
 }
 
 export interface Catalog {
@@ -92,8 +95,33 @@ export function findRoutes(
 	});
 }
 
-/** A quarter of a small window is kept for the reply. A model may also declare no window at all. */
+/** The first of these routes, with the others as its fallbacks. */
+export function chainOf([first, ...fallbacks]: Route[]): Route | undefined {
+	return first && fallbacks.length > 0 ? { ...first, fallbacks } : first;
+}
+
+/** The part of a run's plan that names its models. */
+export function modelsFor({ id, fallbacks }: Route): Pick<RunPlan, "model" | "fallbacks"> {
+	return { model: id, ...(fallbacks && { fallbacks: fallbacks.map((route) => route.id) }) };
+}
+
+/** The link of a chain that a run is on now. */
+export function linkOf(chain: Route, { model }: RunPlan): Route {
+	return chain.fallbacks?.find(({ id }) => id === model) ?? chain;
+}
+
+/** pi allows a reply of the window, less this margin, less its estimate of the input. */
+const PI_MARGIN_TOKENS = 4096;
+/** pi counts 3.5 characters as a token there, and we count 4. */
+const OUR_TOKENS_PER_PI_TOKEN = 3.5 / 4;
+
+/** The input that leaves an eighth of the window for the reply, or as much as the model can write if that is less. */
 export function budgetOf({ model }: Route, contextTokens = Number.POSITIVE_INFINITY): number {
+	// A model may declare no window at all.
 	const window = model.contextWindow || 128_000;
-	return Math.min(contextTokens, window - Math.min(model.maxTokens || 8192, Math.floor(window / 4)));
+	const reply = Math.min(model.maxTokens || 8192, window / 8);
+	return Math.min(
+		contextTokens,
+		Math.max(0, Math.floor((window - PI_MARGIN_TOKENS - reply) * OUR_TOKENS_PER_PI_TOKEN)),
+	);
 }

@@ -3,6 +3,7 @@ import { hash } from "node:crypto";
 import type { SessionEvent } from "../../machines/events.ts";
 import type { AdvisorSpec } from "../../machines/vocabulary.ts";
 import type { Advisor, Config } from "./resolve.ts";
+import { modelsFor } from "./routes.ts";
 
 export interface Process {
 	headless: boolean;
@@ -85,7 +86,7 @@ export function toCore(config: Config, process: Process): Extract<SessionEvent, 
 			sessionUsd: values["limits.sessionUsd"],
 			concurrentRuns: values["limits.concurrentRuns"],
 			consult: {
-				model: config.consultRoute?.id ?? null,
+				...(config.consultRoute ? modelsFor(config.consultRoute) : { model: null }),
 				onDone: values["consult.onDone"],
 				whenStuck: values["consult.whenStuck"],
 				timeoutMs: values["consult.timeoutMs"],

@@ -17,6 +17,7 @@ import { entriesAfter } from "../transcript/branch.ts";
 import { readRestoration, receiptsIn } from "../transcript/restoration.ts";
 import { type Barrier, createBarrier } from "./barrier.ts";
 import type { Connection, Lifecycle } from "./host.ts";
+import { guardStrictTemplates } from "./strict-templates.ts";
 
 export type TurnEnded = Extract<HostEvent, { type: "turn.ended" }>;
 
@@ -129,6 +130,7 @@ export function createBridge(pi: ExtensionAPI, isOwnPrompt: (message: AgentMessa
 
 		async open(lifecycle) {
 			awaited = undefined;
+			templates.opened();
 			const { problem, ...restoration } = readRestoration(bridge.ctx.sessionManager);
 			bridge.core.dispatch({ type: "session.restored", ...restoration });
 			const switched = rememberedSwitch();
@@ -138,6 +140,7 @@ export function createBridge(pi: ExtensionAPI, isOwnPrompt: (message: AgentMessa
 		},
 
 		post(delivery) {
+			templates.beforeSending();
 			awaited ??= { after: bridge.ctx.sessionManager.getLeafId(), ids: new Set() };
 			for (const note of delivery.notes) awaited.ids.add(note.id);
 			return adviceMessage(delivery, Date.now());
@@ -169,5 +172,6 @@ export function createBridge(pi: ExtensionAPI, isOwnPrompt: (message: AgentMessa
 			else bridge.notices.autonomous({ level: "warning", text: describeStop(receipt) });
 		},
 	};
+	const templates = guardStrictTemplates(bridge);
 	return bridge;
 }

@@ -112,6 +112,7 @@ const RUN: Phrases = {
 	"[reportsToUser]": "Completed. Its report was shown to you, and not sent to the agent.",
 	"[reportsToPrimary]": ({ line }) => `Completed. Its report is note ${line.reply.id}.`,
 	"run.ended": "Completed.",
+	"[hasFallback]": "Its model failed, so it started again on the next of its chain.",
 	failing: ({ cause }) => `Failed: ${cause}`,
 	"[automaticAndUnwanted]": "Cancelled, because the agent was stopped, or the advisor paused or off.",
 	"[automatic]": "Cancelled, because you sent a new prompt.",
@@ -168,6 +169,7 @@ export const EXPIRIES: Record<ExpiryReason, string> = {
 	newPrompt: "you sent a new prompt, and the history was large",
 	coldCache: "the provider's cache had gone cold, and the history was large",
 	ceiling: "the next request would have passed contextTokens",
+	refused: "the provider had refused the same review twice",
 	overflow: "the model's window overflowed",
 	otherBranch: "the session moved to a branch without the work that it remembered",
 };

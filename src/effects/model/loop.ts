@@ -6,27 +6,31 @@
  *
  * 1. Every text is redacted (`redact.ts`), and only then shortened, because half a secret matches no rule.
  * 2. The run's chart is asked before each request and each investigating call. The loop keeps no count of its own.
- * 3. The request is the advisor's history (`memory.ts`) and then the new messages, fitted to the budget (`window.ts`).
+ * 3. The request is the advisor's history (`memory.ts`) and then the new messages, fitted to the budget (`window.ts`)
+ *    and shaped so that any provider takes it (`request.ts`).
  *    History is never trimmed. It expires whole, and a brief takes its place, so that the provider's cache keeps working.
  * 4. Each reply's usage is reported to the charts and to the host. A failure is thrown, for `failure.ts` to classify.
  */
-import type { AgentMessage, AgentTool } from "@earendil-works/pi-agent-core";
-import { type AssistantMessage, type CacheRetention, isContextOverflow } from "@earendil-works/pi-ai";
-import type { RunPlan } from "../../machines/vocabulary.ts";
-import { withoutNulls } from "../base/records.ts";
-import { messageOf, textOf } from "../base/text.ts";
-import { budgetOf, type Route } from "../config/routes.ts";
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import { type AssistantMessage, isContextOverflow } from "@earendil-works/pi-ai";
+import { isAskedFor } from "../../machines/vocabulary.ts";
+import { textOf } from "../base/text.ts";
+import { budgetOf } from "../config/routes.ts";
 import type { Settings } from "../config/settings.ts";
-import type { Ports } from "../ports.ts";
-import { type Block, compose, type Redact, type Rendered, rendered, squeezed } from "../transcript/blocks.ts";
-import { toUsage } from "../transcript/restoration.ts";
-import { ProviderError } from "./failure.ts";
-import type { Feed } from "./feed.ts";
-import { expire, type Memory } from "./memory.ts";
+import { compose, type Redact, type Rendered, rendered, shorten, squeezed, waterLevel } from "../transcript/blocks.ts";
+import { cutOffError, ProviderError } from "./failure.ts";
+import { guarded } from "./guarded-tool.ts";
+import type { Exchange, Job, LoopParts, LoopRun } from "./job.ts";
+import { expire } from "./memory.ts";
 import { redactAll } from "./redact.ts";
-import { CHARS_PER_TOKEN, fitInto, ourText, tokensOf, withoutRereads } from "./window.ts";
+import { account, excessOf, isHollow, show } from "./replies.ts";
+import type { Shaped } from "./request.ts";
+import { bondOf, shape, userMessage } from "./request.ts";
+import { CHARS_PER_TOKEN, fitInto, sizeOf, tokensOf, withoutRereads } from "./window.ts";
 
-const LONGEST_RESULT_CHARS = 16_000;
+/** Of the budget. Past it, the project's files and the user's instructions are shortened. */
+const SYSTEM_SHARE = 0.4;
+const SHORTEST_PARAGRAPH = 600;
 /** Of the room that the system prompt and tools leave. */
 const BRIEF_SHARE = 0.1;
 const PROMPT_SHARE_WITH_TOOLS = 0.65;
@@ -35,64 +39,6 @@ const REPLAY_SHARE = 0.6;
 /** Of the prompt. The rest is for the work that the questions are about. */
 const QUESTIONS_SHARE = 0.6;
 
-export interface Tool {
-	name: string;
-	description: string;
-	parameters: AgentTool["parameters"];
-	/** It looks at or changes the project, and so uses up a round. */
-	investigates?: boolean;
-	resultChars?: number;
-	/** Throws to give the model an error. */
-	run(args: never, signal: AbortSignal): Promise<string> | string;
-}
-
-/** The run that a job is done for. */
-export interface LoopRun {
-	id: string;
-	plan: RunPlan;
-	signal: AbortSignal;
-	memory: Memory;
-	feed: Feed;
-}
-
-export type LoopParts = Pick<Ports, "core" | "models" | "branch"> & { settings: Settings };
-
-export interface Job {
-	route: Route;
-	system: string;
-	prompt: Block[];
-	/** Blocks that end the prompt, each whole or not at all. */
-	questions?: Block[];
-	/** How far a block may be shortened before older blocks are left out instead. */
-	shortestBlock?: number;
-	tools: Tool[];
-	/** Opens the conversation whenever there is no history. */
-	brief?: (chars: number) => Block[];
-	contextTokens?: number;
-	maxTokens?: number;
-	cacheRetention?: CacheRetention;
-	/** A tool has taken the final answer, so no further request is needed. */
-	isDone?: () => boolean;
-	/** Asked before each request, for words to add to the conversation. */
-	interjections?: (finalizing: boolean) => string[];
-	onProgress?: (partial: AssistantMessage) => void;
-}
-
-export interface Exchange {
-	/** The model's latest words. */
-	text: string;
-	/** What the memory's history becomes if the run completes. */
-	history: AgentMessage[];
-	/** The prompt did not fit the budget whole. */
-	shortened: boolean;
-	/** For each question, whether the last request held it. */
-	asked: boolean[];
-}
-
-function userMessage(text: string): AgentMessage {
-	return { role: "user", content: [{ type: "text", text }], timestamp: Date.now() };
-}
-
 const asItIs: Redact = async (texts) => texts;
 
 /** Also for a run that another extension carries out, whose request leaves by that extension. */
@@ -100,14 +46,30 @@ export function redactorOf(settings: Settings): Redact {
 	return settings.config.values["privacy.redact"] ? redactAll : asItIs;
 }
 
+async function systemPrompt([first = "", ...rest]: string[], redact: Redact, budget: number): Promise<string> {
+	const [opening = "", ...paragraphs] = await redact([first, ...rest]);
+	const room = budget * CHARS_PER_TOKEN * SYSTEM_SHARE - opening.length;
+	const level = Math.max(
+		SHORTEST_PARAGRAPH,
+		waterLevel(
+			paragraphs.map(({ length }) => length),
+			room,
+		),
+	);
+	return [opening, ...paragraphs.map((text) => shorten(text, level))].join("\n\n");
+}
+
 export async function converse(parts: LoopParts, run: LoopRun, job: Job): Promise<Exchange> {
 	const { memory, feed } = run;
 	const { route } = job;
 	const redact = redactorOf(parts.settings);
-	if (memory.system?.raw !== job.system || memory.system.redact !== redact) {
-		memory.system = { raw: job.system, sent: (await redact([job.system])).join(""), redact };
+	const budget = budgetOf(route, job.contextTokens);
+	const known = memory.system;
+	if (known?.raw.join() !== job.system.join() || known.redact !== redact || known.budget !== budget) {
+		memory.system = { raw: job.system, sent: await systemPrompt(job.system, redact, budget), redact, budget };
 		feed.add("system", memory.system.sent);
 	}
+	const system = memory.system?.sent ?? "";
 	const declared = JSON.stringify(
 		job.tools.map(({ name, description, parameters }) => ({
 			name,
@@ -115,50 +77,52 @@ export async function converse(parts: LoopParts, run: LoopRun, job: Job): Promis
 			parameters: parts.models.jsonSchema?.(parameters) ?? parameters,
 		})),
 	);
-	const overhead = Math.ceil((memory.system.sent.length + declared.length) / CHARS_PER_TOKEN) + 20 * job.tools.length;
-	const budget = budgetOf(route, job.contextTokens);
+	memory.overhead = Math.ceil((system.length + declared.length) / CHARS_PER_TOKEN) + 20 * job.tools.length;
+	const remedy =
+		budget < budgetOf(route)
+			? "Raise contextTokens"
+			: `The model's window of ${route.model.contextWindow} tokens is too small`;
+	const tooSmall = new Error(
+		`the request does not fit ${budget} tokens, of which its instructions and tools take ${memory.overhead}. ${remedy}`,
+	);
 
-	for (let room = budget - overhead; ; room *= REPLAY_SHARE) {
-		const tooSmall = new Error(
-			`the request does not fit ${budget} tokens, of which its instructions and tools take ${overhead}. Raise contextTokens`,
-		);
-		const { last, ...exchange } = await attempt(parts, run, job, { redact, room, tooSmall });
+	for (let room = budget - memory.overhead; ; room *= REPLAY_SHARE) {
+		const { last, headers, ...exchange } = await attempt(parts, run, job, { system, redact, room, tooSmall });
 		if (!last) return exchange;
 		const overflowed = isContextOverflow(last, route.model.contextWindow || undefined);
 		if (overflowed && parts.core.dispatch({ type: "run.overflowed", run: run.id }).verdict === "go") {
 			feed.add("event", "The request overflowed the model's window. Trying once more without history.");
 			expire(parts.core, run.plan.advisor, memory, "overflow");
-		} else if (last.stopReason === "error" || last.stopReason === "aborted") throw new ProviderError(last);
+		} else if (last.stopReason === "error" || last.stopReason === "aborted") throw new ProviderError(last, headers);
 		else if (overflowed) throw new Error("the request overflowed the model's window twice. Lower contextTokens");
-		else if (last.stopReason === "length" && !exchange.text)
-			throw new Error("the model used up its output before it answered");
+		else if (exchange.cutOff && !exchange.text) throw cutOffError();
 		else return exchange;
 	}
 }
 
 interface Limits {
+	system: string;
 	redact: Redact;
 	room: number;
 	tooSmall: Error;
 }
 
-/** `last` is the reply that ended the loop. There is none if we ended it. */
-async function attempt(
-	parts: LoopParts,
-	run: LoopRun,
-	job: Job,
-	limits: Limits,
-): Promise<Exchange & { last?: AssistantMessage }> {
-	const { memory, feed } = run;
+/** `last` is the reply that ended the loop, and `headers` came with it. There is none if we ended it. */
+type Attempt = Exchange & { last?: AssistantMessage; headers: Record<string, string> };
+
+async function attempt(parts: LoopParts, run: LoopRun, job: Job, limits: Limits): Promise<Attempt> {
+	const { memory, feed, plan } = run;
 	const { route } = job;
-	const { redact, room, tooSmall } = limits;
+	const { system, redact, room, tooSmall } = limits;
 	const chars = Math.floor(room * CHARS_PER_TOKEN);
 	if (chars < 400) throw tooSmall;
 	const added: { at: number; message: AgentMessage }[] = [];
 	let past = memory.history;
 	let sent: AgentMessage[] = [];
 	let asked: boolean[] = [];
-	/** Why `nextRequest` ended the conversation, if it did. */
+	let prefix = "";
+	let headers: Attempt["headers"] = {};
+	/** Why we ended the conversation, if we did. */
 	let halt: Error | "finished" | undefined;
 
 	async function openAfresh(): Promise<void> {
@@ -169,6 +133,21 @@ async function attempt(
 		feed.add("sent", brief);
 	}
 
+	function fitted(): Shaped | undefined {
+		const messages = withoutRereads(sent);
+		const whole = shape(system, messages, memory.bonds);
+		const size = sizeOf(whole.messages, memory.overhead);
+		if (size <= room) return whole;
+		// Cutting drops the thinking. Where there is none, the provider simply counts more for each character than we do.
+		const thinks = whole.messages.some(
+			(message) => message.role === "assistant" && message.content.some(({ type }) => type === "thinking"),
+		);
+		memory.bonds.clear();
+		const bare = shape(system, messages, memory.bonds).messages;
+		const cut = fitInto(bare, thinks ? room : (room * tokensOf(bare)) / size) ?? fitInto(bare, room);
+		return cut && shape(system, cut, memory.bonds);
+	}
+
 	async function nextRequest(own: AgentMessage[]): Promise<AgentMessage[] | undefined> {
 		const current = (): AgentMessage[] =>
 			own.flatMap((message, index) => [
@@ -177,24 +156,25 @@ async function attempt(
 			]);
 		sent = [...past, ...current()];
 		const permit = job.isDone?.() ? {} : parts.core.dispatch({ type: "run.requesting", run: run.id });
-		if (permit.verdict !== "go") halt = "finished";
-		else {
-			for (const text of await redact(job.interjections?.(permit.finalizing === true) ?? [])) {
-				added.push({ at: own.length - 1, message: userMessage(text) });
-				feed.add("sent", text);
-			}
-			const expirable = job.brief && memory.history.length > 0;
-			if (expirable && tokensOf(withoutRereads([...past, ...current()])) > room) await openAfresh();
-			sent = [...past, ...current()];
-			const request = fitInto(withoutRereads(sent), room);
-			if (request) {
-				const opening = ourText(request[past.length] as AgentMessage) ?? "";
-				asked = questions.map(({ text }) => opening.includes(text));
-				return request;
-			}
-			halt = tooSmall;
+		if (permit.verdict !== "go") {
+			halt ??= "finished";
+			return undefined;
 		}
-		return undefined;
+		for (const text of await redact(job.interjections?.(permit.finalizing === true) ?? [])) {
+			added.push({ at: own.length - 1, message: userMessage(text) });
+			feed.add("sent", text);
+		}
+		if (job.brief && memory.history.length > 0) {
+			const { messages } = shape(system, withoutRereads([...past, ...current()]), memory.bonds);
+			if (sizeOf(messages, memory.overhead) > room) await openAfresh();
+		}
+		sent = [...past, ...current()];
+		const request = fitted();
+		if (!request) halt = tooSmall;
+		prefix = request?.prefix ?? "";
+		const latest = textOf(request?.messages.findLast((message) => message.role === "user")?.content ?? "");
+		asked = questions.map(({ text }) => latest.includes(text));
+		return request?.messages;
 	}
 
 	if (past.length === 0) await openAfresh();
@@ -209,86 +189,50 @@ async function attempt(
 	const prompt = (await redact([body])).join("") + ending;
 	run.signal.throwIfAborted();
 	const replies: AssistantMessage[] = [];
+	const refusal = new AbortController();
+	const signal = AbortSignal.any([run.signal, refusal.signal]);
 	feed.add("sent", prompt);
 	await parts.models.converse({
 		model: route.model,
 		thinking: route.thinking,
-		system: memory.system?.sent ?? "",
-		tools: job.tools.map((tool) => guarded(parts, run, tool, redact)),
+		system,
+		tools: job.tools.map((tool) => guarded(parts.core, { ...run, signal }, tool, redact)),
 		prompt: userMessage(prompt),
-		cacheKey: `${parts.branch.sessionId()}-${Buffer.from(run.plan.advisor).toString("base64url")}`.slice(0, 64),
+		cacheKey: `${parts.branch.sessionId()}-${Buffer.from(plan.advisor).toString("base64url")}`.slice(0, 64),
 		cacheRetention: job.cacheRetention,
 		maxTokens: job.maxTokens,
-		signal: run.signal,
-		nextRequest,
+		automatic: !isAskedFor(plan),
+		signal,
+		nextRequest: async (own) => (signal.aborted ? undefined : nextRequest(own)),
+		onHeaders: (given) => (headers = given),
 		onEvent(event) {
-			if (run.signal.aborted || !("message" in event)) return;
+			if (event.type !== "message_update" && event.type !== "message_end") return;
 			const { message } = event;
-			if (event.type === "message_update" && message.role === "assistant") job.onProgress?.(message);
-			if (event.type !== "message_end") return;
-			if (message.role === "toolResult") feed.add("result", textOf(message.content));
-			if (message.role === "assistant" && replies.push(message)) account(parts, run, job, message);
+			const ended = event.type === "message_end";
+			if (message.role === "toolResult" && ended && !signal.aborted) feed.add("result", textOf(message.content));
+			if (message.role !== "assistant") return;
+			const excess = signal.aborted ? undefined : excessOf(message);
+			if (excess) refusal.abort(new Error(`the model's reply ${excess}, so it was not read`));
+			if (!signal.aborted && !ended) job.onProgress?.(message);
+			if (!ended) return;
+			if (!signal.aborted) show(feed, message);
+			replies.push(message);
+			memory.bonds.add(bondOf(prefix, message));
+			account(parts, run, job, message);
 		},
 	});
-	run.signal.throwIfAborted();
+	signal.throwIfAborted();
 
 	if (halt instanceof Error) throw halt;
 	const text = replies.map((reply) => textOf(reply.content).trim()).findLast(Boolean) ?? "";
 	const last = halt ? undefined : replies.at(-1);
 	const shortened = body.length < whole.map((block) => block.text).join("\n").length;
-	return { text, last, shortened, asked, history: last ? [...sent, last] : sent };
+	const cutOff = replies.at(-1)?.stopReason === "length";
+	const hollow = replies.length > 0 && replies.every(isHollow);
+	return { text, last, headers, shortened, cutOff, hollow, asked, history: last ? [...sent, last] : sent };
 }
 
 /** As many of the blocks as fit uncut, each after an empty line. */
 function wholeWithin(blocks: Rendered[], chars: number): string {
 	return blocks.reduce((kept, { text }) => (kept.length + text.length + 2 > chars ? kept : `${kept}\n\n${text}`), "");
-}
-
-function account(parts: LoopParts, run: LoopRun, { tools }: Job, reply: AssistantMessage): void {
-	const { memory, feed } = run;
-	const calls = reply.content.filter((block) => block.type === "toolCall");
-	for (const block of reply.content) {
-		if (block.type === "toolCall") feed.add("call", `${block.name} ${JSON.stringify(block.arguments)}`);
-		else if (block.type === "text") feed.add("said", block.text);
-		else if (block.type === "thinking") feed.add("thought", block.thinking);
-	}
-	const usage = toUsage(reply.usage);
-	memory.requests++;
-	memory.toolCalls += calls.length;
-	memory.lastRequestAt = Date.now();
-	memory.reportedTokens = usage.input + usage.cacheRead + usage.cacheWrite;
-	const investigates = calls.some((call) => tools.find((tool) => tool.name === call.name)?.investigates);
-	const { advisor } = run.plan;
-	parts.core.dispatch({ type: "run.responded", run: run.id, advisor, usage, toolCalls: calls.length, investigates });
-	if (memory.reportedTokens + usage.output > 0) parts.models.recordUsage(advisor, reply);
-}
-
-function guarded(parts: LoopParts, run: LoopRun, tool: Tool, redact: Redact): AgentTool {
-	const { name, description, parameters } = tool;
-	const outbound = (text: string): Promise<string> =>
-		compose(
-			[{ texts: [text], render: ([clean = ""]) => clean, keep: true }],
-			redact,
-			tool.resultChars ?? LONGEST_RESULT_CHARS,
-		);
-	return {
-		name,
-		label: name,
-		description,
-		parameters,
-		prepareArguments: withoutNulls,
-		async execute(_call, args) {
-			if (tool.investigates && parts.core.dispatch({ type: "run.investigating", run: run.id }).verdict !== "go") {
-				throw new Error("No investigating rounds are left. Conclude with what you have.");
-			}
-			try {
-				return {
-					content: [{ type: "text", text: await outbound(await tool.run(args as never, run.signal)) }],
-					details: {},
-				};
-			} catch (error) {
-				throw new Error(await outbound(messageOf(error)));
-			}
-		},
-	};
 }

@@ -8,14 +8,20 @@ import type { Lens } from "../transcript/digest.ts";
 export interface Memory {
 	/** The last entry of the branch that it has reviewed or passed over. */
 	cursor: string | null;
+	/** The last entry that its latest run took on, whether or not that run completed. */
+	attempted?: string | null;
 	/** Its completed exchanges, already redacted. Each request starts with them, which keeps the provider's cache warm. */
 	history: AgentMessage[];
 	/** The build and model that the history belongs to. */
 	owner: string;
 	/** Kept for as long as its build, since the patterns of protected paths are slow to compile. */
 	lens?: Lens & { build: string };
-	/** The system prompt before and after redaction, and the redactor that was in force. */
-	system?: { raw: string; sent: string; redact: Redact };
+	/** The system prompt before and after redaction, and the redactor and budget that were in force. */
+	system?: { raw: string[]; sent: string; redact: Redact; budget: number };
+	/** The estimated tokens of the system prompt and tools. */
+	overhead: number;
+	/** Which request each reply in the history answered. See `request.ts`. */
+	bonds: Set<string>;
 	/** The provider's own count of the last request, cached tokens included. */
 	reportedTokens: number;
 	lastRequestAt: number;
@@ -32,6 +38,8 @@ export function createMemory(): Memory {
 		cursor: null,
 		history: [],
 		owner: "",
+		overhead: 0,
+		bonds: new Set(),
 		reportedTokens: 0,
 		lastRequestAt: 0,
 		requests: 0,
@@ -43,5 +51,6 @@ export function createMemory(): Memory {
 export function expire(core: Core, advisor: string, memory: Memory, reason: ExpiryReason): void {
 	if (memory.history.length > 0) core.dispatch({ type: "history.expired", advisor, reason });
 	memory.history = [];
+	memory.bonds.clear();
 	memory.reportedTokens = 0;
 }

@@ -12,6 +12,19 @@ export function tokensOf(messages: AgentMessage[]): number {
 	return messages.reduce((sum, message) => sum + estimateTokens(message), 0);
 }
 
+/**
+ * The larger of our estimate and the provider's own count at its latest reply, less the `overhead` of the system prompt
+ * and tools. The provider bills retained thinking in full, while we see only a summary of it or nothing.
+ */
+export function sizeOf(messages: AgentMessage[], overhead: number): number {
+	const counts = messages.map((message) => {
+		const usage = message.role === "assistant" ? message.usage : undefined;
+		return usage ? usage.input + usage.cacheRead + usage.cacheWrite + usage.output : 0;
+	});
+	const latest = counts.findLastIndex((tokens) => tokens > 0);
+	return Math.max(tokensOf(messages), (counts[latest] ?? 0) - overhead + tokensOf(messages.slice(latest + 1)));
+}
+
 /** What we wrote into the conversation, as opposed to what the model did. */
 export function ourText(message: AgentMessage): string | undefined {
 	return message.role === "user" || message.role === "toolResult" ? textOf(message.content) : undefined;

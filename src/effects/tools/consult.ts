@@ -8,7 +8,7 @@ import { consultRouteOf } from "../advisors/consult-route.ts";
 import type { RoleRequest } from "../advisors/role/assignment.ts";
 import type { Ending } from "../advisors/runs.ts";
 import { textOf } from "../base/text.ts";
-import { type Route, splitLevel } from "../config/routes.ts";
+import { modelsFor, type Route, splitLevel } from "../config/routes.ts";
 import { refuseIfSealed } from "../config/sealed.ts";
 import type { ToolParts } from "./parts.ts";
 import { PARAMETERS, runRole } from "./roles.ts";
@@ -38,7 +38,7 @@ async function consultOnBranch(
 			onUpdate?.(result(textOf(partial.content) || `${model} is thinking…`));
 		},
 	};
-	const plan = { ...consultPlan(parts.core.view().world.policy), model: route.id };
+	const plan = { ...consultPlan(parts.core.view().world.policy), fallbacks: undefined, ...modelsFor(route) };
 	const run = parts.runs.request({ type: "run.requested", plan }, consultation);
 	const { promise, resolve } = Promise.withResolvers<Ending>();
 	const stop = parts.runs.subscribe((ending, id) => id === run && resolve(ending));

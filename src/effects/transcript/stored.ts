@@ -75,6 +75,7 @@ const PLAN: Shape<RunPlan> = {
 	spareRequests: amount,
 	timeoutMs: amount,
 	report: oneOf(undefined),
+	fallbacks: maybe((value) => Array.isArray(value) && value.every(text)),
 	background: maybe(flag),
 	task: maybe(text),
 	artifacts: maybe(text),

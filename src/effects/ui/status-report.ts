@@ -87,7 +87,7 @@ export function statusReport(parts: Needs): string {
 		),
 		...(consultRoute
 			? [
-					`consults: ${consultRoute.id} · on done: ${showValue(values["consult.onDone"])} · when stuck: ${stuck} · timeout ${values["consult.timeoutMs"] / 1000} s`,
+					`consults: ${[consultRoute, ...(consultRoute.fallbacks ?? [])].map(({ id }) => id).join(", then ")} · on done: ${showValue(values["consult.onDone"])} · when stuck: ${stuck} · timeout ${values["consult.timeoutMs"] / 1000} s`,
 					`  ${describeUsage(usageOf(view.usage, CONSULTANT))}`,
 				]
 			: ["consults: no model chosen"]),

@@ -44,13 +44,16 @@ const SEGMENT_TEXTS: Record<(typeof SEGMENTS)[number], (view: View, values: Valu
 	thinking: (view) => distinct(routesOf(view).flatMap(({ level }) => (level === "off" ? [] : level))),
 	activity(view) {
 		const phases = view.watchers.map(({ phase }) => phase);
+		const retrying = view.watchers.find(({ phase }) => phase === "retrying");
 		const reviews = sum(view, (watcher) => watcher.reviews);
 		const unseen = Math.max(0, ...view.watchers.map((watcher) => watcher.unseen));
 		const held = view.underway.filter((note) => note.place === "held").length;
 		const parts = [
 			view.primaryWaits
 				? "agent waits for review"
-				: phases.find((phase) => phase === "reviewing" || phase === "retrying"),
+				: phases.includes("reviewing")
+					? "reviewing"
+					: retrying && `retrying after ${Math.ceil(retrying.retryMs / 1000)} s`,
 			view.runs.some(({ plan }) => plan.purpose === "consult") && "consulting",
 			reviews > 0 && count(reviews, "review"),
 			unseen > 0 && `${unseen} pending`,

@@ -4,7 +4,7 @@ import type { Place, Reply, Verdict } from "../../../machines/effects.ts";
 import type { AdvisorToolEvent } from "../../../machines/events.ts";
 import { SEVERITIES, type Severity } from "../../../machines/vocabulary.ts";
 import { count, cut, oneLine } from "../../base/text.ts";
-import type { Tool } from "../../model/loop.ts";
+import type { Tool } from "../../model/job.ts";
 import type { Run } from "../kind.ts";
 import type { WatcherParts } from "../watcher.ts";
 import { toDraft } from "../watcher.ts";

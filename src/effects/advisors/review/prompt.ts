@@ -19,7 +19,11 @@ A note makes one point in a few sentences: what is wrong, the file and line, and
 ${DATA}`;
 }
 
-export function reviewPrompt({ values, instructions, tools }: Advisor, model: HostModel, files: ContextFile[]): string {
+export function reviewPrompt(
+	{ values, instructions, tools }: Advisor,
+	model: HostModel,
+	files: ContextFile[],
+): string[] {
 	const opening = values.systemPrompt || watching(tools.some((tool) => LOOKING.has(tool)));
-	return [opening, ...calibration(values), ...standing(instructions, files, model)].join("\n\n");
+	return [opening, ...calibration(values), ...standing(instructions, files, model)];
 }

@@ -3,9 +3,10 @@
 import type { ExpiryReason } from "../../../machines/vocabulary.ts";
 import { cut } from "../../base/text.ts";
 import { buildOf } from "../../config/to-core.ts";
+import { cutOffError } from "../../model/failure.ts";
 import { converse } from "../../model/loop.ts";
 import { expire, type Memory } from "../../model/memory.ts";
-import { tokensOf } from "../../model/window.ts";
+import { sizeOf } from "../../model/window.ts";
 import { type Block, inert } from "../../transcript/blocks.ts";
 import { brief, settledNote } from "../../transcript/brief.ts";
 import type { Run, RunKind, RunResult } from "../kind.ts";
@@ -25,12 +26,13 @@ const CACHE_LIFE_MS = { short: 300_000, long: 3_600_000, none: Number.POSITIVE_I
 
 /** Why history should expire before the ceiling forces it, if it should. */
 function staleness(memory: Memory, { advisor: { values }, entries, job }: Batch): ExpiryReason | undefined {
-	const tokens = tokensOf(memory.history);
+	const tokens = sizeOf(memory.history, memory.overhead);
 	const limit = (job.route.model.contextWindow * values["context.compactAtPercent"]) / 100;
 	if (limit > 0 && memory.reportedTokens >= limit) return "nearWindow";
 	const prompted = entries.some((entry) => entry.type === "message" && entry.message.role === "user");
 	if (prompted && tokens > STALE_AT_PROMPT_TOKENS) return "newPrompt";
-	const cold = Date.now() - memory.lastRequestAt > CACHE_LIFE_MS[values.cacheRetention];
+	const retention = job.cacheRetention ?? (process.env.PI_CACHE_RETENTION === "long" ? "long" : "short");
+	const cold = Date.now() - memory.lastRequestAt > CACHE_LIFE_MS[retention];
 	return cold && tokens > STALE_WHEN_COLD_TOKENS ? "coldCache" : undefined;
 }
 
@@ -55,7 +57,7 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 	const mayStop = advisor.tools.includes("request_stop");
 	const held = run.pending.filter((note) => note.awaitsReconfirm);
 	const continuing = memory.history.length > 0;
-	const { text, history, asked } = await converse(parts, run, {
+	const { text, history, asked, cutOff, hollow } = await converse(parts, run, {
 		...job,
 		// Context files are read when the conversation opens. Changing them under a history would only break its cache.
 		system: (continuing && memory.system?.raw) || reviewPrompt(advisor, job.route.model, project.contextFiles()),
@@ -74,9 +76,11 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 		brief: (chars) => brief(branch, batch.from, core.view().world.closed, chars),
 		contextTokens: advisor.values.contextTokens,
 	});
+	if (cutOff) throw cutOffError();
 	return {
 		text,
-		unshown: held.filter((_, index) => !asked[index]).map(({ id }) => id),
+		hollow,
+		unshown: held.filter((_, index) => hollow || !asked[index]).map(({ id }) => id),
 		remember: { cursor: batch.to, history, lastReviewAt: Date.now(), lastDismissal: dismissed.at(-1)?.id },
 	};
 }

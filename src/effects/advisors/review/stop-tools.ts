@@ -2,7 +2,7 @@
 import { Type } from "typebox";
 import { protectedBy } from "../../base/protected.ts";
 import { cut, oneLine } from "../../base/text.ts";
-import type { Tool } from "../../model/loop.ts";
+import type { Tool } from "../../model/job.ts";
 import { findLast } from "../../transcript/branch.ts";
 import { callsIn, shownArguments } from "../../transcript/digest.ts";
 import { exposureOf } from "../../transcript/exposure.ts";

@@ -2,7 +2,7 @@ import type { ModeChoice, Tier } from "../../../machines/vocabulary.ts";
 import { messageOf } from "../../base/text.ts";
 import { BUILT_IN, loadBuiltInAgent, type RoleCard } from "../../config/roles/card.ts";
 import { isShipped, PARENT, type RoleRoute, type RouteSet, readRouteSet, routeFor } from "../../config/roles/tiers.ts";
-import { catalogOf, findRoutes, type Route } from "../../config/routes.ts";
+import { catalogOf, chainOf, findRoutes, type Route } from "../../config/routes.ts";
 import { saveJson } from "../../config/save.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Ports } from "../../ports.ts";
@@ -42,7 +42,7 @@ export function createPlacer(parts: PlacingParts, providers: RuntimeProviders): 
 			const causes = selector ? [] : ["none is set"];
 			// The user never chose a shipped default, so a model that merely resembles it will not do.
 			const catalog = { ...catalogOf(parts.models, isShipped(selector)), thinking: thinkingLevel ?? "medium" };
-			const [route] = selector
+			const routes = selector
 				? findRoutes(
 						selector,
 						catalog,
@@ -50,6 +50,7 @@ export function createPlacer(parts: PlacingParts, providers: RuntimeProviders): 
 						(cause) => causes.push(cause),
 					)
 				: [];
+			const route = chainOf(routes);
 			if (route) return route;
 			const key = `${profile ? `profiles.${profile}.` : ""}${role === PARENT ? "parentModel" : `agents.${role}.model`}`;
 			throw new Error(

@@ -3,12 +3,13 @@ import { Type } from "typebox";
 import { addUsage } from "../../../machines/ledger.ts";
 import { printable } from "../../base/text.ts";
 import type { Route } from "../../config/routes.ts";
-import type { LoopParts } from "../../model/loop.ts";
-import { converse, redactorOf, type Tool } from "../../model/loop.ts";
+import { linkOf } from "../../config/routes.ts";
+import type { LoopParts, Tool } from "../../model/job.ts";
+import { converse, redactorOf } from "../../model/loop.ts";
 import { redactFields } from "../../model/redact.ts";
 import type { Ports } from "../../ports.ts";
 import { type Block, literal, type Redact, tagged } from "../../transcript/blocks.ts";
-import { standing } from "../instructions.ts";
+import { CUT_OFF, standing } from "../instructions.ts";
 import type { Assessment, Run, RunKind, RunResult } from "../kind.ts";
 import { projectTools } from "../project-tools.ts";
 import type { Assignment } from "./assignment.ts";
@@ -70,16 +71,16 @@ async function runHere(parts: Needs, run: TaskRun, route: Route, opening: Block[
 		},
 	});
 	const files = root === parts.settings.config.root ? parts.project.contextFiles() : [];
-	const system =
-		memory.system?.raw ??
-		[card.systemPrompt, ...(card.output === "schema" ? [SUBMIT] : []), ...standing([], files, route.model)].join(
-			"\n\n",
-		);
+	const system = memory.system?.raw ?? [
+		card.systemPrompt,
+		...(card.output === "schema" ? [SUBMIT] : []),
+		...standing([], files, route.model),
+	];
 
 	// A message may come while the last reply is being written, and then takes one more exchange.
 	for (let prompt = opening; prompt.length > 0 || messages.length > 0; prompt = []) {
 		submitted = undefined;
-		const { text, history, shortened } = await converse(parts, run, {
+		const { text, history, shortened, cutOff } = await converse(parts, run, {
 			route,
 			system,
 			prompt: [...prompt, ...messages.splice(0).map((message) => tagged("task", message))],
@@ -93,7 +94,7 @@ async function runHere(parts: Needs, run: TaskRun, route: Route, opening: Block[
 		});
 		memory.history = history;
 		result.truncated ||= shortened;
-		if (text || submitted) Object.assign(result, answer(text, submitted));
+		if (text || submitted) Object.assign(result, answer(cutOff ? `${text}\n\n${CUT_OFF}` : text, submitted));
 		if (submitted) feed.add("said", result.text);
 	}
 	return result;
@@ -185,7 +186,7 @@ async function performTask(parts: Needs, run: TaskRun): Promise<RunResult> {
 	const opening = context ? [literal(context.text), { ...tagged("task", request.task), keep: true }] : [];
 	const outcome = provider
 		? await runElsewhere(parts, run, provider, redact, context?.text ?? "")
-		: route && (await runHere(parts, run, route, opening));
+		: route && (await runHere(parts, run, linkOf(route, run.plan), opening));
 	const { text, ...said } = outcome ?? { text: "" };
 	const assessment = { ...said, truncated: said.truncated || context?.truncated };
 	if (text) return { text, assessment };

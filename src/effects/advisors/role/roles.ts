@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { addUsage } from "../../../machines/ledger.ts";
 import type { RunPlan, Task } from "../../../machines/vocabulary.ts";
+import { modelsFor } from "../../config/routes.ts";
 import { redactorOf } from "../../model/loop.ts";
 import { redactFields } from "../../model/redact.ts";
 import type { Commit } from "../../ports.ts";
@@ -109,6 +110,7 @@ export function createRoles(parts: AssigningParts & PlacingParts & { runs: Runs 
 				artifacts,
 				background: request.background,
 				model: route?.id ?? [settings.runtime?.provider, settings.runtime?.target].filter(Boolean).join("/"),
+				...(route && !assignment.provider && modelsFor(route)),
 				rounds: card.maxTurns,
 				spareRequests: card.finalizeTurns,
 				timeoutMs: card.timeoutMs,

@@ -15,6 +15,8 @@ export async function converseOnOmp(ctx: OmpContext, conversation: Conversation)
 	// An empty reply is silence. The host would ask, and charge, twice more.
 	const limits = {
 		acceptEmptyResponse: true,
+		onResponse: ({ headers }: { headers: Record<string, string> }) => conversation.onHeaders(headers),
+		...(conversation.automatic && { initiatorOverride: "agent" }),
 		...(cacheRetention && { cacheRetention }),
 		...(maxTokens && { maxTokens }),
 	};

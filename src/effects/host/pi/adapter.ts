@@ -12,6 +12,7 @@ import type { Host, Lifecycle } from "../host.ts";
 import { branchOf, modelsOf, primaryOf, projectOf } from "../shared-ports.ts";
 import { converseOnPi } from "./agent.ts";
 import { watchEmptyEnter } from "./editor.ts";
+import { followRequestSettings } from "./request-settings.ts";
 import { followTurns } from "./turns.ts";
 
 export const CARD_ENTRY = "pi-advisor:card";
@@ -20,6 +21,7 @@ export function createPiHost(pi: ExtensionAPI): Host {
 	/** Only the `input` event says who wrote a prompt, and it comes before the events that act on it. */
 	const input = { source: "interactive" };
 	const bridge = createBridge(pi, () => input.source === "extension");
+	const settingsFor = followRequestSettings(pi, bridge);
 	const cacheKeys = new Set<string>();
 	const agentDir = sdk.getAgentDir();
 
@@ -89,7 +91,11 @@ export function createPiHost(pi: ExtensionAPI): Host {
 			converse(conversation) {
 				cacheKeys.add(conversation.cacheKey);
 				const registry = bridge.ctx.modelRegistry;
-				return converseOnPi((...request) => registry.streamSimple(...request), conversation);
+				return converseOnPi(
+					(...request) => registry.streamSimple(...request),
+					conversation,
+					settingsFor(conversation.model),
+				);
 			},
 		},
 

@@ -2,7 +2,7 @@
 
 import type { Consultation } from "../../advisors/consult.ts";
 import { consultRouteOf } from "../../advisors/consult-route.ts";
-import { splitLevel } from "../../config/routes.ts";
+import { modelsFor, splitLevel } from "../../config/routes.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { type Command, firstOnly } from "./command.ts";
 import { save } from "./setters.ts";
@@ -25,7 +25,7 @@ async function start(
 			`No consult model is chosen, so nothing was sent. Choose one that may read this whole session: /${parts.platform.command} model consult`,
 		);
 	}
-	const asked = { type: "user.askedForConsult", model: route.id, destination, hostIdle: ctx.isIdle() } as const;
+	const asked = { type: "user.askedForConsult", ...modelsFor(route), destination, hostIdle: ctx.isIdle() } as const;
 	parts.runs.request(asked, { ...consultation, route });
 	return `Asking ${splitLevel(route.id).name}…`;
 }
