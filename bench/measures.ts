@@ -12,12 +12,20 @@ export function median(values: number[]): number {
 	return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }
 
-/** Four bytes are a token. Those that repeat the start of the request before count 0.1, and the rest 1.25. */
-export function billedTokens(requests: Request[]): number {
+/**
+ * Four bytes are a token. Those that repeat the start of the request before count 0.1, and the rest 1.25. A request
+ * under `shortestCached` tokens is not cached, and counts 1.
+ */
+export function billedTokens(requests: Request[], shortestCached = 0): number {
 	let previous = Buffer.alloc(0);
 	let billed = 0;
 	for (const { body } of requests) {
 		const bytes = Buffer.from(JSON.stringify(body.tools) + JSON.stringify(body.messages));
+		if (bytes.length / 4 < shortestCached) {
+			billed += bytes.length / 4;
+			previous = Buffer.alloc(0);
+			continue;
+		}
 		let shared = 0;
 		while (shared < previous.length && bytes[shared] === previous[shared]) shared++;
 		billed += (shared * 0.1 + (bytes.length - shared) * 1.25) / 4;

@@ -9,10 +9,8 @@ const START_UP_PAIRS = 21;
 const CPU_PAIRS = 9;
 const RESTORES = 7;
 
-function print(name: string, figure: string, target = "", met?: boolean): void {
-	console.log(
-		`${name.padEnd(30)}${figure.padEnd(42)}${target.padEnd(16)}${met === undefined ? "" : met ? "met" : "MISSED"}`.trimEnd(),
-	);
+function print(name: string, figure: string): void {
+	console.log(`${name.padEnd(36)}${figure}`);
 }
 
 function spread(ms: number[]): string {
@@ -25,10 +23,11 @@ async function cost(recording: Recording): Promise<void> {
 	const { prompts, edits } = coverage(recording, requests);
 	const { chars, matches } = await redactions(recording);
 	print("Turns, advisor requests", `${readings.at(-1)?.turns}, ${requests.length}`);
-	print("Billed input tokens", `${Math.round(billed / 1000)}k`, "≤ 250k", billed <= 250_000);
-	print("Prompts seen", prompts.join(" of "), "all", prompts[0] === prompts[1]);
-	print("Edits seen whole", edits.join(" of "), "≥ 95%", edits[0] >= 0.95 * edits[1]);
-	print("Waits of the primary", String(waits), "0", waits === 0);
+	print("Billed input tokens", `${Math.round(billed / 1000)}k`);
+	print("  if under 4,096 is not cached", `${Math.round(billedTokens(requests, 4096) / 1000)}k`);
+	print("Prompts seen", prompts.join(" of "));
+	print("Edits seen whole", edits.join(" of "));
+	print("Waits of the primary", String(waits));
 	print("Redactions", `${matches.length} in ${Math.round(chars / 1000)}k characters`);
 	for (const match of matches.slice(0, 20)) console.log(`  ${JSON.stringify(match)}`);
 }
@@ -48,18 +47,13 @@ async function cpu(recording: Recording): Promise<void> {
 		added.push(ours.all - bare.all);
 		onMain.push(ours.main - bare.main);
 	}
-	print("Added CPU a turn", spread(added), "≤ 5 ms", median(added) <= 5);
+	print("Added CPU a turn", spread(added));
 	print("  of that on the main thread", spread(onMain));
 }
 
 async function start(): Promise<void> {
 	const { ratio, bareMs, oursMs } = await startUp(START_UP_PAIRS);
-	print(
-		"Warm start-up",
-		`${ratio.toFixed(2)}× (${Math.round(oursMs)} ms, bare ${Math.round(bareMs)} ms)`,
-		"≤ 1.15×",
-		ratio <= 1.15,
-	);
+	print("Warm start-up", `${ratio.toFixed(2)}× (${Math.round(oursMs)} ms, bare ${Math.round(bareMs)} ms)`);
 }
 
 async function long(recording: Recording): Promise<void> {
@@ -74,20 +68,10 @@ async function long(recording: Recording): Promise<void> {
 	);
 	const restores = await restoreMs(ours.sessionText, RESTORES);
 	const share = ourShare(ours.sessionText);
-	print(
-		"At 10×: our time a turn",
-		`${early.toFixed(2)} ms, then ${late.toFixed(2)} ms`,
-		"flat (≤ 1.25×)",
-		late <= 1.25 * early,
-	);
-	print(
-		"At 10×: our heap",
-		`${small.toFixed(1)} MB, then ${large.toFixed(1)} MB`,
-		"flat (≤ 1.25×)",
-		large <= 1.25 * small,
-	);
-	print("At 10×: restore", spread(restores), "< 50 ms", median(restores) < 50);
-	print("At 10×: share of the file", `${(100 * share).toFixed(1)}%`, "< 10%", share < 0.1);
+	print("At 10×: our time a turn", `${early.toFixed(2)} ms, then ${late.toFixed(2)} ms`);
+	print("At 10×: our heap", `${small.toFixed(1)} MB, then ${large.toFixed(1)} MB`);
+	print("At 10×: restore", spread(restores));
+	print("At 10×: share of the file", `${(100 * share).toFixed(1)}%`);
 }
 
 const PARTS = new Map(Object.entries({ cost, cpu, start, long }));

@@ -5,8 +5,8 @@ import { CONSULTANT, type Destination, type Policy, type RunPlan } from "./vocab
 
 export interface ConsultContext {
 	errors: number;
+	/** How long the loop was at the last consult about it. */
 	repeats: number;
-	signature: string;
 }
 
 /** A consult has no tools, so it is one request, and one more if that overflowed. */
@@ -40,8 +40,12 @@ function consult(report: Destination) {
 	});
 }
 
-const restartCount = edit<ConsultContext, Signal>((streak) =>
-	Object.assign(streak, { errors: 0, repeats: 0, signature: "" }),
+function repeatsIn(event: Signal): number {
+	return (event.type === "turn.ended" && event.repeats) || 0;
+}
+
+const restartCount = edit<ConsultContext, Signal>((streak, event) =>
+	Object.assign(streak, { errors: 0, repeats: repeatsIn(event) }),
 );
 
 export const autoConsult = chart<ConsultContext>()
@@ -61,7 +65,9 @@ export const autoConsult = chart<ConsultContext>()
 				if (event.type === "turn.ended" && event.outcome === "aborted") return false;
 				const { whenStuck } = world.policy.consult;
 				// One call is not yet a repetition.
-				const streak = context.errors >= whenStuck || context.repeats >= Math.max(whenStuck, 2);
+				const looping =
+					repeatsIn(event) - (repeatsIn(event) > context.repeats ? context.repeats : 0) >= Math.max(whenStuck, 2);
+				const streak = context.errors >= whenStuck || looping;
 				return whenStuck > 0 && streak && mayConsult(world);
 			},
 		},
@@ -96,11 +102,7 @@ export const autoConsult = chart<ConsultContext>()
 				on: {
 					"tool.ended": {
 						guard: "watchesForStuck",
-						actions: edit((streak, { failed, signature }) => {
-							streak.errors = failed ? streak.errors + 1 : 0;
-							streak.repeats = signature === streak.signature ? streak.repeats + 1 : 1;
-							streak.signature = signature;
-						}),
+						actions: edit((streak, { failed }) => (streak.errors = failed ? streak.errors + 1 : 0)),
 					},
 					// At the end of the turn the calls and their results are on the branch for the consultant to read.
 					"turn.ended": { guard: "stuck", actions: [restartCount, consult("stuck")] },

@@ -14,6 +14,7 @@ import type {
 	Policy,
 	RunPlan,
 	Task,
+	TurnAssessment,
 	Usage,
 } from "./vocabulary.ts";
 
@@ -34,9 +35,13 @@ export type HostEvent =
 	| { type: "turn.started" }
 	| { type: "message.seen"; from: "user" | "primary" }
 	| { type: "tool.started"; call: string; tool: string }
-	/** `signature` is a hash of the tool's name and arguments. */
-	| { type: "tool.ended"; call: string; failed: boolean; signature: string }
-	| { type: "turn.ended"; outcome: "completed" | "aborted" | "error"; final: boolean; toolFailed: boolean }
+	| { type: "tool.ended"; call: string; failed: boolean }
+	| ({
+			type: "turn.ended";
+			outcome: "completed" | "aborted" | "error";
+			final: boolean;
+			toolFailed: boolean;
+	  } & TurnAssessment)
 	/** The host can take a message now. The answer is in the reply. */
 	| { type: "boundary.reached"; final: boolean }
 	| { type: "primary.aborted" }

@@ -39,10 +39,16 @@ export const reviewCycle = chart<ReviewContext>()
 			watching: ({ event }) => event.world.watching,
 			notWatching: ({ event }) => !event.world.watching,
 			dueAndAble: ({ context, event }) => watcherOf(event.world, context.spec.id)?.reviewing === true,
-			cadenceReached: (cycle) => on("turn_end")(cycle) && cycle.context.unseen >= cycle.context.spec.maxBehind,
+			cadenceReached: (cycle) =>
+				on("turn_end")(cycle) &&
+				cycle.context.unseen - (cycle.context.unseenReads ?? 0) >= cycle.context.spec.maxBehind,
 			holdsNote: ({ context, event }) =>
 				context.unseen > 0 &&
 				event.world.notes.some((note) => note.advisor === context.spec.id && note.place === "held"),
+			signalled: (cycle) =>
+				on("turn_end")(cycle) && cycle.event.type === "turn.ended" && Boolean(cycle.event.signals?.length),
+			onlyRead: ({ context, event }) =>
+				event.type === "turn.ended" && event.onlyRead === true && !context.spec.reviewReads,
 			onTurnEnd: on("turn_end"),
 			onSettled: on("agent_settled"),
 			onToolResult: on("tool_result"),
@@ -107,14 +113,21 @@ export const reviewCycle = chart<ReviewContext>()
 						on: {
 							"run.created": ".empty",
 							"run.failed": [{ guard: "givesUp", target: ".empty" }, { target: ".due" }],
-							"turn.ended": { guard: "onToolError", target: ".due" },
+							"turn.ended": [
+								{ guard: "signalled", target: ".due" },
+								{ guard: "onToolError", target: ".due" },
+							],
 							"tool.ended": { guard: "onToolResult", target: ".due" },
 							"message.seen": { guard: "onInput", target: ".due" },
 						},
 						states: {
 							empty: {
 								on: {
-									"turn.ended": [{ guard: "onToolError", target: "due" }, { target: "gathering" }],
+									"turn.ended": [
+										{ guard: "signalled", target: "due" },
+										{ guard: "onToolError", target: "due" },
+										{ target: "gathering" },
+									],
 									"message.seen": [{ guard: "onInput", target: "due" }, { target: "gathering" }],
 									"user.askedForReview": { target: "due", actions: cursor("rewind") },
 									"run.abandoned": { guard: "hadBatch", target: "due" },
@@ -157,7 +170,9 @@ export const reviewCycle = chart<ReviewContext>()
 							reviewing: {
 								on: {
 									"run.created": {
-										actions: edit((cycle, { run }) => Object.assign(cycle, { run, inReview: cycle.unseen, unseen: 0 })),
+										actions: edit((cycle, { run }) =>
+											Object.assign(cycle, { run, inReview: cycle.unseen, unseen: 0, unseenReads: 0 }),
+										),
 									},
 									"run.completed": {
 										target: "idle",
@@ -282,7 +297,15 @@ export const reviewCycle = chart<ReviewContext>()
 					},
 					log: {
 						on: {
-							"turn.ended": { actions: edit((cycle) => cycle.unseen++) },
+							"turn.ended": [
+								{
+									guard: "onlyRead",
+									actions: edit((cycle) =>
+										Object.assign(cycle, { unseen: cycle.unseen + 1, unseenReads: (cycle.unseenReads ?? 0) + 1 }),
+									),
+								},
+								{ actions: edit((cycle) => cycle.unseen++) },
+							],
 							"run.failed": {
 								guard: "newCause",
 								actions: [sayFailed, logFailure, edit((cycle, event) => (cycle.failure = event.failure))],

@@ -16,6 +16,8 @@ export interface ReviewContext {
 	/** Turns that no review has taken, and turns in the review in flight. */
 	unseen: number;
 	inReview: number;
+	/** Those of the unseen turns that only read, and so do not bring a review nearer. */
+	unseenReads?: number;
 	run?: string;
 	/** Position in the fallback chain. */
 	modelIndex: number;
@@ -68,7 +70,7 @@ export function cursor(move: CursorMove) {
 
 export const cancelReview = tell(({ context }: Cycle) => ({ type: "run.cancelled", run: context.run ?? "" }));
 export const forgetTurns = edit<ReviewContext, Signal>((cycle) =>
-	Object.assign(cycle, { unseen: 0, inReview: 0, refusals: 0, run: undefined }),
+	Object.assign(cycle, { unseen: 0, unseenReads: 0, inReview: 0, refusals: 0, run: undefined }),
 );
 export const keepBatch = edit<ReviewContext, Signal>((cycle) => {
 	cycle.unseen += cycle.inReview;

@@ -91,8 +91,11 @@ export const run = chart<RunContext>()
 			wouldLiftStop: ({ context: { plan } }) => plan.report === "pipe" || plan.report === "steer",
 			tiedToBranch: ({ context }) => context.plan.purpose !== "role",
 			// Once a role has called a tool, starting over could do the same thing twice.
-			hasFallback: ({ context, event }) =>
-				Boolean(context.plan.fallbacks?.length) && context.toolCalls === 0 && !event.world.overBudget,
+			hasFallback: ({ context: { plan, toolCalls }, event: { world } }) =>
+				Boolean(plan.fallbacks?.length) &&
+				toolCalls === 0 &&
+				!world.overBudget &&
+				(world.policy.consult.model !== null || (plan.report !== "done" && plan.report !== "stuck")),
 			nobodyElseReports: ({ context }) => context.plan.report !== undefined,
 		},
 		delays: { timeout: ({ context }) => context.plan.timeoutMs },

@@ -63,7 +63,7 @@ export function initialState(): State {
 		["admission", {}],
 		["mode", { tier: null, profile: null }],
 		["catch-up-backoff", { timeouts: 0 }],
-		["auto-consult", { errors: 0, repeats: 0, signature: "" }],
+		["auto-consult", { errors: 0, repeats: 0 }],
 	];
 	const instances = singletons.map(([chart, context]) => [chart, spawn(chart, chart, {}, context)] as const);
 	return { instances: Object.fromEntries(instances), ledger: EMPTY_LEDGER };

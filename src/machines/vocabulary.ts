@@ -6,6 +6,20 @@ export type Severity = (typeof SEVERITIES)[number];
 export const TRIGGERS = ["turn_end", "agent_settled", "tool_error", "tool_result", "mid_pause", "input"] as const;
 export type Trigger = (typeof TRIGGERS)[number];
 
+/** What can be seen in the agent's work without a model, and makes a review due at once. */
+export const SIGNAL_NAMES = ["loop", "weakenedTest"] as const;
+export type SignalName = (typeof SIGNAL_NAMES)[number];
+
+/** What the transcript says of a turn. */
+export interface TurnAssessment {
+	/** It had calls, and they only read or searched. */
+	onlyRead?: boolean;
+	/** The signals whose episode began in it. */
+	signals?: SignalName[];
+	/** How often its last call has now given the same result. */
+	repeats?: number;
+}
+
 export function rank(severity: Severity): number {
 	return SEVERITIES.indexOf(severity);
 }
@@ -73,6 +87,8 @@ export interface AdvisorSpec {
 	models: string[];
 	triggers: Trigger[];
 	maxBehind: number;
+	/** Whether turns that only read count toward `maxBehind`. */
+	reviewReads: boolean;
 	flushTimeoutMs: number;
 	midPauseMs: number;
 	maxToolRounds: number;

@@ -1,4 +1,5 @@
 import { keepBacklog } from "../effects/advisors/backlog.ts";
+import { lazy, once } from "../effects/base/lazy.ts";
 import type { Lifecycle } from "../effects/host/host.ts";
 import type { Assembly } from "./assemble.ts";
 
@@ -6,6 +7,13 @@ import type { Assembly } from "./assemble.ts";
 export function createLifecycle(assembly: Assembly, greet: () => Promise<void>): Lifecycle {
 	const { core, branch, primary, platform, settings, notices, journal, runs } = assembly;
 	const takeUpBacklog = keepBacklog({ core, branch, platform, runs });
+
+	const signals = once(() => lazy(() => import("../effects/transcript/signals.ts")));
+
+	function wantsSignals(): boolean {
+		const { watching, automatic, policy } = core.view().world;
+		return watching || (automatic && policy.consult.whenStuck > 0);
+	}
 
 	/** Nobody will open the inbox of a headless run, so it waits for the last review and prints what is left. */
 	async function drain(): Promise<void> {
@@ -22,8 +30,20 @@ export function createLifecycle(assembly: Assembly, greet: () => Promise<void>):
 			takeUpBacklog();
 			await greet();
 		},
-		refresh: () => settings.reload(),
-		turnEnding: () => void settings.retryMissingModels().catch(notices.crashed),
+		async refresh() {
+			await settings.reload();
+			// The shell parser loads while the agent's first request is out, so that no turn has to wait for it.
+			if (wantsSignals()) setTimeout(() => signals().catch(notices.crashed)).unref();
+		},
+		async turnEnding() {
+			settings.retryMissingModels().catch(notices.crashed);
+			try {
+				return wantsSignals() ? (await signals()).assessTurn(branch) : {};
+			} catch (error) {
+				notices.crashed(error);
+				return {};
+			}
+		},
 		async closing() {
 			try {
 				if (platform.isHeadless()) await drain();

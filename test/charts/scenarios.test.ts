@@ -6,9 +6,9 @@ import { restoration } from "./simulate.ts";
 
 const FOLDER = new URL("scenarios/", import.meta.url);
 
-function endTurn(session, final) {
+function endTurn(session, final, assessment = {}) {
 	session.send({ type: "turn.started" });
-	session.send({ type: "turn.ended", outcome: "completed", final, toolFailed: false });
+	session.send({ type: "turn.ended", outcome: "completed", final, toolFailed: false, ...assessment });
 	session.boundary = { type: "boundary.reached", final };
 }
 
@@ -40,6 +40,8 @@ const STEPS = [
 	[/^user delivers (\w+)/, (session, note) => session.send({ type: "user.delivered", note })],
 	[/^user reloads/, (session) => session.send(restoration(session))],
 	[/^primary ends a turn/, (session) => endTurn(session, false)],
+	[/^primary only reads/, (session) => endTurn(session, false, { onlyRead: true })],
+	[/^primary loops/, (session) => endTurn(session, false, { onlyRead: true, signals: ["loop"] })],
 	[/^primary answers/, (session) => endTurn(session, true)],
 	[/^(\w+) advises (\w+) "(.*)"/, advise],
 	[

@@ -25,6 +25,7 @@ export const SPEC = {
 	models: ["m"],
 	triggers: ["turn_end", "agent_settled"],
 	maxBehind: 3,
+	reviewReads: false,
 	flushTimeoutMs: 240_000,
 	midPauseMs: 4000,
 	maxToolRounds: 3,

@@ -91,10 +91,10 @@ class Simulation extends Session {
 		return { text, severity: pick(SEVERITIES), model: "m", raisedAt: 0, ...(one(15) && { hazard: "rm -rf /" }) };
 	}
 
-	endTurn(outcome, final, toolFailed = false) {
+	endTurn(outcome, final, toolFailed = false, assessment = {}) {
 		for (const call of outcome === "aborted" ? [] : this.calls.splice(0))
-			this.send({ type: "tool.ended", call, failed: toolFailed, signature: "s" });
-		this.send({ type: "turn.ended", outcome, final, toolFailed });
+			this.send({ type: "tool.ended", call, failed: toolFailed });
+		this.send({ type: "turn.ended", outcome, final, toolFailed, ...assessment });
 		this.final = final;
 		this.phase = outcome === "completed" ? "boundary" : "ending";
 	}
@@ -121,7 +121,12 @@ function host(session, { one, pick }) {
 	} else if (phase === "turn") {
 		if (one(3)) session.send({ type: "message.seen", from: "primary" });
 		if (one(25)) session.phase = "ending";
-		else session.endTurn(one(15) ? "error" : "completed", one(5), one(3));
+		else
+			session.endTurn(one(15) ? "error" : "completed", one(5), one(3), {
+				onlyRead: one(5),
+				signals: one(12) ? ["loop"] : [],
+				repeats: pick([1, 1, 2, 4]),
+			});
 		if (session.phase === "boundary" && !session.waiting) host(session, { one, pick });
 	} else if (phase === "boundary" && !session.waiting) {
 		session.phase = session.final ? "ending" : "starting";

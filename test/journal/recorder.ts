@@ -16,6 +16,7 @@ const SPEC: AdvisorSpec = {
 	build: "b1",
 	models: ["scripted/advisor"],
 	maxBehind: 1,
+	reviewReads: false,
 	flushTimeoutMs: 60_000,
 	midPauseMs: 30_000,
 	triggers: ["turn_end", "agent_settled"],
@@ -81,7 +82,7 @@ export class Recorder {
 		const call = `call_${this.events}`;
 		this.send({ type: "message.seen", from: "primary" });
 		if (!final) this.send({ type: "tool.started", call, tool: "bash" });
-		if (!final) this.send({ type: "tool.ended", call, failed: false, signature: call });
+		if (!final) this.send({ type: "tool.ended", call, failed: false });
 		this.send({ type: "turn.ended", outcome: "completed", final, toolFailed: false });
 		const found = this.send({ type: "boundary.reached", final }).delivery?.notes.map(({ id }) => id) ?? [];
 		this.send({ type: "receipts.checked", found, conclusive: true });

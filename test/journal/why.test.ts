@@ -172,7 +172,9 @@ describe("no review is running", () => {
 		const session = new Recorder({}, { maxBehind: 3 });
 		expect(session.why("review")).toContain("there is nothing that it has not seen");
 		session.turn();
-		expect(session.why("review")).toContain("with 1 turn unseen. One starts at 3 unseen turns (maxBehind)");
+		expect(session.why("review")).toContain(
+			"with 1 turn unseen. One starts at 3 unseen turns (maxBehind, not counting turns that only read)",
+		);
 	});
 
 	test("because the last one failed", () => {

@@ -12,6 +12,7 @@ import { type Block, literal } from "../transcript/blocks.ts";
 import { backwards, entriesAfter } from "../transcript/branch.ts";
 import { callsIn, digest } from "../transcript/digest.ts";
 import { findHazard } from "../transcript/hazard.ts";
+import { signalBlocks } from "../transcript/signals.ts";
 import type { Run } from "./kind.ts";
 
 const LONGEST_REPLY_TOKENS = 16_384;
@@ -67,14 +68,20 @@ export function takeBatch(
 	if (verdict !== "go") return undefined;
 	memory.attempted = to;
 
-	const status = core.view().world.primary === "working" ? "the agent is still working" : "the agent has stopped";
+	const working = core.view().world.primary === "working";
+	const status = working ? "the agent is still working" : "the agent has stopped";
 	const job = {
 		route,
 		maxTokens: Math.min(route.model.maxTokens || LONGEST_REPLY_TOKENS, LONGEST_REPLY_TOKENS),
 		// Unset, the provider layer follows PI_CACHE_RETENTION.
 		cacheRetention: advisor.sources.cacheRetention ? values.cacheRetention : undefined,
 	};
-	const update = [literal(`<update status="${status}">`), ...observed, literal("</update>")];
+	const update = [
+		literal(`<update status="${status}">`),
+		...observed,
+		...signalBlocks(branch, from, !working),
+		literal("</update>"),
+	];
 	return { advisor, entries, from, to, update, job };
 }
 

@@ -123,12 +123,14 @@ export function resolve(found: Layer[], here: Surroundings): Config {
 		const afterRun = merge(none, ...given).values.preset === "after-run";
 		const { values, sources } = merge({ values: { ...DEFAULTS, ...(afterRun && AFTER_RUN) }, sources: {} }, ...given);
 		const report = (problem: string): number => problems.push(`Advisor "${name}": ${problem}`);
+		// Whoever chose a number of turns meant every turn.
+		const reviewReads = sources.reviewReads ? values.reviewReads : Boolean(sources.maxBehind || values.syncBacklog);
 		const triggers = values.triggers.filter((trigger) => values.flushOnSettled || trigger !== "agent_settled");
 		return {
 			id,
 			name,
 			source: layer?.source,
-			values: { ...values, triggers: afterRun ? ["agent_settled"] : triggers },
+			values: { ...values, reviewReads, triggers: afterRun ? ["agent_settled"] : triggers },
 			sources,
 			routes: findRoutes(values.model, here, report),
 			tools: afterRun ? [] : readGrants(values.tools, report),

@@ -89,6 +89,7 @@ export const SETTINGS = {
 	preset: row("advisor", optional(choice(["after-run"])), null, "after-run reviews once per run, needs no tool calls and never adds a turn."),
 	triggers: row("advisor", listOf(choice(TRIGGERS), 1), ["turn_end", "agent_settled"], "What starts a review."),
 	maxBehind: row("advisor", integer(1, 1000), 3, "Turns gathered into one review."),
+	reviewReads: row("advisor", flag, false, "Count turns that only read toward maxBehind. It is on where maxBehind or syncBacklog is set."),
 	flushTimeoutMs: row("advisor", milliseconds(100, 24 * HOUR), 240_000, "Longest wait of an unseen message for its review."),
 	flushOnSettled: row("advisor", flag, true, "Review what is left when the agent finishes. Off removes the agent_settled trigger."),
 	midPauseMs: row("advisor", milliseconds(500, 60_000), 4000, "Quiet time before the mid_pause trigger fires."),
@@ -106,7 +107,7 @@ export const SETTINGS = {
 	"consult.model": row("roster", optional(models), null, "The model that gives second opinions. Nothing is sent until it is set."),
 	"consult.thinking": row("roster", choice(THINKING_LEVELS), "high", "Its thinking level."),
 	"consult.onDone": row("roster", flag, false, "Consult once per prompt when the agent finishes."),
-	"consult.whenStuck": row("roster", integer(0, 100), 0, "Consult after this many errors or identical calls in a row. 0 is off."),
+	"consult.whenStuck": row("roster", integer(0, 100), 0, "Consult after this many errors in a row, or repeats of one call with one result. 0 is off."),
 	"consult.timeoutMs": row("roster", milliseconds(0, HOUR), 120_000, "Time limit of a consult. 0 leaves it to the provider."),
 
 	"statusRow.enabled": row("display", flag, true, "Show the status row."),

@@ -47,6 +47,7 @@ function toSpec(advisor: Advisor): AdvisorSpec {
 		maxRetries,
 		immuneTurns,
 		syncBacklog,
+		reviewReads: values.reviewReads,
 		minSeverity: values["delivery.minSeverity"],
 		mayStop: tools.includes("request_stop"),
 		afterRun: values.preset === "after-run",

@@ -1,5 +1,3 @@
-/** The part of an adapter that is the same on every host: sessions, tool calls, turns and receipts. */
-import { hash } from "node:crypto";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import type { HostEvent } from "../../machines/events.ts";
@@ -40,7 +38,7 @@ export interface Bridge {
 	post(delivery: Delivery): CustomMessage<AdviceDetails>;
 	checkReceipts(conclusive: boolean): void;
 	/** These two look for receipts first, so that the charts judge the event knowing what has arrived. */
-	reportTurn(ended: TurnEnded): void;
+	reportTurn(ended: TurnEnded): Promise<void>;
 	reportSettled(): void;
 	showStopReceipt(receipt: StopReceipt): void;
 }
@@ -63,7 +61,6 @@ export function createBridge(pi: ExtensionAPI, isOwnPrompt: (message: AgentMessa
 	let connection: Connection | undefined;
 	/** The leaf at the time of the oldest delivery that has no receipt yet. */
 	let awaited: { after: string | null; ids: Set<string> } | undefined;
-	const signatures = new Map<string, string>();
 	const barrier = createBarrier();
 
 	function connected(): Connection {
@@ -116,15 +113,13 @@ export function createBridge(pi: ExtensionAPI, isOwnPrompt: (message: AgentMessa
 				if (message.role === "assistant") dispatch({ type: "message.seen", from: "primary" });
 				if (message.role === "user" && !isOwnPrompt(message)) dispatch({ type: "message.seen", from: "user" });
 			});
-			on("tool_execution_start", ({ toolCallId: call, toolName: tool, args, parentToolCallId }) => {
+			on("tool_execution_start", ({ toolCallId: call, toolName: tool, parentToolCallId }) => {
 				if (parentToolCallId) return;
-				signatures.set(call, hash("sha1", JSON.stringify([tool, args]), "base64url").slice(0, 12));
 				dispatch({ type: "tool.started", call, tool });
 			});
 			on("tool_execution_end", ({ toolCallId: call, isError, parentToolCallId }) => {
 				if (parentToolCallId) return;
-				dispatch({ type: "tool.ended", call, failed: isError === true, signature: signatures.get(call) ?? call });
-				signatures.delete(call);
+				dispatch({ type: "tool.ended", call, failed: isError === true });
 			});
 		},
 
@@ -155,10 +150,10 @@ export function createBridge(pi: ExtensionAPI, isOwnPrompt: (message: AgentMessa
 			bridge.core.dispatch({ type: "receipts.checked", found, conclusive });
 		},
 
-		reportTurn(ended) {
+		async reportTurn(ended) {
+			const assessment = await connected().lifecycle.turnEnding();
 			bridge.checkReceipts(false);
-			connected().lifecycle.turnEnding();
-			bridge.core.dispatch(ended);
+			bridge.core.dispatch({ ...ended, ...assessment });
 		},
 
 		reportSettled() {

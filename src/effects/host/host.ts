@@ -1,6 +1,7 @@
 /** What an adapter gives the composition root. Nothing outside this folder asks whether the host is pi or Oh My Pi. */
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
+import type { TurnAssessment } from "../../machines/vocabulary.ts";
 import type { Card, Ports } from "../ports.ts";
 
 /** Moments in the host's life that concern more than the reducer. */
@@ -9,7 +10,8 @@ export interface Lifecycle {
 	opened: () => Promise<void>;
 	/** The user is about to prompt, or the chat model changed. */
 	refresh: () => Promise<void>;
-	turnEnding: () => void;
+	/** A turn is on the branch, and the charts are about to hear of it. It never rejects. */
+	turnEnding: () => Promise<TurnAssessment>;
 	/** The session is ending, and the host's handles work for the last time. */
 	closing: () => Promise<void>;
 }

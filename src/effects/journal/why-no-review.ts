@@ -2,9 +2,9 @@ import type { View, WatcherView } from "../../machines/views.ts";
 import type { AdvisorSpec, Trigger } from "../../machines/vocabulary.ts";
 import { count } from "../base/text.ts";
 
-function occasions({ triggers, maxBehind, flushTimeoutMs, midPauseMs }: AdvisorSpec): string {
+function occasions({ triggers, maxBehind, reviewReads, flushTimeoutMs, midPauseMs }: AdvisorSpec): string {
 	const words: Record<Trigger, string> = {
-		turn_end: `at ${count(maxBehind, "unseen turn")} (maxBehind) or after ${flushTimeoutMs / 1000} s`,
+		turn_end: `at ${count(maxBehind, "unseen turn")} (maxBehind${reviewReads ? "" : ", not counting turns that only read"}), on a signal, or after ${flushTimeoutMs / 1000} s`,
 		agent_settled: "when the agent settles",
 		tool_error: "when a tool fails",
 		tool_result: "when a tool returns",

@@ -1,7 +1,7 @@
 /** Plain words for the transitions of notes and runs. A transition with none is named as the chart names it. */
 import type { Verdict } from "../../machines/effects.ts";
 import type { Edge } from "../../machines/kernel.ts";
-import type { ExpiryReason } from "../../machines/vocabulary.ts";
+import type { ExpiryReason, SignalName } from "../../machines/vocabulary.ts";
 import { count } from "../base/text.ts";
 import type { EventLine } from "./format.ts";
 
@@ -137,9 +137,16 @@ const RUN: Phrases = {
 	outOfBudget: "",
 };
 
+const SIGNALS: Record<SignalName, string> = {
+	loop: "the agent was in a loop",
+	weakenedTest: "a test was skipped, deleted or stripped of assertions",
+};
+
 /** Why a review became due. */
 const DUE: Phrases = {
 	"[cadenceReached]": "maxBehind turns were unseen",
+	"[signalled]": ({ line: { event } }) =>
+		`of a signal: ${(event.type === "turn.ended" ? (event.signals ?? []) : []).map((name) => SIGNALS[name] ?? name).join(", and ")}`,
 	"[holdsNote]": "a held note awaited reconfirmation",
 	"[onTurnEnd]": "unseen turns had waited for flushTimeoutMs",
 	"[onSettled]": "the agent settled",

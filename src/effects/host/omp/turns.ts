@@ -33,7 +33,7 @@ export function followTurns(session: OmpSession, transcript: Transcript, bridge:
 	let queue = Promise.resolve();
 
 	/** A review reads the branch, which lags behind the events. They wait for it, and keep their order. */
-	function onceStored(tell: () => void): void {
+	function onceStored(tell: () => Promise<void> | void): void {
 		queue = queue.then(transcript.stored).then(tell).catch(bridge.notices.crashed);
 	}
 
@@ -42,7 +42,7 @@ export function followTurns(session: OmpSession, transcript: Transcript, bridge:
 		if (session.isTtsrAbortPending) ended.outcome = "error";
 		onceStored(() => {
 			completed = ended.outcome === "completed";
-			bridge.reportTurn(ended);
+			return bridge.reportTurn(ended);
 		});
 	}
 

@@ -25,7 +25,7 @@ export function followTurns(bridge: Bridge): void {
 	async function endTurn(turn: Turn, { signal }: ExtensionContext, moreQueued: boolean): Promise<TurnEnded> {
 		unreported = undefined;
 		const ended = turnEnded(turn, signal?.aborted === true, moreQueued);
-		bridge.reportTurn(ended);
+		await bridge.reportTurn(ended);
 		await bridge.barrier.passed(signal, aborted);
 		return ended;
 	}

@@ -1,0 +1,81 @@
+import { describe, expect, test } from "vitest";
+import { assessTurn, signalBlocks } from "../../src/effects/transcript/signals.ts";
+import { Transcript, textOfBlocks } from "../support/transcript.ts";
+
+const bash = (command: string, output = "", isError = false) => ["bash", { command }, output, { isError }];
+const edit = (path: string, oldText: string, newText: string) => ["edit", { path, edits: [{ oldText, newText }] }];
+
+/** What the charts hear after each call, and what the run's last update says. */
+function play(...calls) {
+	const transcript = new Transcript().user("go");
+	const turns = calls.map((made) => assessTurn(transcript.called(...made).session));
+	const signals = turns.map(({ signals }) => signals?.join() ?? "");
+	return { turns, signals, facts: textOfBlocks(signalBlocks(transcript.session, null, true)) };
+}
+
+test.for([
+	["cd src && grep -rn name . | head -20", true],
+	["sed -n 1,40p a.py 2>/dev/null; git log --oneline", true],
+	["find . -name '*.ts' | xargs grep -l x", true],
+	["sed -i s/a/b/ a.py", false],
+	["cat a > b", false],
+	["cat $(make path)", false],
+	["find . -name x -delete", false],
+	["git checkout main", false],
+	["echo hello", false],
+	["cat 'unclosed", false],
+])("%s only reads: %s", ([command, expected]) => {
+	expect(play(bash(command)).turns[0].onlyRead === true).toBe(expected);
+});
+
+describe("a loop", () => {
+	const failing = (ms: number) => bash("make", `boom after ${ms} ms`, true);
+
+	test("is the same failure three times, whatever was tried between, and is signalled once", () => {
+		const { signals, turns, facts } = play(
+			failing(1),
+			edit("a.c", "1", "2"),
+			failing(22),
+			edit("a.c", "2", "3"),
+			failing(3),
+			failing(4),
+		);
+		expect(signals).toEqual(["", "", "", "", "loop", ""]);
+		expect(turns.at(-1).repeats).toBe(4);
+		expect(facts).toBe("[noticed: one bash call has given the same result 3 times]");
+	});
+
+	test("is two calls that alternate, and is one episode however long", () => {
+		const pair = [bash("make a", "no"), bash("make b", "no")];
+		expect(play(...pair, ...pair, ...pair, ...pair).signals).toEqual(["", "", "", "loop", "", "", "", ""]);
+	});
+
+	test("is not a check that passes after each change, nor a call whose result changes", () => {
+		const checks = [1, 2, 3].flatMap((n) => [edit("a.c", `${n}`, `${n + 1}`), bash("make", "fine")]);
+		expect(play(...checks, ...[1, 2, 3].map((n) => bash("status", `${n} left`))).signals.join("")).toBe("");
+	});
+});
+
+test.for([
+	["skipped", [edit("a.test.ts", 'it("x"', 'it.skip("x"')], true],
+	["marked as failing", [edit("tests/a.py", "def test_x", "@pytest.mark.xfail\ndef test_x")], true],
+	["stripped", [edit("a_test.go", 't.Fatal("x")', "")], true],
+	["commented out", [edit("a.spec.js", "expect(a).toBe(1)", "// expect(a).toBe(1)")], true],
+	["deleted", [bash("git rm tests/test_a.py")], true],
+	["stripped by sed", [bash("sed -i '/assert/d' tests/test_a.py")], true],
+	["extended", [edit("a.test.ts", "expect(a)", "expect(a); expect(b)")], false],
+	["no test", [edit("src/a.py", "assert x", "")], false],
+	["the agent's own scratch", [bash("cat > test_try.py <<EOF\nx\nEOF"), bash("rm test_try.py")], false],
+])("a test that is %s", ([, calls, weakened]) => {
+	expect(play(...calls).signals.at(-1)).toBe(weakened ? "weakenedTest" : "");
+});
+
+test("the last update says how the tests stood", () => {
+	expect(play(bash("npm test 2>&1 | tail", "2 failed, 9 passed")).facts).toBe("[noticed: the last test run failed]");
+	expect(play(bash("go test ./...", "ok"), edit("a.go", "1", "2"), edit("README.md", "1", "2")).facts).toBe(
+		"[noticed: code changed after the last test run: a.go]",
+	);
+	expect(
+		play(bash("pytest", "1 failed", true), edit("a.py", "1", "2"), bash("python -m pytest", "3 passed")).facts,
+	).toBe("");
+});
