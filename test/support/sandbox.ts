@@ -28,6 +28,8 @@ export interface Setup {
 	/** Leaves ours out of the command line. */
 	bare?: boolean;
 	firstUse?: boolean;
+	/** Another model server than the usual one, and the providers of models.json that lead to it. */
+	served?: { server: Awaited<ReturnType<typeof startModels>>; providers: object };
 }
 
 export function writeFiles(base: string, files: Files) {
@@ -60,10 +62,10 @@ export function providers(baseUrl: string) {
 export async function createSandbox(setup: Setup = {}) {
 	const home = realpathSync(mkdtempSync(join(tmpdir(), "pi-advisor-")));
 	const [agentDir, cwd] = [join(home, ".pi", "agent"), join(home, "project")];
-	const server = await startModels();
+	const server = setup.served?.server ?? (await startModels());
 	writeFiles(cwd, { "README.md": "# Scratch project\n", ...setup.project });
 	writeFiles(agentDir, {
-		"models.json": { providers: providers(server.url) },
+		"models.json": { providers: setup.served?.providers ?? providers(server.url) },
 		// pi 1.9 plays an intro on its first start, which takes the keyboard.
 		"settings.json": {
 			radiusIntroShown: true,

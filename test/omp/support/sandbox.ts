@@ -29,7 +29,10 @@ export async function createSandbox(setup: Setup = {}) {
 	symlinkSync(CACHE, join(box.home, ".omp/cache"));
 	for (const name of ["models.json", "settings.json"]) rmSync(join(box.agentDir, name));
 	writeFiles(box.agentDir, {
-		"models.yml": stringify({ providers: withPiLevels(providers(box.server.url)) }, { aliasDuplicateObjects: false }),
+		"models.yml": stringify(
+			{ providers: withPiLevels(setup.served?.providers ?? providers(box.server.url)) },
+			{ aliasDuplicateObjects: false },
+		),
 		"config.yml": stringify({
 			startup: { checkUpdate: false, setupWizard: false, quiet: true },
 			dev: { autoqa: false },
