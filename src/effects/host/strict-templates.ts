@@ -7,6 +7,7 @@ import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { once } from "../base/lazy.ts";
 import { nameOf } from "../config/routes.ts";
+import { fillerLike } from "../model/request.ts";
 import type { HostModel, Notices } from "../ports.ts";
 import { ADVICE_MESSAGE, STOP_MESSAGE } from "../transcript/advisory.ts";
 import { backwards, findLast } from "../transcript/branch.ts";
@@ -18,6 +19,7 @@ function isOurs(message: AgentMessage): message is Extract<AgentMessage, { role:
 	return message.role === "custom" && [ADVICE_MESSAGE, STOP_MESSAGE].includes(message.customType);
 }
 
+/** A refused request leaves no reply behind, so the user's next prompt has to be kept from its neighbour too. */
 export function foldAdvice(messages: AgentMessage[]): AgentMessage[] {
 	const folded: AgentMessage[] = [];
 	for (const message of messages) {
@@ -25,7 +27,11 @@ export function foldAdvice(messages: AgentMessage[]): AgentMessage[] {
 		const last = folded[at];
 		const joins = isOurs(message)
 			? last?.role === "toolResult" || last?.role === "user" || last?.role === "custom"
-			: message.role === "user" && last !== undefined && isOurs(last);
+			: message.role === "user" && last !== undefined && (last.role === "user" || isOurs(last));
+		if (message.role === "user" && last?.role === "toolResult") {
+			const caller = folded.slice(0, at).findLast((earlier) => earlier.role === "assistant");
+			if (caller) folded.push(fillerLike(caller));
+		}
 		if (!joins || !last || !("content" in last) || !("content" in message)) folded.push(message);
 		else {
 			const content = [last.content, "\n\n", message.content].flatMap<object>((part) =>

@@ -12,6 +12,11 @@ export function userMessage(text: string): AgentMessage {
 	return { role: "user", content: [{ type: "text", text }], timestamp: Date.now() };
 }
 
+/** A reply that only keeps a tool result and a user message apart. */
+export function fillerLike(reply: AssistantMessage): AssistantMessage {
+	return { ...reply, content: [OK], stopReason: "stop", usage: UNCOUNTED };
+}
+
 /**
  * Many chat templates refuse two user messages in a row, and one that follows a tool result. The host leaves out a reply
  * that says nothing, which would bring two together.
@@ -25,7 +30,7 @@ function alternating(messages: AgentMessage[]): AgentMessage[] {
 			const text = `${textOf(last.content)}\n\n${textOf(message.content)}`;
 			shaped.splice(-1, 1, { ...message, content: [{ type: "text", text }] });
 		} else if (message.role === "user" && last?.role === "toolResult" && reply) {
-			shaped.push({ ...reply, content: [OK], stopReason: "stop", usage: UNCOUNTED }, message);
+			shaped.push(fillerLike(reply), message);
 		} else if (message.role === "assistant" && !message.content.some(isAudible)) {
 			shaped.push({ ...message, content: [...message.content.filter(({ type }) => type !== "text"), OK] });
 		} else shaped.push(message);
@@ -40,14 +45,16 @@ function isAudible(block: AssistantMessage["content"][number]): boolean {
 /**
  * A reply as it must look after a prefix that it was not written for. Its thinking is signed for the old prefix, and its
  * usage counts the old prefix. Under another model's name, the host also drops the ids that tie its calls to that thinking.
+ * Only the Responses protocols have such ids. Gemini signs the calls themselves, and refuses one whose signature is gone.
  */
 function detached(reply: AssistantMessage): AssistantMessage {
 	const content = reply.content.filter(({ type }) => type !== "thinking");
+	const tied = content.length < reply.content.length && reply.api.includes("responses");
 	return {
 		...reply,
 		content,
 		usage: UNCOUNTED,
-		...(content.length < reply.content.length && { model: `${reply.model}-earlier` }),
+		...(tied && { model: `${reply.model}-earlier` }),
 	};
 }
 
