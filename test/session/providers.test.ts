@@ -14,7 +14,7 @@ async function watched(name: DialectName, { watchdog = "", ...setup }: DialectSe
 	const review = async (prompt = "go") => {
 		const reviews = session.pi.state().reviews + 1;
 		await session.pi.run(prompt);
-		await session.pi.reaches({ reviews });
+		await session.pi.reaches((state) => state.reviews >= reviews && state.unseen === 0 && !state.reviewing);
 	};
 	return { ...session, review };
 }
