@@ -16,7 +16,8 @@ export async function startOn(name: DialectName, { models: changes = {}, alias, 
 	const usual = { input: ["text"], reasoning: true, contextWindow: 200_000, maxTokens: 32_000, cost };
 	const models = [...ids].map((id) => ({ id, name: `Scripted ${id}`, ...usual, ...changes[id] }));
 	const server = await startDialect(name, Object.fromEntries(models.map((each) => [each.id, each.contextWindow])));
-	const provider = { baseUrl: server.url, api: server.api, apiKey: "scripted", models };
+	// Without `auth`, Oh My Pi takes an Anthropic key for a subscription, and puts a checksum into each system prompt.
+	const provider = { baseUrl: server.url, api: server.api, apiKey: "scripted", auth: "apiKey", models };
 	const providers = { scripted: provider, ...(alias && { [alias]: provider }) };
 	const session = await start({ ...setup, served: { server, providers } });
 	const { model, refused } = server;
