@@ -1,0 +1,107 @@
+/** Finds the programs that a simple command starts: `sudo env A=1 git reset` starts sudo, env and git. */
+import type { SimpleCommand } from "../base/shell.ts";
+
+/** Past this many wrappers in one command, the rest is not looked at. */
+export const MOST_PROGRAMS = 64;
+/** Stands for the arguments that `xargs` and `find -exec` fill in. */
+export const FILLED_IN = "{}";
+
+export interface Program {
+	/** The word that names it, such as `/bin/rm`. */
+	path: string;
+	/** Without its folder or a Windows extension, such as `rm`. */
+	name: string;
+	words: string[];
+	/** The `find` that fills in its arguments, if there is one. */
+	finder?: Program;
+}
+
+interface Wrapper {
+	/** The words that must follow its name, as in `docker exec`. */
+	verb?: RegExp;
+	/** Its options that take the next word as their value. */
+	valued?: RegExp;
+	/** How many operands come before the command, such as a host or a duration. */
+	operands?: number;
+	/** It joins its words and hands them to a shell. */
+	joins?: boolean;
+}
+
+const CONTAINER: Wrapper = {
+	verb: /^(?:exec|run)$/,
+	valued: /^(?:-[eufwvpcnH]|--(?:env|env-file|user|workdir|volume|name|network|file|container|namespace|context))$/,
+	operands: 1,
+};
+const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map(
+	Object.entries<Wrapper>({
+		"sudo doas": { valued: /^(?:-[A-Za-z]*[ugpCDRTU]|--(?:user|group|chdir|prompt))$/ },
+		env: { valued: /^(?:-[uC]|--unset|--chdir)$/ },
+		"command builtin nohup setsid busybox toybox unbuffer caffeinate": {},
+		"exec time nice ionice stdbuf": { valued: /^-[acefino]$/ },
+		"timeout gtimeout flock chroot taskset": { valued: /^(?:-[skw]|--signal|--kill-after)$/, operands: 1 },
+		"xargs parallel": { valued: /^(?:-[adEIjLnPs]|--(?:max-args|max-procs|delimiter|arg-file))$/ },
+		watch: { valued: /^(?:-n|--interval)$/, joins: true },
+		ssh: { valued: /^-[bcDEeFIiJLlmOopQRSWw]$/, operands: 1, joins: true },
+		"npx bunx pnpx uvx": { valued: /^(?:-p|--package|--from)$/ },
+		"npm pnpm yarn bundle": { verb: /^(?:exec|dlx)$/, valued: /^(?:--filter|--prefix|-[CFw])$/ },
+		"uv poetry pipenv pipx": { verb: /^run$/, valued: /^--(?:with|python|project)$/ },
+		"docker podman docker-compose kubectl oc": CONTAINER,
+	}).flatMap(([names, wrapper]) => names.split(" ").map((name) => [name, wrapper] as const)),
+);
+
+function program([path = "", ...words]: readonly string[], finder?: Program): Program {
+	const name = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
+	return { path, name: name.replace(/\.(?:exe|cmd)$/, ""), words, finder };
+}
+
+function wrappedWords({ name, words }: Program, { verb, valued, operands = 0 }: Wrapper): string[] {
+	if (name === "command" && /^-[vV]$/.test(words[0] ?? "")) return [];
+	let awaited = verb;
+	let skipped = 0;
+	for (let at = 0; at < words.length; at++) {
+		const word = words[at] ?? "";
+		if (valued?.test(word)) at++;
+		else if (word.startsWith("-") || (/^\w+=/.test(word) && name !== "ssh")) continue;
+		else if (awaited?.test(word)) awaited = undefined;
+		else if (awaited && word !== "compose") return [];
+		else if (!awaited && skipped++ >= operands) return words.slice(at);
+	}
+	return [];
+}
+
+function executedBy(find: Program): Program[] {
+	const commands: string[][] = [];
+	let open: string[] | undefined;
+	for (const word of find.words) {
+		if (word === ";" || word === "+") open = undefined;
+		else if (open) open.push(word);
+		else if (/^-(?:exec|ok)(?:dir)?$/.test(word)) {
+			open = [];
+			commands.push(open);
+		}
+	}
+	return commands.map((words) => program(words, find));
+}
+
+/** The programs, outermost first, and the scripts that one of them hands to a shell, as `ssh host 'ls'` does. */
+export function programsOf({ name, words, pipedFrom }: SimpleCommand): { programs: Program[]; scripts: string[] } {
+	const programs = [program([name, ...words])];
+	const scripts: string[] = [];
+	// The loop also visits the programs that it appends.
+	for (const outer of programs) {
+		if (programs.length > MOST_PROGRAMS) break;
+		if (outer.name === "find") programs.push(...executedBy(outer));
+		if (outer.name === "trap") scripts.push(...outer.words.slice(0, 1));
+		if (outer.name === "su" || outer.name === "flock")
+			scripts.push(...outer.words.filter((_, at) => /^(?:-l?c|--command)$/.test(outer.words[at - 1] ?? "")));
+		const wrapper = WRAPPERS.get(outer.name);
+		const inner = wrapper ? wrappedWords(outer, wrapper) : [];
+		if (inner.length === 0) continue;
+		if (wrapper?.joins && inner[0]?.includes(" ")) scripts.push(inner.join(" "));
+		else if (outer.name === "xargs" || outer.name === "parallel") {
+			const find = pipedFrom.find((source) => source.name === "find");
+			programs.push(program([...inner, FILLED_IN], find && program(["find", ...find.words])));
+		} else programs.push(program(inner, outer.finder));
+	}
+	return { programs, scripts };
+}
