@@ -4,6 +4,7 @@ import type { RuntimeProviders } from "../effects/advisors/role/provider.ts";
 import type { Roles } from "../effects/advisors/role/roles.ts";
 import type { Runs } from "../effects/advisors/runs.ts";
 import { createRuns } from "../effects/advisors/runs.ts";
+import { keepBaselines } from "../effects/advisors/tree/watch.ts";
 import { lazy, once } from "../effects/base/lazy.ts";
 import type { Settings } from "../effects/config/settings.ts";
 import { createSettings } from "../effects/config/settings.ts";
@@ -54,5 +55,6 @@ export function assemble<Telling extends Notices>(
 	});
 	core.start(createPerformers({ core, branch, primary, platform, notices, runs, roles }), notices.crashed);
 	core.subscribe(journal.record);
+	keepBaselines({ ...advising, runs });
 	return { core, branch, models, primary, project, platform, settings, notices, journal, runs, roles };
 }

@@ -8,6 +8,7 @@ import { CHARS_PER_TOKEN } from "../model/window.ts";
 import { calibration, DATA, FAULTS, standing } from "./instructions.ts";
 import type { Run, RunKind, RunResult } from "./kind.ts";
 import { reminders } from "./review/pending.ts";
+import { treeChanges } from "./tree/changes.ts";
 import type { WatcherParts } from "./watcher.ts";
 import { takeBatch, toDraft } from "./watcher.ts";
 
@@ -45,7 +46,8 @@ export function parseNotes(reply: string): ReturnType<typeof notesAt> | undefine
 }
 
 async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
-	const batch = takeBatch(parts, run, CHARS);
+	const tree = await treeChanges(parts, run);
+	const batch = takeBatch(parts, run, CHARS, tree);
 	if (!batch) return { text: "" };
 	const { values, instructions, id } = batch.advisor;
 	const shared = [...calibration(values), ...standing(instructions, [], batch.job.route.model)];
@@ -69,7 +71,7 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 		text,
 		hollow,
 		unshown: run.pending.map((note) => note.id),
-		remember: { cursor: batch.to, lastReviewAt: Date.now() },
+		remember: { ...tree.remember, cursor: batch.to, lastReviewAt: Date.now() },
 	};
 }
 

@@ -3,12 +3,20 @@
 import { protectedBy } from "../base/protected.ts";
 import { cut, oneLine } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
-import type { Ports, Project } from "../ports.ts";
+import type { Ports } from "../ports.ts";
 import { type Block, inert, tagged } from "../transcript/blocks.ts";
+import { openGit } from "./tree/git.ts";
 
-/** A repository's own config may name programs for git to run, and looking at a diff must not start them. */
-const GIT = ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "--no-optional-locks"];
-const DIFF = ["diff", "HEAD", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--relative"];
+const DIFF = [
+	"diff",
+	"HEAD",
+	"--no-ext-diff",
+	"--no-textconv",
+	"--no-color",
+	"--no-renames",
+	"--relative",
+	"--ignore-submodules=dirty",
+];
 
 /** A diff that cannot be had is noted in its place. */
 export async function gitDiff(
@@ -17,8 +25,7 @@ export async function gitDiff(
 	signal: AbortSignal,
 	chars: number,
 ): Promise<Block> {
-	const git = (...args: string[]): ReturnType<Project["exec"]> =>
-		parts.project.exec("git", [...GIT, ...args], { cwd, signal, timeout: 15_000 });
+	const git = await openGit(parts.project, cwd, signal, 15_000);
 	const isProtected = protectedBy(parts.settings.config.values["privacy.protectedPaths"], cwd);
 	const listed = await git(...DIFF, "--name-only", "-z");
 	if (listed.code !== 0) {

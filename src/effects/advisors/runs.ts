@@ -20,6 +20,8 @@ export interface Ending {
 	result?: RunResult;
 }
 
+export const NO_BASELINE = { baseline: undefined, scannedAt: undefined };
+
 type Of<Type> = Extract<Effect, { type: Type }>;
 
 export interface Runs {
@@ -110,6 +112,7 @@ export function createRuns({ core, branch, notices }: Pick<Ports, "core" | "bran
 
 		moveCursor({ advisor, move }) {
 			const { memory } = keptFor(advisor);
+			const before = memory.cursor;
 			if (move === "forget") forget(advisor);
 			else if (move === "skip") memory.cursor = branch.getLeafId();
 			else if (move === "pass") {
@@ -122,6 +125,8 @@ export function createRuns({ core, branch, notices }: Pick<Ports, "core" | "bran
 				memory.cursor = branch.getLeafId();
 				expire(core, advisor, memory, "otherBranch");
 			}
+			// Work that is passed over must not come back as a change to the working tree.
+			if (move !== "rewind" && memory.cursor !== before) Object.assign(memory, NO_BASELINE);
 		},
 
 		request(event, input) {

@@ -14,6 +14,7 @@ import { callsIn, digest } from "../transcript/digest.ts";
 import { findHazard } from "../transcript/hazard.ts";
 import { signalBlocks } from "../transcript/signals.ts";
 import type { Run } from "./kind.ts";
+import type { TreeChanges } from "./tree/changes.ts";
 
 const LONGEST_REPLY_TOKENS = 16_384;
 const TITLE_CHARS = 80;
@@ -40,6 +41,7 @@ export function takeBatch(
 	{ core, branch, settings }: WatcherParts,
 	{ id, plan, memory }: Run,
 	chars: { argument: number; excerpt: number },
+	tree: TreeChanges,
 ): Batch | undefined {
 	const advisor = settings.config.advisors.find((candidate) => candidate.id === plan.advisor);
 	const route = advisor?.routes.find((candidate) => candidate.id === plan.model);
@@ -61,10 +63,11 @@ export function takeBatch(
 		(entry) => callsIn(entry).length > 0 || (entry.type === "message" && entry.message.role === "user"),
 	);
 	const observed = digest(entries, memory.lens, callsIn(earlier));
+	observed.push(...tree.blocks);
 	const observations = observed.filter(({ texts }) => texts.length > 0).length;
 	const agentChars = entries.map(saidByAgent).join("").length;
 	const { verdict } = core.dispatch({ type: "run.prepared", run: id, observations, agentChars });
-	if (verdict === "skipped") memory.cursor = to;
+	if (verdict === "skipped") Object.assign(memory, tree.remember, { cursor: to });
 	if (verdict !== "go") return undefined;
 	memory.attempted = to;
 

@@ -11,6 +11,7 @@ import { type Block, inert } from "../../transcript/blocks.ts";
 import { brief, settledNote } from "../../transcript/brief.ts";
 import type { Run, RunKind, RunResult } from "../kind.ts";
 import { projectTools } from "../project-tools.ts";
+import { treeChanges } from "../tree/changes.ts";
 import { type Batch, takeBatch, type WatcherParts } from "../watcher.ts";
 import { adviceTools } from "./advice-tools.ts";
 import { question, reminders } from "./pending.ts";
@@ -41,7 +42,8 @@ function runningCalls(parts: WatcherParts, run: Run): Block {
 }
 
 async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
-	const batch = takeBatch(parts, run, CHARS);
+	const tree = await treeChanges(parts, run);
+	const batch = takeBatch(parts, run, CHARS, tree);
 	if (!batch) return { text: "" };
 	const { core, branch, project } = parts;
 	const { memory } = run;
@@ -81,7 +83,13 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 		text,
 		hollow,
 		unshown: held.filter((_, index) => hollow || !asked[index]).map(({ id }) => id),
-		remember: { cursor: batch.to, history, lastReviewAt: Date.now(), lastDismissal: dismissed.at(-1)?.id },
+		remember: {
+			...tree.remember,
+			cursor: batch.to,
+			history,
+			lastReviewAt: Date.now(),
+			lastDismissal: dismissed.at(-1)?.id,
+		},
 	};
 }
 
