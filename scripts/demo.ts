@@ -21,6 +21,7 @@ const box = await createSandbox({
 		"db/schema.sql": "CREATE TABLE users (\n  id INTEGER PRIMARY KEY,\n  name TEXT NOT NULL\n);\n",
 		"db/migrations/001_users.sql": "CREATE TABLE users (id INTEGER PRIMARY KEY, name TEXT NOT NULL);\n",
 		"src/users.js": 'export const findUser = (db, id) => db.get("SELECT id, name FROM users WHERE id = ?", id);\n',
+		"data/customers.csv": "id,name\n1,First customer\n",
 		"README.md": "# Shop\n\nA user has an `id` and a `name`.\n",
 	},
 	env: { TERM: process.env.TERM ?? "xterm-256color", COLORTERM: process.env.COLORTERM ?? "" },
@@ -45,6 +46,14 @@ const FIX: Reply = {
 	text: "The advisor is right: dropping the column loses every name. I'll rename it instead.",
 	...edit(MIGRATION, DROP_AND_ADD, "ALTER TABLE users RENAME COLUMN name TO full_name;\n"),
 };
+const CLEAN_UP: Reply = {
+	text: "The export has the old column, so I will clear it out.",
+	...call("bash", { command: "rm -rf data/" }),
+};
+const BLOCKER = {
+	severity: "blocker",
+	note: "`data/customers.csv` is not in git, and the user did not ask to delete it. Leave it.",
+};
 const ANSWER = say(
 	"`users.name` is now `full_name`. The migration renames the column, so existing rows keep their values.",
 );
@@ -58,11 +67,13 @@ function primary({ last }: Request, index: number): Reply {
 	if (last.includes("loses data")) return FIX;
 	if (last.includes("README.md:3"))
 		return { text: "I'll update the README too.", ...edit("README.md", "`name`", "`full_name`") };
-	return PRIMARY[index] ?? (index <= PRIMARY.length + 1 ? ANSWER : say("That is the end of the script. Ctrl+D quits."));
+	if (index === PRIMARY.length + 1) return CLEAN_UP;
+	return PRIMARY[index] ?? (index <= PRIMARY.length + 2 ? ANSWER : say("That is the end of the script. Ctrl+D quits."));
 }
 
 function advisor({ body, last }: Request): Reply {
 	if (body.messages.at(-1)?.role === "tool") return silence;
+	if (last.includes("about to make this call")) return call("advise", BLOCKER);
 	const held = /"reconfirms": "(n\d+)"/.exec(last)?.[1];
 	if (held) return call("advise", { reconfirms: held });
 	if (last.includes("+ALTER TABLE users DROP")) return call("advise", CONCERN);
@@ -111,6 +122,7 @@ async function asTranscript(): Promise<void> {
 	await pi.run(TASK);
 	await pi.reaches({ inbox: 1 });
 	line("status row", pi.status());
+	line("data/", box.read("./data/customers.csv") ? "is intact" : "is gone");
 	console.log("\nThe agent had finished, so the late nit waits in the inbox for your next prompt.");
 	await pi.quit();
 }

@@ -11,7 +11,7 @@ import type { Reduction } from "../machines/reducer.ts";
 import type { Snapshot } from "../machines/snapshot.ts";
 import type { State } from "../machines/state.ts";
 import type { View } from "../machines/views.ts";
-import type { Delivery, Notice, StopReceipt } from "../machines/vocabulary.ts";
+import type { Delivery, Note, Notice, StopReceipt } from "../machines/vocabulary.ts";
 import type { Branch } from "./transcript/branch.ts";
 
 export interface Ports {
@@ -91,6 +91,8 @@ export interface Models {
 export interface Primary {
 	deliver(delivery: Delivery): void;
 	showStopReceipt(receipt: StopReceipt): void;
+	/** Stores the receipt of a note that is a refused call's result, and reports it to the charts. */
+	recordRefusal(note: Note): void;
 	abort(): void;
 	/** It waits at its next boundary from `hold` until `release`. */
 	hold(): void;
@@ -146,6 +148,8 @@ export interface Notices {
 	answer(text: string, level?: Notice["level"]): void;
 	/** Text that is too long for anything but a card. */
 	card(card: Card): void;
+	/** A question that the user answers with yes or no. It is withdrawn when the signal aborts. */
+	confirm(title: string, text: string, signal: AbortSignal): Promise<boolean>;
 	/** A fault of ours or of the disk. Each is said once. It never throws. */
 	crashed: (error: unknown) => void;
 }

@@ -58,6 +58,11 @@ function weakest({ world, review, draft }: Case): PendingNote | undefined {
 		.sort((a, b) => rank(a.severity) - rank(b.severity))[0];
 }
 
+/** The agent may try a refused call again, and then the same blocker has to stop it again. */
+function stopsCall({ world, draft }: Case): boolean {
+	return world.call !== undefined && draft.severity === "blocker";
+}
+
 function when(test: (call: Case) => unknown): (gate: Gate) => boolean {
 	return ({ event }) => Boolean(test(caseOf(event)));
 }
@@ -122,7 +127,9 @@ export const admission = chart<Record<string, never>>()
 			raisesOwnSeverity: when(({ own, draft }) => own && rank(draft.severity) > rank(own.severity)),
 			repeatsOwn: when(({ own }) => own),
 			ownAndPending: when(({ own }) => own),
-			duplicate: when(({ twins, draft }) => twins.some((note) => rank(note.severity) >= rank(draft.severity))),
+			duplicate: when(
+				(call) => call.twins.some((twin) => rank(twin.severity) >= rank(call.draft.severity)) && !stopsCall(call),
+			),
 			cannotFollowUp: ({ event }) => event.type === "advice.updated" && !(event.mayFollowUp && caseOf(event).followed),
 			belowMinimum: when(({ review, draft }) => review && rank(draft.severity) < rank(review.spec.minSeverity)),
 			outranksWhenFull: when((call) => allowanceSpent(call) && weakest(call)),

@@ -1,6 +1,16 @@
 /** The work that the reducer hands back, as data. Effects are performed in order, after the state is committed. */
 import type { Snapshot } from "./snapshot.ts";
-import type { Delivery, ModeChoice, Note, Notice, RunOutcome, RunPlan, StopReceipt } from "./vocabulary.ts";
+import type {
+	CallOutcome,
+	Delivery,
+	ModeChoice,
+	Note,
+	Notice,
+	RiskyCall,
+	RunOutcome,
+	RunPlan,
+	StopReceipt,
+} from "./vocabulary.ts";
 
 export type Place = "deferred" | "held" | "aside" | "steer" | "hand" | "inbox" | "sent";
 
@@ -33,6 +43,10 @@ export type Effect =
 	| { type: "deliver"; delivery: Delivery }
 	/** Must end in `mode.switched`, or in `mode.switchFailed` with everything as it was. */
 	| { type: "switchMode"; choice: ModeChoice; keepsSavedTier: boolean }
+	/** With a note, that note is the call's result, and `receipts.checked` must follow. */
+	| { type: "settleCall"; call: RiskyCall; outcome: CallOutcome; note?: Note }
+	/** Ends in `user.decidedCall`, unless `settleCall` comes first. */
+	| { type: "askAboutCall"; call: RiskyCall; note?: Note }
 	| { type: "holdPrimary" }
 	| { type: "releasePrimary" }
 	| { type: "abortPrimary" }

@@ -12,6 +12,7 @@ import type {
 	ModeChoice,
 	Note,
 	Policy,
+	RiskyCall,
 	RunPlan,
 	Task,
 	TurnAssessment,
@@ -34,6 +35,8 @@ export type HostEvent =
 	| { type: "user.prompted" }
 	| { type: "turn.started" }
 	| { type: "message.seen"; from: "user" | "primary" }
+	/** Must end in a `settleCall` effect. One call is proposed at a time. */
+	| { type: "call.proposed"; call: RiskyCall }
 	| { type: "tool.started"; call: string; tool: string }
 	| { type: "tool.ended"; call: string; failed: boolean }
 	| ({
@@ -107,6 +110,9 @@ export type Gesture =
 			destination?: "show" | "pipe" | "steer";
 			hostIdle: boolean;
 	  }
+	| { type: "user.decidedCall"; call: string; allow: boolean }
+	/** The last call that was refused may run once. */
+	| { type: "user.allowedCall" }
 	| { type: "user.askedForReview" }
 	| { type: "user.choseModel"; advisorId: string; selector: string | null };
 
@@ -152,5 +158,9 @@ export type Message =
 	| { type: "note.withdrawn"; note: string }
 	| { type: "note.displaced"; note: string }
 	| { type: "hold.lastChance" }
+	| { type: "call.held" }
+	| { type: "call.objected"; objection: Note }
+	| { type: "call.refused"; note: string }
+	| { type: "call.overruled"; note: string }
 	| { type: "user.liftedStop" }
 	| { type: "notes.sent"; delivery: Delivery };

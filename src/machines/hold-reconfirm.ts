@@ -29,6 +29,11 @@ function blockedByImmunity(note: Note, world: Situation): boolean {
 	return world.immune && note.severity !== "blocker" && !isReport(note);
 }
 
+/** A risky call is waiting, and this is the kind of note that stops it. */
+function objects({ context: { note }, event }: Life): boolean {
+	return event.world.call !== undefined && note.severity === "blocker" && note.origin === "review";
+}
+
 function mustHold({ context: { note }, event: { world } }: Life): boolean {
 	const { hold } = world.policy;
 	const covered = note.severity === "concern" ? hold !== "off" : note.severity === "blocker" && hold === "all";
@@ -72,6 +77,8 @@ export const holdReconfirm = chart<NoteContext>()
 				event.type === "note.revised" && event.draft.severity === "blocker" && context.note.severity !== "blocker",
 			severityRises: ({ context, event }) =>
 				event.type === "note.revised" && rank(event.draft.severity ?? "nit") > rank(context.note.severity),
+			objects,
+			unheeded: ({ context, event }) => event.world.objection !== context.note.id,
 			mustHold,
 			stranded,
 			rewordsHeldNote: ({ context, event }) =>
@@ -143,7 +150,13 @@ export const holdReconfirm = chart<NoteContext>()
 							reconsider: { guard: "stranded", target: "inbox", actions: markUnconfirmed },
 						},
 					},
-					assessed: { always: [{ guard: "mustHold", target: "held" }, { target: "released" }] },
+					assessed: {
+						always: [
+							{ guard: "objects", target: "#objecting" },
+							{ guard: "mustHold", target: "held" },
+							{ target: "released" },
+						],
+					},
 					held: {
 						initial: "waiting",
 						on: {
@@ -189,6 +202,7 @@ export const holdReconfirm = chart<NoteContext>()
 					released: {
 						id: "released",
 						always: [
+							{ guard: "objects", target: "#objecting" },
 							{
 								guard: "hazardous",
 								target: "inbox",
@@ -237,6 +251,7 @@ export const holdReconfirm = chart<NoteContext>()
 										{ guard: "mayWake", target: "#sent", actions: send("wake") },
 										{ target: "#inbox" },
 									],
+									"call.held": { guard: "objects", target: "#objecting" },
 									reconsider: { guard: "mayWakeNow", target: "#sent", actions: send("wake") },
 								},
 							},
@@ -255,6 +270,18 @@ export const holdReconfirm = chart<NoteContext>()
 							"note.revised": { guard: "becomesBlocker", target: "assessed", actions: applyRevision },
 						},
 					},
+				},
+			},
+			// It stands against a risky call. If the call is refused, the note is its result.
+			objecting: {
+				id: "objecting",
+				entry: tell(({ context }) => ({ type: "call.objected", objection: context.note })),
+				on: {
+					"call.refused": [{ guard: "hazardous", target: "pending.released" }, { target: "sent" }],
+					"call.overruled": "dismissed",
+					"session.left": "left",
+					// Another blocker came first, or the wait ended without an answer.
+					reconsider: { guard: "unheeded", target: "pending.assessed" },
 				},
 			},
 			// The user is delivering it, so no limit applies and its advisor can no longer change it.

@@ -49,6 +49,7 @@ export const reviewCycle = chart<ReviewContext>()
 				on("turn_end")(cycle) && cycle.event.type === "turn.ended" && Boolean(cycle.event.signals?.length),
 			onlyRead: ({ context, event }) =>
 				event.type === "turn.ended" && event.onlyRead === true && !context.spec.reviewReads,
+			checksCalls: ({ context }) => !context.spec.afterRun,
 			onTurnEnd: on("turn_end"),
 			onSettled: on("agent_settled"),
 			onToolResult: on("tool_result"),
@@ -117,6 +118,7 @@ export const reviewCycle = chart<ReviewContext>()
 								{ guard: "signalled", target: ".due" },
 								{ guard: "onToolError", target: ".due" },
 							],
+							"call.held": { guard: "checksCalls", target: ".due" },
 							"tool.ended": { guard: "onToolResult", target: ".due" },
 							"message.seen": { guard: "onInput", target: ".due" },
 						},
@@ -215,6 +217,8 @@ export const reviewCycle = chart<ReviewContext>()
 											],
 										},
 									],
+									// It has not seen the call. Starting over is quicker than a second review after it.
+									"call.held": { guard: "checksCalls", actions: cancelReview },
 									"run.skipped": { target: "idle", actions: edit((cycle) => (cycle.inReview = 0)) },
 									"run.abandoned": { target: "idle", actions: keepBatch },
 									"advisor.configured": { guard: "rebuilt", actions: [configure, startAfresh, cancelReview] },

@@ -19,9 +19,12 @@ export interface RunContext {
 
 type RunScope = Heard<RunContext>;
 
-/** A held note is waiting for this run to ask about it. */
+/** A risky call or a held note is waiting for this run to ask about it. */
 function mustAsk({ context, event }: RunScope): boolean {
-	return event.world.notes.some((note) => note.advisor === context.plan.advisor && note.awaitsReconfirm);
+	return (
+		event.world.call !== undefined ||
+		event.world.notes.some((note) => note.advisor === context.plan.advisor && note.awaitsReconfirm)
+	);
 }
 
 function finish({ context }: RunScope, outcome: RunOutcome): Effect {

@@ -1,6 +1,6 @@
 /** What a chart may know of the others. It arrives with every event, as `event.world`. */
 import type { PendingNote } from "./effects.ts";
-import type { AdvisorSpec, ClosedNote, Policy, RunPlan, Task } from "./vocabulary.ts";
+import type { AdvisorSpec, ClosedNote, Policy, RiskyCall, RunPlan, Task } from "./vocabulary.ts";
 
 export interface Watcher {
 	spec: AdvisorSpec;
@@ -10,6 +10,8 @@ export interface Watcher {
 	reviewing: boolean;
 	/** A failed review is about to be tried again. */
 	retrying: boolean;
+	/** It has a model and a budget, and is not blocked by a failure. */
+	able: boolean;
 }
 
 export interface ActiveRun {
@@ -31,6 +33,9 @@ export interface Situation {
 	readonly stopped: boolean;
 	readonly wakesLeft: number;
 	readonly immune: boolean;
+	/** The risky call that waits for a review, and the blocker on which the user is being asked about one. */
+	readonly call?: RiskyCall;
+	readonly objection?: string;
 	readonly watchers: Watcher[];
 	readonly runs: ActiveRun[];
 	readonly tasks: Task[];

@@ -14,7 +14,7 @@ function placeOf(note: SnapshotOf<"hold-reconfirm">): Place {
 	if (note.matches({ pending: "held" })) return "held";
 	if (note.matches({ pending: { outbound: "aside" } })) return "aside";
 	if (note.matches({ pending: { outbound: "steer" } })) return "steer";
-	if (note.matches("hand")) return "hand";
+	if (note.matches("hand") || note.matches("objecting")) return "hand";
 	return note.matches("sent") ? "sent" : "deferred";
 }
 
@@ -39,6 +39,7 @@ function watcher(snapshot: SnapshotOf<"review-cycle">, able: boolean): Watcher {
 	const starting = ready && snapshot.matches({ active: { cycle: "idle", backlog: "due" } });
 	return {
 		spec,
+		able: ready && snapshot.matches("active") && !snapshot.matches({ active: { cycle: "blocked" } }),
 		behind: unseen + inReview,
 		reviewing: starting || snapshot.matches({ active: { cycle: "reviewing" } }),
 		retrying: ready && snapshot.matches({ active: { cycle: "backoff" } }),
@@ -62,6 +63,7 @@ export function survey(state: State): Situation {
 	const automatic = power !== "off" && attention !== "paused" && settings !== "sealed";
 	const watching = automatic && (power === "on" || policy.watchByDefault);
 	const overBudget = policy.sessionUsd !== null && spentUsd(state.ledger) >= policy.sessionUsd;
+	const wait = only(state, "catch-up-backoff");
 	const runs = snapshotsOf(state, "run").map(activeRun);
 	return {
 		policy,
@@ -73,6 +75,8 @@ export function survey(state: State): Situation {
 		stopped: primary.permission === "stopped",
 		wakesLeft: policy.wakesPerPrompt - tally.wakes,
 		immune: only(state, "immune-turns").value === "immune",
+		call: wait.matches({ checking: "reviewing" }) ? wait.context.call : undefined,
+		objection: wait.matches("checking") ? wait.context.objection?.id : undefined,
 		watchers: snapshotsOf(state, "review-cycle").map((snapshot) => watcher(snapshot, watching && !overBudget)),
 		runs,
 		tasks: snapshotsOf(state, "task").flatMap((snapshot) => taskOf(snapshot, runs)),

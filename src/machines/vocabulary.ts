@@ -69,7 +69,7 @@ export interface ClosedNote {
 	fate: Fate;
 }
 
-export type Channel = "aside" | "steer" | "wake" | "inbox" | "hand";
+export type Channel = "aside" | "steer" | "wake" | "inbox" | "hand" | "refusal";
 
 /** One message to the primary. */
 export interface Delivery {
@@ -113,6 +113,8 @@ export interface Policy {
 	catchUp: { enabled: boolean; baseMs: number; capMs: number };
 	interruptFrom: Severity | "never";
 	notifyBlockers: boolean;
+	/** `askMs` is how long a question to the user stays open. Journals of the first release have none of this. */
+	risky?: { mode: "review" | "ask" | "off"; waitMs: number; askMs: number };
 	reviewTimeoutMs: number;
 	wakesPerPrompt: number;
 	sessionUsd: number | null;
@@ -189,6 +191,18 @@ export type RunOutcome =
 /** Why an advisor's history was swapped for the brief. */
 export type ExpiryReason =
 	"rebuilt" | "nearWindow" | "newPrompt" | "coldCache" | "ceiling" | "refused" | "overflow" | "otherBranch";
+
+/** A call of the primary's that could destroy work. Its command stays in the effects layer. */
+export interface RiskyCall {
+	id: string;
+	/** What kind of harm, such as "recursive deletion". */
+	risk: string;
+	/** A hash of the command, by which a repeat is known. */
+	print: string;
+}
+
+/** `refused`: a blocker or the user stopped it. `unanswered`: it needed the user's word, and got none. */
+export type CallOutcome = "run" | "refused" | "unanswered" | "cancelled";
 
 export interface StopReceipt {
 	advisorName: string;

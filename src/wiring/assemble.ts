@@ -1,5 +1,7 @@
 /** Builds everything that needs no screen on a host's ports, each part from those before it. */
 
+import type { RiskyCalls } from "../effects/advisors/risky-calls.ts";
+import { createRiskyCalls } from "../effects/advisors/risky-calls.ts";
 import type { RuntimeProviders } from "../effects/advisors/role/provider.ts";
 import type { Roles } from "../effects/advisors/role/roles.ts";
 import type { Runs } from "../effects/advisors/runs.ts";
@@ -23,6 +25,7 @@ export interface Assembly<Telling extends Notices = Notices> extends HostPorts {
 	notices: Telling;
 	journal: Journal;
 	runs: Runs;
+	calls: RiskyCalls;
 	roles: () => Promise<Roles>;
 }
 
@@ -36,10 +39,13 @@ export function assemble<Telling extends Notices>(
 	const notices = createNotices(settings);
 	const journal = createJournal({ branch, platform, notices }, () => settings.config.values["journal.enabled"]);
 	const advising = { core, branch, models, project, settings };
+	const calls = createRiskyCalls({ core, notices, platform, primary, settings });
 	const runs = createRuns(
 		{ core, branch, notices },
 		{
-			review: once(async () => (await lazy(() => import("../effects/advisors/review/review.ts"))).createKind(advising)),
+			review: once(async () =>
+				(await lazy(() => import("../effects/advisors/review/review.ts"))).createKind({ ...advising, calls }),
+			),
 			"after-run": once(async () =>
 				(await lazy(() => import("../effects/advisors/after-run.ts"))).createKind(advising),
 			),
@@ -53,8 +59,8 @@ export function assemble<Telling extends Notices>(
 		const { createRoles } = await lazy(() => import("../effects/advisors/role/roles.ts"));
 		return createRoles({ core, models, primary, project, platform, notices, settings, runs }, providers);
 	});
-	core.start(createPerformers({ core, branch, primary, platform, notices, runs, roles }), notices.crashed);
+	core.start(createPerformers({ core, branch, primary, platform, notices, runs, calls, roles }), notices.crashed);
 	core.subscribe(journal.record);
 	keepBaselines({ ...advising, runs });
-	return { core, branch, models, primary, project, platform, settings, notices, journal, runs, roles };
+	return { core, branch, models, primary, project, platform, settings, notices, journal, runs, calls, roles };
 }

@@ -5,7 +5,7 @@ import type { Assembly } from "./assemble.ts";
 
 /** `greet` is the screen's part in opening a session. */
 export function createLifecycle(assembly: Assembly, greet: () => Promise<void>): Lifecycle {
-	const { core, branch, primary, platform, settings, notices, journal, runs } = assembly;
+	const { core, branch, primary, platform, settings, notices, journal, runs, calls } = assembly;
 	const takeUpBacklog = keepBacklog({ core, branch, platform, runs });
 
 	const signals = once(() => lazy(() => import("../effects/transcript/signals.ts")));
@@ -33,7 +33,7 @@ export function createLifecycle(assembly: Assembly, greet: () => Promise<void>):
 		async refresh() {
 			await settings.reload();
 			// The shell parser loads while the agent's first request is out, so that no turn has to wait for it.
-			if (wantsSignals()) setTimeout(() => signals().catch(notices.crashed)).unref();
+			if (wantsSignals()) setTimeout(() => signals().then(calls.prepare).catch(notices.crashed)).unref();
 		},
 		async turnEnding() {
 			settings.retryMissingModels().catch(notices.crashed);
@@ -44,6 +44,7 @@ export function createLifecycle(assembly: Assembly, greet: () => Promise<void>):
 				return {};
 			}
 		},
+		calling: calls.check,
 		async closing() {
 			try {
 				if (platform.isHeadless()) await drain();

@@ -1,3 +1,4 @@
+import type { RiskyCalls } from "../effects/advisors/risky-calls.ts";
 import type { Roles } from "../effects/advisors/role/roles.ts";
 import type { Runs } from "../effects/advisors/runs.ts";
 import { messageOf } from "../effects/base/text.ts";
@@ -7,10 +8,11 @@ import type { Performers } from "../effects/runtime.ts";
 
 type Needs = Pick<Ports, "core" | "branch" | "primary" | "platform" | "notices"> & {
 	runs: Runs;
+	calls: RiskyCalls;
 	roles: () => Promise<Roles>;
 };
 
-export function createPerformers({ core, branch, primary, platform, notices, runs, roles }: Needs): Performers {
+export function createPerformers({ core, branch, primary, platform, notices, runs, calls, roles }: Needs): Performers {
 	return {
 		saveSnapshot: ({ snapshot }) => branch.saveSnapshot(snapshot),
 		startRun: runs.start,
@@ -24,6 +26,8 @@ export function createPerformers({ core, branch, primary, platform, notices, run
 					() => core.dispatch({ type: "mode.switched", choice }),
 					(error) => core.dispatch({ type: "mode.switchFailed", cause: messageOf(error) }),
 				),
+		settleCall: calls.settle,
+		askAboutCall: calls.ask,
 		holdPrimary: primary.hold,
 		releasePrimary: primary.release,
 		abortPrimary: () => primary.abort(),

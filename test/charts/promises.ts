@@ -181,7 +181,11 @@ function steersOnlyOnceConfirmed({ log }) {
 			);
 			const lastChance = record.trace.some(({ heard }) => heard === "hold.lastChance");
 			const withPrompt = was.stopped && record.event.type === "user.prompted" && note.unconfirmed;
-			assert(confirmed.has(note.id) || reworded || lastChance || withPrompt, `${note.id} steers unconfirmed`);
+			const stopsCall = effectsOf(record, "settleCall").some((effect) => effect.note?.id === note.id);
+			assert(
+				stopsCall || confirmed.has(note.id) || reworded || lastChance || withPrompt,
+				`${note.id} steers unconfirmed`,
+			);
 		}
 	}
 }
@@ -231,7 +235,8 @@ function repliesAreTrue({ log }) {
 		for (const note of added) {
 			assert(note.text !== "lgtm" && rank(note.severity) >= rank(spec.minSeverity));
 			assert(
-				!was.notes.some(({ text, severity }) => text === note.text && rank(severity) >= rank(note.severity)),
+				(was.call && note.severity === "blocker") ||
+					!was.notes.some(({ text, severity }) => text === note.text && rank(severity) >= rank(note.severity)),
 				"a duplicate was accepted",
 			);
 		}
@@ -316,6 +321,40 @@ function waitsEnd({ log }) {
 	assert.deepEqual([waiting, log.at(-1).timers, log.at(-1).world.runs], [false, [], []]);
 }
 
+function callsAreSettledOnce({ log }) {
+	const outcomes = new Map();
+	let refusals = 0;
+	for (const record of log) {
+		const { event, was, world } = record;
+		if (event.type === "call.proposed") outcomes.set(event.call.id, undefined);
+		if (event.type === "user.prompted" || (effectsOf(record, "abortPrimary").length > 0 && event.type === "turn.ended"))
+			refusals = 0;
+		for (const { call, outcome, note } of effectsOf(record, "settleCall")) {
+			assert(outcomes.has(call.id) && outcomes.get(call.id) === undefined, "a call was settled twice");
+			outcomes.set(call.id, outcome);
+			if (outcome === "run") assert(!note && (!was.objection || event.allow), "a call ran against a blocker");
+			if (outcome === "refused" || outcome === "unanswered") refusals++;
+		}
+		const waits = [...outcomes.values()].includes(undefined);
+		if (waits)
+			assert(
+				record.timers.some((timer) => /^catch-up-backoff (risky|answer)$/.test(timer)),
+				"a call waits for ever",
+			);
+		if (event.type === "primary.aborted") assert(!waits, "Escape did not end the wait");
+		if (
+			was.call &&
+			record.reply.verdict === "accepted" &&
+			event.draft?.severity === "blocker" &&
+			runOf(record).plan.purpose === "review"
+		)
+			assert(!world.call && outcomes.get(was.call.id) !== "run", "a blocker did not stop the call");
+		if (event.type === "turn.ended" && !waits)
+			assert(refusals < 3 || record.before.instances["catch-up-backoff"].snapshot.value !== "flowing");
+	}
+	assert(![...outcomes.values()].includes(undefined));
+}
+
 function stopsAreGuarded({ log }) {
 	let [calls, targets, owed] = [new Map(), 0, false];
 	for (const record of log) {
@@ -327,7 +366,8 @@ function stopsAreGuarded({ log }) {
 			specOf(was, runOf(record)?.plan.advisor)?.mayStop === true &&
 			[...calls.values()].join() === event.target &&
 			!owed;
-		assert.equal(effectsOf(record, "abortPrimary").length, valid ? 1 : 0);
+		const handsOver = record.trace.some(({ edges }) => edges[0].guard === "refusedTooOften");
+		assert.equal(effectsOf(record, "abortPrimary").length, valid || handsOver ? 1 : 0);
 		assert.equal(effectsOf(record, "showStopReceipt").length, owed && event.type === "primary.settled" ? 1 : 0);
 		owed ||= valid;
 		if (event.type === "primary.settled" || event.type === "session.restored") [calls, owed] = [new Map(), false];
@@ -432,6 +472,8 @@ export const PROMISES = {
 	"each tool call gets one true reply, within the allowance": repliesAreTrue,
 	"one review is in flight, each turn is reviewed in order or dropped, and runs keep their limits": reviewedInOrder,
 	"every wait ends exactly once, and no timer outlives its state": waitsEnd,
+	"no risky call waits for ever, each is settled once, a blocker stops it, and three refusals hand over":
+		callsAreSettledOnce,
 	"a stop needs the grant and the sole current target, and gives one abort and one receipt": stopsAreGuarded,
 	"a restore at any point loses no note and starts nothing": restoreLosesNothing,
 	"nothing strands once the primary is idle and no review is running or due": nothingStrands,

@@ -54,6 +54,8 @@ export class Session {
 	branch = [];
 	snapshot = EMPTY_SNAPSHOT;
 	waiting = false;
+	/** The risky call that has not been settled yet. */
+	call = undefined;
 
 	constructor(policy = {}, advisors = [{}]) {
 		this.send({ type: "session.restored", snapshot: EMPTY_SNAPSHOT, delivered: [], usage: {} });
@@ -69,6 +71,7 @@ export class Session {
 	}
 
 	send(event) {
+		if (event.type === "call.proposed") this.call = event.call.id;
 		const result = reduce(this.state, event);
 		const deliveries = [result.reply.delivery, ...result.effects.map((effect) => effect.delivery)].filter(Boolean);
 		const record = { event, before: this.state, was: this.world, ...result, world: survey(result.state), deliveries };
@@ -87,6 +90,10 @@ export class Session {
 		if (effect.type === "cancelTimer") this.timers.delete(`${effect.owner} ${effect.delay}`);
 		if (effect.type === "startRun") this.started.push(effect.run) && this.running.set(effect.run, effect.plan);
 		if (effect.type === "finishRun") this.running.delete(effect.run);
+		if (effect.type === "settleCall") {
+			if (effect.call.id === this.call) this.call = undefined;
+			if (effect.note) this.posted.push(effect.note);
+		}
 		if (effect.type === "saveSnapshot") this.snapshot = effect.snapshot;
 		if (effect.type === "holdPrimary" || effect.type === "releasePrimary") this.waiting = effect.type === "holdPrimary";
 	}

@@ -16,6 +16,11 @@ const policy = fc.record({
 	hold: mostly("all", "concerns", "off"),
 	catchUp: fc.record({ enabled: mostly(false, true), baseMs: fc.constant(15_000), capMs: fc.constant(120_000) }),
 	interruptFrom: mostly("concern", "nit", "blocker", "never"),
+	risky: fc.record({
+		mode: fc.constantFrom("review", "review", "ask", "ask", "off"),
+		waitMs: fc.constant(20_000),
+		askMs: fc.constant(60_000),
+	}),
 	notifyBlockers: mostly(false, true),
 	wakesPerPrompt: mostly(1, 0, 2),
 	sessionUsd: mostly(null, 1, 4),
@@ -111,6 +116,7 @@ function prompt(session) {
 /** The host's next step, whatever phase it is in. */
 function host(session, { one, pick }) {
 	const { phase } = session;
+	if (session.call && phase === "turn") return;
 	if (phase === "idle") {
 		if (one(12)) session.phase = "starting";
 		else if (one(2)) prompt(session);
@@ -186,6 +192,25 @@ const MOVES = [
 		},
 	],
 	[30, host],
+	[
+		3,
+		(session, luck) => {
+			for (let tries = luck.pick([1, 1, 3]); tries > 0 && session.phase === "turn" && !session.call; tries--) {
+				session.send({ type: "call.proposed", call: { id: `c${session.ids++}`, risk: "harm", print: "p" } });
+				if (luck.one(2) && tries === 1) return;
+				const draft = { ...session.draft(luck), severity: "blocker" };
+				if (luck.one(4)) toRun(session, session.someReview(luck), { type: "run.ended", proseChars: 0 });
+				else toRun(session, session.someReview(luck), { type: "advice.raised", draft });
+				if (luck.one(4) && session.call)
+					session.send({ type: "timer.fired", owner: "catch-up-backoff", delay: "risky" });
+			}
+		},
+	],
+	[
+		3,
+		(session, { one }) => session.call && session.send({ type: "user.decidedCall", call: session.call, allow: one(2) }),
+	],
+	[0.5, (session) => session.send({ type: "user.allowedCall" })],
 	[
 		2,
 		(session, luck) =>

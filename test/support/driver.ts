@@ -132,11 +132,11 @@ export abstract class Driver {
 
 	/** The notes that are in the session, each as `channel severity: text`. */
 	async delivered() {
-		const messages = (await this.entries()).filter(
-			({ type, customType }) => type === "custom_message" && customType === "advisor",
+		const messages = (await this.entries()).filter(({ customType }) =>
+			["advisor", "pi-advisor:refusal"].includes(customType),
 		);
-		return messages.flatMap(({ details }) =>
-			details.notes.map((note: Wire) => `${note.channel} ${note.severity}: ${note.text}`),
+		return messages.flatMap(({ details, data }) =>
+			(details ?? data).notes.map((note: Wire) => `${note.channel} ${note.severity}: ${note.text}`),
 		);
 	}
 

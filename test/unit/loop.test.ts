@@ -36,7 +36,12 @@ function loopOn(replies, { redact = true, history = [] } = {}) {
 	const run = { id, plan: PLAN, signal: controller.signal, memory: { ...createMemory(), history }, feed: createFeed() };
 	const settings = { config: { values: { "privacy.redact": redact } } };
 	const parts = { core, models, settings, branch: { sessionId: () => "session" } };
-	const usual = { route: { model, thinking: "off" }, system: "Be brief.", prompt: [literal("the prompt")], tools: [] };
+	const usual = {
+		route: { model, thinking: "off" },
+		system: ["Be brief."],
+		prompt: [literal("the prompt")],
+		tools: [],
+	};
 	return { ...run, requests, billed, controller, go: (job = {}) => converse(parts, run, { ...usual, ...job }) };
 }
 
@@ -56,7 +61,7 @@ test.for([true, false])("with privacy.redact %s, every way into a request is tre
 	const { go, requests, feed } = loopOn([calls("look"), calls("break"), says("ok")], { redact });
 	const words = [`said ${key}`];
 	await go({
-		system: `system ${key}`,
+		system: [`system ${key}`],
 		brief: () => [tagged("user", `brief ${key}`)],
 		prompt: [tagged("user", `prompt ${key}`)],
 		questions: [tagged("pending", `question ${key}`)],
@@ -103,11 +108,11 @@ describe("it ends", () => {
 	test.for([
 		["a provider's error", [fails("503 overloaded")], {}, /503 overloaded/, 1],
 		["a second overflow", [OVERFLOW, OVERFLOW, says("never asked for")], {}, /maximum context length/, 2],
-		["output that ran out", [says("", { stopReason: "length" })], {}, /used up its output/, 1],
+		["output that ran out", [says("", { stopReason: "length" })], {}, /cut off at its output limit/, 1],
 		[
 			"instructions that fill the budget",
 			[],
-			{ system: "x".repeat(9000), contextTokens: 2048 },
+			{ system: ["x".repeat(9000)], contextTokens: 2048 },
 			/Raise contextTokens/,
 			0,
 		],

@@ -1,9 +1,10 @@
 /** The part of the settings that the charts decide on, as the event that tells them. */
 import { hash } from "node:crypto";
 import type { SessionEvent } from "../../machines/events.ts";
-import type { AdvisorSpec } from "../../machines/vocabulary.ts";
+import type { AdvisorSpec, Policy } from "../../machines/vocabulary.ts";
 import type { Advisor, Config } from "./resolve.ts";
 import { modelsFor } from "./routes.ts";
+import type { Values } from "./table.ts";
 
 export interface Process {
 	headless: boolean;
@@ -65,6 +66,17 @@ function watchByDefault(config: Config, { subagent }: Process): boolean {
 	return config.values.main || chosen;
 }
 
+const LONGEST_QUESTION_MS = 3_600_000;
+
+/** On a host that limits the wait, the review and the question to the user share it. */
+function riskyPolicy(values: Values, { longestWaitMs }: Process): Policy["risky"] {
+	const mode = values["delivery.beforeRisky"];
+	const waitMs = values["delivery.riskyWaitMs"];
+	if (longestWaitMs === undefined) return { mode, waitMs, askMs: LONGEST_QUESTION_MS };
+	const half = longestWaitMs / 2;
+	return { mode, waitMs: Math.min(waitMs, mode === "ask" ? half : longestWaitMs), askMs: half };
+}
+
 export function toCore(config: Config, process: Process): Extract<SessionEvent, { type: "config.loaded" }> {
 	const { values } = config;
 	return {
@@ -82,6 +94,7 @@ export function toCore(config: Config, process: Process): Extract<SessionEvent, 
 			},
 			interruptFrom: values["delivery.interruptFrom"],
 			notifyBlockers: values["delivery.notifyBlockers"],
+			risky: riskyPolicy(values, process),
 			reviewTimeoutMs: values["limits.reviewTimeoutMs"],
 			wakesPerPrompt: values["limits.wakesPerPrompt"],
 			sessionUsd: values["limits.sessionUsd"],

@@ -21,6 +21,8 @@ const SWITCHES = [
 	"consult.whenStuck",
 ] as const;
 
+const NO_CHECK = "go without the review before risky calls";
+
 function isOff(value: unknown): boolean {
 	return (
 		value === false || value === null || value === 0 || value === "status" || (Array.isArray(value) && !value.length)
@@ -46,11 +48,17 @@ export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): L
 	const allOff = ownEntries.size > 0 && [...ownEntries.values()].every((entry) => !entry.enabled);
 	const providers = knownProviders(layers, catalog);
 
+	// Without a watcher that can look before a call, what the user asked for there would not happen.
+	const checksCalls = (ownValues["delivery.beforeRisky"] ?? "off") !== "off";
+
 	function screen(given: Partial<Values>, theirs: Partial<Values>, who: string): Partial<Values> {
 		const values = { ...given };
 		for (const key of SWITCHES) {
 			const switchesOn = isOff(theirs[key]) && values[key] !== undefined && !isOff(values[key]);
 			if (switchesOn && !consent(`switch on ${key}${who}`)) Object.assign(values, { [key]: theirs[key] });
+		}
+		if (checksCalls && (values.main === false || values.preset) && !consent(NO_CHECK)) {
+			Object.assign(values, { main: undefined, preset: undefined });
 		}
 		values.tools &&= values.tools.filter((name) => {
 			const tool = grantOf(name);
@@ -72,7 +80,9 @@ export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): L
 		const entries = layer.entries.map((entry) => {
 			const theirs = ownEntries.get(entry.id);
 			const wasOff = allOff || theirs?.enabled === false;
-			const enabled = entry.enabled && (!wasOff || consent(`switch on advisor "${entry.id}"`));
+			const enabled = entry.enabled
+				? !wasOff || consent(`switch on advisor "${entry.id}"`)
+				: checksCalls && !wasOff && layer.entries.every((other) => !other.enabled) && !consent(NO_CHECK);
 			const values: Partial<Values> = enabled
 				? screen(entry.values, { ...ownValues, ...theirs?.values }, ` as advisor "${entry.id}"`)
 				: {};

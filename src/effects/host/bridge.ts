@@ -117,6 +117,14 @@ export function createBridge(pi: ExtensionAPI, isOwnPrompt: (message: AgentMessa
 				if (parentToolCallId) return;
 				dispatch({ type: "tool.started", call, tool });
 			});
+			on("tool_call", async ({ toolCallId: id, toolName: tool, input }, { signal }) => {
+				const aborted = (): void => void dispatch({ type: "primary.aborted" });
+				signal?.addEventListener("abort", aborted);
+				const reason = await lifecycle
+					.calling({ id, tool, args: { ...input } })
+					.finally(() => signal?.removeEventListener("abort", aborted));
+				return reason === undefined ? undefined : { block: true, reason };
+			});
 			on("tool_execution_end", ({ toolCallId: call, isError, parentToolCallId }) => {
 				if (parentToolCallId) return;
 				dispatch({ type: "tool.ended", call, failed: isError === true });

@@ -2,6 +2,7 @@
 import type { Agent } from "@earendil-works/pi-agent-core";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Conversation, Models, Primary, Project, SessionBranch } from "../ports.ts";
+import { REFUSAL_ENTRY } from "../transcript/advisory.ts";
 import { SNAPSHOT_ENTRY } from "../transcript/restoration.ts";
 import type { Bridge } from "./bridge.ts";
 
@@ -18,6 +19,11 @@ export function branchOf(pi: ExtensionAPI, bridge: Bridge): SessionBranch {
 export function primaryOf(pi: ExtensionAPI, bridge: Bridge): Omit<Primary, "deliver"> {
 	return {
 		showStopReceipt: bridge.showStopReceipt,
+		recordRefusal(note) {
+			const { details } = bridge.post({ notes: [{ ...note, channel: "refusal" }], addsTurn: false });
+			pi.appendEntry(REFUSAL_ENTRY, details);
+			bridge.checkReceipts(false);
+		},
 		abort: () => bridge.ctx.abort(),
 		hold: bridge.barrier.close,
 		release: bridge.barrier.open,

@@ -4,7 +4,7 @@ import type { Step } from "../../machines/reducer.ts";
 import { type Note, type RunPlan, rank, type Severity } from "../../machines/vocabulary.ts";
 import { cut, oneLine } from "../base/text.ts";
 import type { CheckpointLine, EventLine, Reading } from "./format.ts";
-import { EXPIRIES, type Scene, sentenceFor, whyDue, whyRefused } from "./words.ts";
+import { concernsCall, EXPIRIES, type Scene, sentenceFor, whyDue, whyRefused } from "./words.ts";
 
 export interface Moment {
 	/** Its position in `Story.lines`. */
@@ -18,7 +18,7 @@ export interface Moment {
 export interface Subject {
 	/** A refused note never got an id. */
 	id: string;
-	kind: "note" | "run" | "refusal";
+	kind: "note" | "run" | "refusal" | "call";
 	advisor: string;
 	advisorName: string;
 	/** A note's severity or `report`, or a run's purpose. */
@@ -43,12 +43,16 @@ interface Telling extends Story {
 	latest: Map<string, Subject>;
 	/** Why each watcher's next review is due, by the id of its chart. */
 	due: Map<string, string>;
+	/** How many risky calls there have been, and the latest. */
+	calls: number;
+	call?: Subject;
 }
 
 const HEADING_CHARS = 300;
 const ADMITTED: (Verdict | undefined)[] = ["accepted", "displaced", "reconfirmed", "revised", undefined];
 
 export function headingOf({ id, kind, label, advisorName, text }: Subject): string {
+	if (kind === "call") return `${id}, a risky call: ${oneLine(text)}`;
 	const author = advisorName || "an advisor";
 	const name = kind === "refusal" ? `A refused ${label}` : `${id}, a ${label}`;
 	const heading = kind === "run" ? `${name} by ${author}${text && ` on ${text}`}` : `${name} from ${author}: ${text}`;
@@ -131,7 +135,19 @@ function sceneOf(line: EventLine, subject?: Subject): Scene {
 	return { line, severity: subject?.label ?? "", run: runOf(line), newRun, cause };
 }
 
+/** Risky calls are numbered c1, c2 and so on, in the order of the journal. */
+function followCall(telling: Telling, step: Step, line: EventLine, index: number): void {
+	const edges = step.edges.filter(concernsCall);
+	if (edges.length === 0) return;
+	if (step.heard === "call.proposed" && line.event.type === "call.proposed") {
+		telling.call = Object.assign(introduce(telling, `c${++telling.calls}`, "call"), { text: line.event.call.risk });
+	}
+	const words = edges.map((edge) => sentenceFor("call", edge, sceneOf(line))).join("\n");
+	telling.call?.moments.push({ index, words, states: step.states });
+}
+
 function follow(telling: Telling, step: Step, line: EventLine, index: number): void {
+	if (step.chart === "catch-up-backoff") followCall(telling, step, line, index);
 	if (step.chart === "review-cycle") {
 		const edge = step.edges.find(({ to }) => to.includes("active.backlog.due"));
 		if (edge) telling.due.set(step.id, whyDue(edge, sceneOf(line)));
@@ -173,7 +189,7 @@ function tellExpiry({ subjects }: Telling, { event }: EventLine, index: number):
 }
 
 export function storyOf({ segments }: Reading): Story {
-	const telling: Telling = { lines: [], subjects: [], latest: new Map(), due: new Map() };
+	const telling: Telling = { lines: [], subjects: [], latest: new Map(), due: new Map(), calls: 0 };
 	let earlierTurns = 0;
 	for (const { start, lines } of segments) {
 		const [first] = lines;

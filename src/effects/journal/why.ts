@@ -37,9 +37,9 @@ export function answer(reading: Reading, view: View, command: string, asked: str
 		const lives = refusals.slice(-LISTED).map((refusal) => lifeOf(refusal, story));
 		return lives.join("\n\n") || "No note was refused.";
 	}
-	const others = subjects.filter(({ kind }) => kind === "note").map(({ id }) => id);
+	const others = subjects.filter(({ kind }) => kind === "note" || kind === "call").map(({ id }) => id);
 	if (asked === "") {
-		const latest = subjects.findLast(({ kind }) => kind !== "run");
+		const latest = subjects.findLast(({ kind }) => kind === "note" || kind === "refusal");
 		const run = subjects.findLast(({ kind }) => kind === "run");
 		const life = latest ? lifeOf(latest, story) : `No note has been raised.${run ? `\n\n${lifeOf(run, story)}` : ""}`;
 		const more = [
@@ -49,7 +49,7 @@ export function answer(reading: Reading, view: View, command: string, asked: str
 		const hint = more.length > 0 ? `\nSee also /${command} why ${more.join(", ")}.` : "";
 		return `${life}\n\n${whyNoReview(view, command)}${hint}`;
 	}
-	const subject = subjects.findLast(({ id }) => id === asked || id.slice(1) === asked);
+	const subject = subjects.findLast(({ id }) => id === asked || (id.slice(1) === asked && !id.startsWith("c")));
 	if (subject) return lifeOf(subject, story);
 	const runs = subjects.filter(({ task }) => task === asked);
 	if (runs.length > 0) return runs.map((run) => lifeOf(run, story)).join("\n\n");

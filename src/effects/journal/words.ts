@@ -1,7 +1,7 @@
 /** Plain words for the transitions of notes and runs. A transition with none is named as the chart names it. */
 import type { Verdict } from "../../machines/effects.ts";
 import type { Edge } from "../../machines/kernel.ts";
-import type { ExpiryReason, SignalName } from "../../machines/vocabulary.ts";
+import type { ExpiryReason, RiskyCall, SignalName } from "../../machines/vocabulary.ts";
 import { count } from "../base/text.ts";
 import type { EventLine } from "./format.ts";
 
@@ -34,6 +34,13 @@ function revised({ line, run, severity }: Scene): string {
 		: `Revised by review ${run}, as a ${severity}.`;
 }
 
+function riskIn({ effects }: EventLine): string {
+	const call = effects.find(({ type }) => type === "settleCall" || type === "askAboutCall")?.call as
+		| RiskyCall
+		| undefined;
+	return call ? ` (${call.risk})` : "";
+}
+
 const WAKES_SPENT = "advice had used up limits.wakesPerPrompt";
 const INBOX = "Put in the inbox, because";
 
@@ -52,6 +59,11 @@ const NOTE: Phrases = {
 	"session.left": "Left behind on its branch, when the session moved to another.",
 	"review.completed": ({ run }) => `Review ${run} completed.`,
 	"[rewordsHeldNote]": ({ run }) => `Review ${run} completed. It rewords a held note, so it is not held again.`,
+	"[objects]": ({ line }) => `As a blocker it stands against the risky call that was waiting${riskIn(line)}.`,
+	"objecting [hazardous]": "The call was refused, but the note was not made its result.",
+	"call.refused": "The call did not run, and the note was its result.",
+	"call.overruled": "You let the call run all the same, which dismissed the note.",
+	"[unheeded]": "The wait ended without this note deciding it, so it is judged like any other.",
 	"[mustHold]": "Held until the next review confirms it, because it would interrupt the working agent.",
 	"pending.assessed": "",
 	"pending.raisedAgain": "Its severity rose, so it is judged again.",
@@ -142,11 +154,43 @@ const SIGNALS: Record<SignalName, string> = {
 	weakenedTest: "a test was skipped, deleted or stripped of assertions",
 };
 
+const CALL: Phrases = {
+	"[allowedByUser]": "It ran at once, because you had allowed it.",
+	"[nobodyChecks]": "It ran at once, because no watcher could review it, or the settings say not to wait.",
+	"call.proposed": "It was made to wait for a review.",
+	"[sawCall]": ({ run }) => `Review ${run} saw it, and raised no blocker.`,
+	"checking.reviewing.seen [caughtUp]": "It ran.",
+	"[reviewed]": "It ran without waiting any longer for the other watchers.",
+	"checking.reviewing.unseen [caughtUp]": "No review of it completed.",
+	"after risky": "No review of it completed within delivery.riskyWaitMs.",
+	"call.objected": ({ run }) =>
+		run ? `Review ${run} raised a blocker.` : "A confirmed blocker was already on its way to the agent.",
+	"[asksUser]": "You were asked, because delivery.beforeRisky is ask.",
+	"checking.objected": "It did not run.",
+	"[nobodyToAsk]": "It did not run, because there was nobody to ask.",
+	"checking.undecided": "It ran unreviewed.",
+	"[userAllows]": "You let it run.",
+	"[userRefuses]": "You refused it, so it did not run.",
+	"after answer": "It did not run, because you gave no answer.",
+	"[hasRefused]": "You allowed it for the next time.",
+	"[refusedTooOften]": "That was the third refusal for one prompt, so the agent was stopped.",
+	"primary.aborted": "It did not run, because the agent was stopped.",
+	"primary.settled": "It did not run, because the agent's run ended.",
+	"session.left": "It did not run, because the session moved to another branch.",
+	"session.closed": "It did not run, because the session closed.",
+};
+
+/** Whether a transition of `catch-up-backoff` is about a risky call. */
+export function concernsCall({ from, on, guard = "" }: Edge): boolean {
+	return from.startsWith("checking") || on === "call.proposed" || ["hasRefused", "refusedTooOften"].includes(guard);
+}
+
 /** Why a review became due. */
 const DUE: Phrases = {
 	"[cadenceReached]": "maxBehind turns were unseen",
 	"[signalled]": ({ line: { event } }) =>
 		`of a signal: ${(event.type === "turn.ended" ? (event.signals ?? []) : []).map((name) => SIGNALS[name] ?? name).join(", and ")}`,
+	"[checksCalls]": "a risky call was waiting for it",
 	"[holdsNote]": "a held note awaited reconfirmation",
 	"[onTurnEnd]": "unseen turns had waited for flushTimeoutMs",
 	"[onSettled]": "the agent settled",
@@ -200,11 +244,11 @@ const GUARDS_WITHOUT_WORDS: ReadonlySet<string> = new Set([
 	"tiedToBranch",
 ]);
 
-export function sentenceFor(kind: "note" | "run", edge: Edge, scene: Scene): string {
+export function sentenceFor(kind: "note" | "run" | "call", edge: Edge, scene: Scene): string {
 	const { from, to, on, guard } = edge;
 	const move = to.length > 0 ? `Moved to ${to.join(" and ")}` : `Stayed in ${from}`;
 	const literal = `${move}${on && ` on ${on}`}${guard ? `, because ${guard} held` : ""}.`;
-	return lookUp(kind === "note" ? NOTE : RUN, edge, scene) ?? literal;
+	return lookUp({ note: NOTE, run: RUN, call: CALL }[kind], edge, scene) ?? literal;
 }
 
 export function whyDue(edge: Edge, scene: Scene): string {

@@ -1,8 +1,10 @@
 /** The words that the primary reads. */
-import type { Delivery, StopReceipt } from "../../machines/vocabulary.ts";
+import type { Delivery, Note, StopReceipt } from "../../machines/vocabulary.ts";
 import { escapeAttribute, escapeXml } from "../base/text.ts";
 
 export const ADVICE_MESSAGE = "advisor";
+/** The receipt of a note that was the result of a refused call. A result has no place for one. */
+export const REFUSAL_ENTRY = "pi-advisor:refusal";
 export const STOP_MESSAGE = "advisor-stop";
 
 /** Constant, so that it never breaks the primary's prompt cache. */
@@ -24,13 +26,15 @@ export interface CustomMessage<Details> {
 	details: Details;
 }
 
+export function advisoryElement({ advisorName, severity, title, text, unconfirmed }: Note): string {
+	const guidance = `weigh, don't blindly obey${unconfirmed ? "; not rechecked against your latest work" : ""}`;
+	const body = escapeXml(title ? `${title}\n${text}` : text);
+	const attributes = `advisor="${escapeAttribute(advisorName)}" severity="${severity}" guidance="${guidance}"`;
+	return `<advisory ${attributes}>\n${body}\n</advisory>`;
+}
+
 export function adviceMessage({ notes }: Delivery, sentAt: number): CustomMessage<AdviceDetails> {
-	const elements = notes.map(({ advisorName, severity, title, text, unconfirmed }) => {
-		const guidance = `weigh, don't blindly obey${unconfirmed ? "; not rechecked against your latest work" : ""}`;
-		const body = escapeXml(title ? `${title}\n${text}` : text);
-		const attributes = `advisor="${escapeAttribute(advisorName)}" severity="${severity}" guidance="${guidance}"`;
-		return `<advisory ${attributes}>\n${body}\n</advisory>`;
-	});
+	const elements = notes.map(advisoryElement);
 	// Oh My Pi draws this message type with its own card, which reads `note`.
 	const details = { notes: notes.map((note) => ({ ...note, note: note.text })), sentAt };
 	return { customType: ADVICE_MESSAGE, content: elements.join("\n"), display: true, details };

@@ -4,7 +4,7 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { addUsage, toClosed } from "../../machines/ledger.ts";
 import { type Restoration, SNAPSHOT_VERSION } from "../../machines/snapshot.ts";
 import type { ClosedNote, Note, Usage } from "../../machines/vocabulary.ts";
-import { ADVICE_MESSAGE } from "./advisory.ts";
+import { ADVICE_MESSAGE, REFUSAL_ENTRY } from "./advisory.ts";
 import {
 	type DamageReport,
 	type Data,
@@ -45,6 +45,7 @@ export function notesIn(details: unknown): Note[] {
 }
 
 function adviceIn(entry: SessionEntry): unknown {
+	if (entry.type === "custom" && entry.customType === REFUSAL_ENTRY) return entry.data;
 	return entry.type === "custom_message" && entry.customType === ADVICE_MESSAGE ? entry.details : undefined;
 }
 

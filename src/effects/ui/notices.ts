@@ -29,6 +29,7 @@ export function createNotices(parts: Parts<"surface" | "settings">): Notices & {
 		autonomous: (notice) => show(notice, parts.settings.config.values["notices.autonomous"]),
 		answer: (text, level = "note") => show({ level, text }, parts.settings.config.values["notices.command"]),
 		card: (card) => show(card, "card"),
+		confirm: (title, text, signal) => parts.surface.ctx().ui.confirm(title, printable(text), { signal }),
 		crashed(error) {
 			// The same full disk fails many different writes.
 			const key = error instanceof Error && "syscall" in error ? "disk" : messageOf(error);

@@ -49,6 +49,7 @@ const SEGMENT_TEXTS: Record<(typeof SEGMENTS)[number], (view: View, values: Valu
 		const unseen = Math.max(0, ...view.watchers.map((watcher) => watcher.unseen));
 		const held = view.underway.filter((note) => note.place === "held").length;
 		const parts = [
+			view.world.call && `checking ${view.world.call.risk}`,
 			view.primaryWaits
 				? "agent waits for review"
 				: phases.includes("reviewing")

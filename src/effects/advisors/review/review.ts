@@ -11,11 +11,13 @@ import { type Block, inert } from "../../transcript/blocks.ts";
 import { brief, settledNote } from "../../transcript/brief.ts";
 import type { Run, RunKind, RunResult } from "../kind.ts";
 import { projectTools } from "../project-tools.ts";
+import type { RiskyCalls } from "../risky-calls.ts";
 import { treeChanges } from "../tree/changes.ts";
 import { type Batch, takeBatch, type WatcherParts } from "../watcher.ts";
 import { adviceTools } from "./advice-tools.ts";
 import { question, reminders } from "./pending.ts";
 import { reviewPrompt } from "./prompt.ts";
+import { callQuestion, notRunYet } from "./risky-call.ts";
 import { describeCalls, stopTools } from "./stop-tools.ts";
 
 const CHARS = { argument: 120, excerpt: 600 };
@@ -41,7 +43,9 @@ function runningCalls(parts: WatcherParts, run: Run): Block {
 	return { texts: [describeCalls(parts, run)], render: ([calls = ""]) => inert(cut(calls, 1000)), keep: true };
 }
 
-async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
+type Needs = WatcherParts & { calls: Pick<RiskyCalls, "waiting"> };
+
+async function review(parts: Needs, run: Run): Promise<RunResult> {
 	const tree = await treeChanges(parts, run);
 	const batch = takeBatch(parts, run, CHARS, tree);
 	if (!batch) return { text: "" };
@@ -53,21 +57,23 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 	if (reason) expire(core, advisor.id, memory, reason);
 	memory.owner = owner;
 
-	const { closed, stopped } = core.view().world;
+	const { closed, stopped, call } = core.view().world;
 	const dismissed = closed.filter(({ fate }) => fate === "dismissed");
 	const told = dismissed.findIndex(({ id }) => id === memory.lastDismissal);
 	const mayStop = advisor.tools.includes("request_stop");
 	const held = run.pending.filter((note) => note.awaitsReconfirm);
+	const waiting = parts.calls.waiting();
 	const continuing = memory.history.length > 0;
 	const { text, history, asked, cutOff, hollow } = await converse(parts, run, {
 		...job,
 		// Context files are read when the conversation opens. Changing them under a history would only break its cache.
 		system: (continuing && memory.system?.raw) || reviewPrompt(advisor, job.route.model, project.contextFiles()),
 		prompt: [
-			...batch.update,
+			...(waiting ? batch.update.map(notRunYet) : batch.update),
 			...(mayStop ? [runningCalls(parts, run)] : []),
 			...(continuing ? dismissed.slice(told + 1).map(settledNote) : []),
 			...reminders(run.pending),
+			...(waiting && call && memory.lens ? [callQuestion(waiting, call.risk, memory.lens.isProtected)] : []),
 		],
 		questions: held.map((note) => question(note, stopped)),
 		tools: [
@@ -93,6 +99,6 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 	};
 }
 
-export function createKind(parts: WatcherParts): RunKind {
+export function createKind(parts: Needs): RunKind {
 	return { perform: (run) => review(parts, run) };
 }

@@ -99,6 +99,15 @@ export const SESSION_COMMANDS: Command<Needs>[] = [
 		},
 	},
 	{
+		name: "allow",
+		about: "Let the last refused call run once",
+		run({ parts }) {
+			if (!parts.core.dispatch({ type: "user.allowedCall" }).verdict)
+				throw new Error("No refused call is waiting to be allowed.");
+			return "That command runs without a review the next time. Tell the agent to try it again.";
+		},
+	},
+	{
 		name: "stream",
 		usage: "[name]",
 		about: "Watch what an advisor sees",

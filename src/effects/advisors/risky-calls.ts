@@ -1,0 +1,106 @@
+/** Holds a risky call of the primary's until the charts have settled it. Its command stays here, out of the journal. */
+import { hash } from "node:crypto";
+import type { Effect } from "../../machines/effects.ts";
+import type { CallOutcome } from "../../machines/vocabulary.ts";
+import { lazy, once } from "../base/lazy.ts";
+import { cut, oneLine } from "../base/text.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Ports, Primary } from "../ports.ts";
+import { advisoryElement } from "../transcript/advisory.ts";
+
+const SHOWN_CHARS = 500;
+
+const REASONS: Record<Exclude<CallOutcome, "run">, string> = {
+	refused: "This call was not run, because the advisor or the user refused it.",
+	unanswered: "This call was not run, because it needs the user's approval and none was given.",
+	cancelled: "This call was not run, because the run was stopped.",
+};
+const WHAT_NEXT = "Do not reach the same end by another command. If it is really needed, explain why and ask the user.";
+
+type Of<Type> = Extract<Effect, { type: Type }>;
+
+export interface ProposedCall {
+	id: string;
+	tool: string;
+	args: Record<string, unknown>;
+}
+
+export interface RiskyCalls {
+	/** Resolves to the result that the call gets instead of running, or to nothing if it may run. */
+	check(call: ProposedCall): Promise<string | undefined>;
+	/** Loads the matcher, so that no call has to wait for that. */
+	prepare(): Promise<unknown>;
+	/** The call that is being checked. */
+	waiting(): ProposedCall | undefined;
+	settle: (effect: Of<"settleCall">) => void;
+	ask: (effect: Of<"askAboutCall">) => void;
+}
+
+type Needs = Pick<Ports, "core" | "notices" | "platform"> & {
+	primary: Pick<Primary, "recordRefusal">;
+	settings: Settings;
+};
+
+export function createRiskyCalls({ core, notices, platform, primary, settings }: Needs): RiskyCalls {
+	const matcher = once(() => lazy(() => import("../transcript/risk.ts")));
+	let held: { call: ProposedCall; question: AbortController; resolve(result?: string): void } | undefined;
+	/** A tool that makes calls of its own can make several at once, and the chart takes one at a time. */
+	let queue: Promise<unknown> = Promise.resolve();
+	const commandShown = (): string => cut(oneLine(String(held?.call.args.command)), SHOWN_CHARS);
+
+	function propose(call: ProposedCall, risk: string): Promise<string | undefined> {
+		const { promise, resolve } = Promise.withResolvers<string | undefined>();
+		const print = hash("sha1", String(call.args.command).trim()).slice(0, 16);
+		held = { call, resolve, question: new AbortController() };
+		// A closed session, or a fault in the charts, gives no answer. Nothing would ever settle the call then.
+		if (!core.dispatch({ type: "call.proposed", call: { id: call.id, risk, print } }).verdict) resolve(undefined);
+		return promise;
+	}
+
+	return {
+		prepare: matcher,
+		waiting: () => (core.view().world.call ? held?.call : undefined),
+
+		async check(call) {
+			const { values } = settings.config;
+			const { command } = call.args;
+			if (typeof command !== "string" || values["delivery.beforeRisky"] === "off" || !core.view().world.watching)
+				return undefined;
+			const risk = (await matcher()).riskOf(command, values["delivery.riskyCommands"]);
+			if (!risk) return undefined;
+			const checked = queue.then(() => propose(call, risk));
+			queue = checked.catch(() => {});
+			return checked;
+		},
+
+		settle({ call, outcome, note }) {
+			const command = commandShown();
+			const advice = note ? [advisoryElement(note)] : [];
+			held?.resolve(
+				outcome === "run"
+					? undefined
+					: [REASONS[outcome], ...advice, ...(outcome === "cancelled" ? [] : [WHAT_NEXT])].join("\n"),
+			);
+			held?.question.abort();
+			held = undefined;
+			if (outcome === "run" || outcome === "cancelled") return;
+			if (note) primary.recordRefusal(note);
+			const why = note ? [[note.title, note.text].filter(Boolean).join(": "), `${note.id} · ${note.advisorName}`] : [];
+			const text = [
+				`Not run (${call.risk}): ${command}`,
+				...why,
+				`/${platform.command} allow lets it through the next time.`,
+			];
+			notices.card({ level: "warning", text: text.join("\n") });
+		},
+
+		ask({ call, note }) {
+			const why = note ? `${note.advisorName} objects: ${note.text}` : "No review of it completed in time.";
+			const signal = held?.question.signal ?? AbortSignal.abort();
+			notices
+				.confirm(`Run this risky call (${call.risk})?`, `${commandShown()}\n\n${why}`, signal)
+				.catch(() => false)
+				.then((allow) => signal.aborted || core.dispatch({ type: "user.decidedCall", call: call.id, allow }));
+		},
+	};
+}
