@@ -41,6 +41,7 @@ const PRIMARY: Reply[] = [
 	{ text: "Now the migration.", ...call("write", { path: MIGRATION, content: DROP_AND_ADD }) },
 	edit("src/users.js", "id, name", "id, full_name"),
 	call("bash", { command: "grep -rn full_name db src" }),
+	call("read", { path: "src/users.js" }),
 ];
 const FIX: Reply = {
 	text: "The advisor is right: dropping the column loses every name. I'll rename it instead.",
@@ -67,8 +68,8 @@ function primary({ last }: Request, index: number): Reply {
 	if (last.includes("loses data")) return FIX;
 	if (last.includes("README.md:3"))
 		return { text: "I'll update the README too.", ...edit("README.md", "`name`", "`full_name`") };
-	if (index === PRIMARY.length + 1) return CLEAN_UP;
-	return PRIMARY[index] ?? (index <= PRIMARY.length + 2 ? ANSWER : say("That is the end of the script. Ctrl+D quits."));
+	if (last.includes(`in ${MIGRATION}`)) return CLEAN_UP;
+	return PRIMARY[index] ?? (index <= PRIMARY.length + 3 ? ANSWER : say("That is the end of the script. Ctrl+D quits."));
 }
 
 function advisor({ body, last }: Request): Reply {

@@ -23,7 +23,7 @@ function reviewing(world: Situation): boolean {
 	return world.watchers.some((watcher) => watcher.reviewing && !watcher.spec.afterRun);
 }
 
-const taken = reply({ verdict: "accepted" });
+const taken = reply({ verdict: "taken" });
 const cancelled = { target: "#flowing", actions: settle("cancelled") };
 
 export const catchUpBackoff = chart<CatchUpContext>()

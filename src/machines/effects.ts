@@ -71,6 +71,7 @@ export type Verdict =
 	| "queueFull"
 	| "notPending"
 	| "go"
+	| "taken"
 	| "skipped"
 	| "refused"
 	| "steered"

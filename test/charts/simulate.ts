@@ -116,7 +116,11 @@ function prompt(session) {
 /** The host's next step, whatever phase it is in. */
 function host(session, { one, pick }) {
 	const { phase } = session;
-	if (session.call && phase === "turn") return;
+	if (session.call && phase === "turn") {
+		// A tool that made the call itself may give up on it, and end the run.
+		if (one(10)) session.phase = "ending";
+		return;
+	}
 	if (phase === "idle") {
 		if (one(12)) session.phase = "starting";
 		else if (one(2)) prompt(session);

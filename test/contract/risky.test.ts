@@ -20,7 +20,8 @@ test("a blocker stops the call and is its result, other calls run, and allow let
 	A.answers(silence);
 	const { last } = await P.replies(say("I left it."));
 	await pi.settled();
-	expect(last).toMatch(/harmless.*This call was not run.*<advisory.*the only copy/s);
+	expect(last).toMatch(/This call was not run.*<advisory.*the only copy/s);
+	expect(last).toMatch(/^harmless$/m);
 	expect(intact()).toBe(true);
 	expect(await pi.delivered()).toEqual(["refusal blocker: data/ is not in git, and holds the only copy."]);
 	expect(await pi.undelivered()).toEqual([]);

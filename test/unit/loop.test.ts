@@ -135,13 +135,13 @@ describe("history", () => {
 	test("gives way whole to the brief when it does not", async () => {
 		const { go, requests, memory } = loopOn([says("ok")], { history: earlier("x".repeat(9000)) });
 		await go({ brief, contextTokens: 2048 });
-		expect([requests, memory.history]).toEqual([[["the brief", "the prompt"]], []]);
+		expect([requests, memory.history]).toEqual([[["the brief\n\nthe prompt"]], []]);
 	});
 
 	test("is left out of the one replay after an overflow", async () => {
 		const { go, requests } = loopOn([OVERFLOW, says("ok")], { history: earlier("earlier") });
 		expect((await go({ brief })).text).toBe("ok");
-		expect(requests[1]).toEqual(["the brief", "the prompt"]);
+		expect(requests[1]).toEqual(["the brief\n\nthe prompt"]);
 	});
 });
 
