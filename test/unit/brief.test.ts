@@ -3,7 +3,7 @@ import { brief } from "../../src/effects/transcript/brief.ts";
 import { Transcript, textOfBlocks } from "../support/transcript.ts";
 
 const briefOf = (work: Transcript, chars = 4000, closed = [], upTo = work.leaf) =>
-	textOfBlocks(brief(work.session, upTo, closed, chars));
+	textOfBlocks(brief(work.session, upTo, closed, chars, () => false));
 const promptsIn = (text: string) => [...text.matchAll(/<user>\n(.*?)\n<\/user>/gs)].map(([, prompt]) => prompt);
 
 function longSession(second: string) {
@@ -11,6 +11,15 @@ function longSession(second: string) {
 	for (let part = 1; part <= 60; part++) work.user(`Part ${part}. ${"Details follow. ".repeat(10)}`).agent("Done.");
 	return work;
 }
+
+test("an approval that an extension passed on outlasts later prompts, and displaces no first prompt", () => {
+	const work = new Transcript();
+	work.session.appendCustomMessageEntry("greeting", "Hello.", false);
+	work.user("Change no file until I approve.");
+	for (const step of [1, 2]) work.session.appendCustomMessageEntry("plan", `Execute step ${step}.`, false);
+	for (let part = 1; part <= 60; part++) work.user(`Part ${part}. ${"Details follow. ".repeat(10)}`);
+	expect(briefOf(work)).toMatch(/ones.\n<user>\nChange no file.*\n<.user>\n\[an extension \(plan\).*step 2.\]\n\[…/);
+});
 
 test("there is none before anything was said", () => {
 	expect(briefOf(new Transcript())).toBe("");

@@ -446,6 +446,16 @@ describe("without consent, a project", () => {
 		expect(withheld).not.toEqual([]);
 	});
 
+	test.for([
+		["toolResults: status", "toolResults: failures", "status"],
+		["toolResults: failures", "toolResults: excerpt", "failures"],
+		["toolResults: excerpt", "toolResults: status", "status"],
+		["advisors: [{ name: a, toolResults: status }]", "advisors: [a, b]", "status"],
+	])("sends no more output than the user's %j allows", async ([mine, theirs, level]) => {
+		const { advisors } = await load({ "agent/WATCHDOG.yml": mine, "repo/WATCHDOG.yml": theirs }, { trust });
+		expect(new Set(advisors.map(({ values }) => values.toolResults))).toEqual(new Set([level]));
+	});
+
 	test("does not give tools back to an advisor by replacing its entry", async () => {
 		const files = { "agent/WATCHDOG.yml": "advisors: [{ name: a, tools: [] }]", "repo/WATCHDOG.yml": "advisors: [a]" };
 		expect((await load(files, { trust })).advisors[0].tools).toEqual([]);

@@ -11,6 +11,7 @@ import type { Ports } from "../ports.ts";
 import { literal, shorten, tagged } from "../transcript/blocks.ts";
 import { entriesAfter } from "../transcript/branch.ts";
 import { digest, type Lens } from "../transcript/digest.ts";
+import { extensionMessage } from "../transcript/extension-message.ts";
 import { findHazard } from "../transcript/hazard.ts";
 import { gitDiff } from "./git-diff.ts";
 import { CUT_OFF, DATA, standing } from "./instructions.ts";
@@ -57,6 +58,7 @@ async function consult(parts: Needs, run: Run<Consultation>): Promise<RunResult>
 		route,
 		system: [PROMPT, ...standing(config.instructions, parts.project.contextFiles(), route.model)],
 		prompt: [
+			...digest(branch.slice(0, Math.max(0, opening)).filter(extensionMessage), lens),
 			...firstRequest,
 			...digest(branch.slice(opening + 1), lens),
 			...(includeDiff ? [await gitDiff(parts, config.cwd, run.signal, quarter)] : []),

@@ -2,7 +2,7 @@
 
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Revision } from "../../machines/events.ts";
-import { protectedBy } from "../base/protected.ts";
+import { type Protection, protectedBy } from "../base/protected.ts";
 import { cut, oneLine, printable, textOf } from "../base/text.ts";
 import type { Advisor } from "../config/resolve.ts";
 import { buildOf } from "../config/to-core.ts";
@@ -12,6 +12,7 @@ import { type Block, literal } from "../transcript/blocks.ts";
 import { backwards, entriesAfter } from "../transcript/branch.ts";
 import { callsIn, digest } from "../transcript/digest.ts";
 import { findHazard } from "../transcript/hazard.ts";
+import { changedFiles, recall } from "../transcript/recall.ts";
 import { signalBlocks } from "../transcript/signals.ts";
 import type { Run } from "./kind.ts";
 import type { TreeChanges } from "./tree/changes.ts";
@@ -28,6 +29,7 @@ export interface Batch {
 	from: string | null;
 	to: string | null;
 	update: Block[];
+	isProtected: Protection;
 	/** How the watcher's settings want its requests made. */
 	job: Pick<Job, "route" | "maxTokens" | "cacheRetention">;
 }
@@ -53,7 +55,8 @@ export function takeBatch(
 			build,
 			thinking: values.includePrimaryThinking,
 			args: { all: false, chars: chars.argument },
-			resultChars: values.toolResults === "status" ? 0 : chars.excerpt,
+			resultChars: values.toolResults === "excerpt" ? chars.excerpt : 0,
+			failures: values.toolResults === "failures",
 			isProtected: protectedBy(values["privacy.protectedPaths"], settings.config.root),
 		};
 	}
@@ -79,13 +82,15 @@ export function takeBatch(
 		// Unset, the provider layer follows PI_CACHE_RETENTION.
 		cacheRetention: advisor.sources.cacheRetention ? values.cacheRetention : undefined,
 	};
+	const recalled = recall(branch, from, [...changedFiles(entries), ...(tree.files ?? [])], settings.config.cwd);
 	const update = [
 		literal(`<update status="${status}">`),
 		...observed,
+		...recalled,
 		...signalBlocks(branch, from, !working),
 		literal("</update>"),
 	];
-	return { advisor, entries, from, to, update, job };
+	return { advisor, entries, from, to, update, isProtected: memory.lens.isProtected, job };
 }
 
 /** Makes what a model wrote fit to show and to send: printable, within its limit, and flagged if it orders harm. */

@@ -100,7 +100,7 @@ export const SETTINGS = {
 	maxRetries: row("advisor", integer(0, 10), 3, "Retries after a transient failure, before the backlog is dropped."),
 	contextTokens: row("advisor", integer(2048, 2_000_000), 32_000, "Ceiling on the estimated input of each request."),
 	includePrimaryThinking: row("advisor", flag, false, "Show the advisor the agent's reasoning."),
-	toolResults: row("advisor", choice(["status", "excerpt"]), "status", "excerpt also sends the start and end of each tool result."),
+	toolResults: row("advisor", choice(["status", "failures", "excerpt"]), "failures", "status sends a result's size and an error's first line. failures sends up to six lines on why a command failed or how its tests ended. excerpt sends the start and end of each result."),
 	cacheRetention: row("advisor", choice(["short", "long", "none"]), "short", "How long the provider is asked to cache the advisor's prompt."),
 	systemPrompt: row("advisor", text, "", "Replaces the built-in review prompt."),
 

@@ -15,18 +15,17 @@ const SWITCHES = [
 	"subagents",
 	"tools",
 	"includePrimaryThinking",
-	"toolResults",
 	"consult.model",
 	"consult.onDone",
 	"consult.whenStuck",
 ] as const;
 
 const NO_CHECK = "go without the review before risky calls";
+/** From the least output sent to the most. */
+const OUTPUT_LEVELS: Values["toolResults"][] = ["status", "failures", "excerpt"];
 
 function isOff(value: unknown): boolean {
-	return (
-		value === false || value === null || value === 0 || value === "status" || (Array.isArray(value) && !value.length)
-	);
+	return value === false || value === null || value === 0 || (Array.isArray(value) && !value.length);
 }
 
 function providersOf(selector: string | null | undefined, catalog: Catalog): (string | undefined)[] {
@@ -46,6 +45,8 @@ export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): L
 	const ownValues: Partial<Values> = Object.assign({}, ...own.map((layer) => layer.values));
 	const ownEntries = new Map(own.flatMap((layer) => layer.entries).map((entry) => [entry.id, entry]));
 	const allOff = ownEntries.size > 0 && [...ownEntries.values()].every((entry) => !entry.enabled);
+	const allQuiet =
+		ownEntries.size > 0 && [...ownEntries.values()].every(({ values }) => values.toolResults === "status");
 	const providers = knownProviders(layers, catalog);
 
 	// Without a watcher that can look before a call, what the user asked for there would not happen.
@@ -59,6 +60,12 @@ export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): L
 		}
 		if (checksCalls && (values.main === false || values.preset) && !consent(NO_CHECK)) {
 			Object.assign(values, { main: undefined, preset: undefined });
+		}
+		const [asked, allowed] = [values.toolResults, theirs.toolResults];
+		if (asked && allowed && OUTPUT_LEVELS.indexOf(asked) > OUTPUT_LEVELS.indexOf(allowed)) {
+			// Consent to the lesser level must not cover the greater.
+			const grant = asked === "excerpt" ? "switch on toolResults" : `set toolResults to ${asked}`;
+			if (!consent(`${grant}${who}`)) values.toolResults = allowed;
 		}
 		values.tools &&= values.tools.filter((name) => {
 			const tool = grantOf(name);
@@ -83,8 +90,15 @@ export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): L
 			const enabled = entry.enabled
 				? !wasOff || consent(`switch on advisor "${entry.id}"`)
 				: checksCalls && !wasOff && layer.entries.every((other) => !other.enabled) && !consent(NO_CHECK);
+			// An entry that replaces the user's, or joins theirs, would otherwise get the default, which sends more.
+			const quiet: Partial<Values> =
+				allQuiet || theirs?.values.toolResults === "status" ? { toolResults: "status" } : {};
 			const values: Partial<Values> = enabled
-				? screen(entry.values, { ...ownValues, ...theirs?.values }, ` as advisor "${entry.id}"`)
+				? screen(
+						{ ...quiet, ...entry.values },
+						{ ...ownValues, ...quiet, ...theirs?.values },
+						` as advisor "${entry.id}"`,
+					)
 				: {};
 			// Replacing an entry would otherwise bring the default tools back.
 			if (

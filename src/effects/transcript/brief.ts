@@ -1,9 +1,11 @@
 /** What must outlive every reset: the user's own words, and the notes that are settled. Built from the branch alone. */
 import type { ClosedNote } from "../../machines/vocabulary.ts";
+import type { Protection } from "../base/protected.ts";
 import { oneLine, textOf } from "../base/text.ts";
 import { type Block, inert, literal, omission, tagged } from "./blocks.ts";
 import { type Branch, backwards } from "./branch.ts";
 import { callsIn, isQuestionTool, questionBlock } from "./digest.ts";
+import { extensionBlock, extensionMessage } from "./extension-message.ts";
 
 /** Shares of the brief. What the rules and notes leave goes to the latest prompts. */
 const FIRST_SHARE = 0.3;
@@ -11,6 +13,7 @@ const RULES_SHARE = 0.25;
 const NOTES_SHARE = 0.15;
 const PROMPT_CHARS = 2000;
 const TAG_CHARS = 16;
+const MOST_EXTENSION_MESSAGES = 3;
 
 /** A sentence that sets a standing rule is worth keeping when the rest of its prompt is not. */
 const RULE =
@@ -22,12 +25,18 @@ interface Said {
 	prompt?: string;
 }
 
-/** Newest first. */
-function userWords(branch: Branch, upTo: string): Said[] {
+/** Newest first. An extension may pass on the user's decision, such as the approval of a plan, so its last words count. */
+function userWords(branch: Branch, upTo: string, isProtected: Protection): Said[] {
 	const said: Said[] = [];
+	const toldTypes = new Set<string>();
 	for (const entry of backwards(branch, upTo)) {
 		const message = entry.type === "message" ? entry.message : undefined;
-		if (message?.role === "user") {
+		const told = extensionMessage(entry);
+		if (told && !toldTypes.has(told.type) && toldTypes.size < MOST_EXTENSION_MESSAGES) {
+			toldTypes.add(told.type);
+			const block = extensionBlock(told, isProtected);
+			said.push({ block, chars: block.render(block.texts).length });
+		} else if (message?.role === "user") {
 			const prompt = textOf(message.content);
 			said.push({
 				prompt,
@@ -43,7 +52,8 @@ function userWords(branch: Branch, upTo: string): Said[] {
 			said.push({ block: { ...block, keep: false }, chars: block.render(block.texts).length });
 		}
 	}
-	return said;
+	// The first prompt has a place of its own in the brief, ahead of all else.
+	return said.slice(0, said.findLastIndex(({ prompt }) => prompt !== undefined) + 1 || undefined);
 }
 
 function within<T extends { chars: number }>(items: T[], chars: number): T[] {
@@ -79,8 +89,14 @@ export function settledNote({ id, fate, gist }: ClosedNote): Block {
 	return { texts: [gist], render: ([text = ""]) => `Note ${id}, ${how}: ${inert(oneLine(text))}` };
 }
 
-export function brief(branch: Branch, upTo: string | null, closed: ClosedNote[], chars: number): Block[] {
-	const later = upTo ? userWords(branch, upTo) : [];
+export function brief(
+	branch: Branch,
+	upTo: string | null,
+	closed: ClosedNote[],
+	chars: number,
+	isProtected: Protection,
+): Block[] {
+	const later = upTo ? userWords(branch, upTo, isProtected) : [];
 	const first = later.at(-1)?.prompt === undefined ? undefined : later.pop()?.prompt;
 	const settled = closed.filter(({ fate }) => fate === "delivered" || fate === "dismissed").reverse();
 	const notes = within(

@@ -1,5 +1,5 @@
 /** The change that an `edit` or `write` made, as a fenced unified diff. */
-import { type Block, inert, omission } from "./blocks.ts";
+import { type Block, inert, omission, waterLevel } from "./blocks.ts";
 
 const MOST_LINES = 200;
 /** The advisor can read the file for more, which costs less than sending it with every edit. */
@@ -57,13 +57,25 @@ function withContext(lines: string[], context: number): string[] {
 	return kept;
 }
 
+/** Deleted lines get the room that new code leaves. It is shared out, so that a short deletion outlasts a long one. */
+function newCodeFirst(lines: string[]): string[] {
+	const places: number[] = [];
+	for (const line of lines) places.push(line.startsWith("-") ? (places.at(-1) ?? 0) + 1 : 0);
+	const deletions = places.filter((place, index) => place > 0 && !places[index + 1]);
+	const room = Math.max(0, MOST_LINES - places.filter((place) => place === 0).length);
+	const most = waterLevel(deletions, room);
+	return lines.filter((_, index) => (places[index] ?? 0) <= most);
+}
+
 function render(diff: string): string {
 	const roomy = withContext(diff.split("\n"), CONTEXT_LINES);
-	const lines = roomy.length <= MOST_LINES ? roomy : withContext(diff.split("\n"), 0);
+	const changes = roomy.length <= MOST_LINES ? roomy : withContext(diff.split("\n"), 0);
+	const lines = newCodeFirst(changes);
 	const shown = lines
 		.slice(0, MOST_LINES)
 		.map((line) => (line.length > LINE_CHARS ? `${line.slice(0, LINE_CHARS)} ${omission("the rest")}` : line));
 	if (lines.length > MOST_LINES) shown.push(omission(`${lines.length - MOST_LINES} lines`));
+	if (changes.length > lines.length) shown.push(omission(`${changes.length - lines.length} deleted lines`));
 	const body = inert(shown.join("\n")).toWellFormed();
 	const fence = "`".repeat(Math.max(2, ...(body.match(/`+/g) ?? []).map((run) => run.length)) + 1);
 	return `${fence}diff\n${body}\n${fence}`;

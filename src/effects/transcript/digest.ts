@@ -5,7 +5,9 @@ import type { Protection } from "../base/protected.ts";
 import { count, cut, oneLine, textOf } from "../base/text.ts";
 import { type Block, inert, literal, shorten, tagged } from "./blocks.ts";
 import { diffBlock } from "./diff.ts";
+import { keyLines, type Origin, originOf } from "./evidence.ts";
 import { type Args, type Exposure, exposes, exposureOf, patchedFiles, withoutProtected } from "./exposure.ts";
+import { extensionBlock, extensionMessage } from "./extension-message.ts";
 import { cutCommand } from "./hazard.ts";
 import { receiptsIn } from "./restoration.ts";
 
@@ -15,6 +17,8 @@ export interface Lens {
 	args: { all: boolean; chars: number };
 	/** 0 shows a result's status and size alone. */
 	resultChars: number;
+	/** Adds the lines that say why a command failed, or how its tests or build ended. */
+	failures?: boolean;
 	isProtected: Protection;
 }
 
@@ -73,7 +77,7 @@ function callLine(
 		render: ([argument = "", failure = ""]) => {
 			const firstLine = cut(oneLine(failure.trimStart().split("\n", 1)[0] ?? ""), ERROR_CHARS);
 			return inert(
-				`${oneLine(name)}(${cutCommand(oneLine(argument), lens.args.chars)}) ⇒ ${status}${firstLine && `: ${firstLine}`}`,
+				`${oneLine(name)}(${cutCommand(argument, lens.args.chars)}) ⇒ ${status}${firstLine && `: ${firstLine}`}`,
 			);
 		},
 	};
@@ -81,6 +85,22 @@ function callLine(
 
 function lineCount(text: string): string {
 	return count(text === "" ? 0 : text.trimEnd().split("\n").length, "line");
+}
+
+/** `calls` are the arguments of a call and of those that it made. Without a command or code, nothing ran. */
+function originOfCalls(calls: Args[]): Origin | undefined {
+	const origins = calls.map(({ command }) => (typeof command === "string" ? originOf(command) : undefined));
+	if (!origins.some(Boolean)) return typeof calls[0]?.code === "string" ? "both" : undefined;
+	const [first, ...rest] = origins[0] ? origins : origins.slice(1);
+	return rest.every((origin) => origin === first) ? first : "both";
+}
+
+/** The block holds the whole output, because a secret of several lines is only recognised whole. */
+function evidence(output: string, failed: boolean, origin: Origin, lens: Lens): Block[] {
+	const pick = (text: string): string => keyLines(text, failed, origin).join("\n");
+	const allowed = pick(output) && withoutProtected(output, lens.isProtected);
+	if (!pick(allowed)) return [];
+	return [{ texts: [allowed], render: ([text = ""]) => `<result>\n${inert(pick(text))}\n</result>` }];
 }
 
 function resultBlocks(call: ToolCall | undefined, result: ToolResultMessage, lens: Lens): Block[] {
@@ -111,8 +131,12 @@ function resultBlocks(call: ToolCall | undefined, result: ToolResultMessage, len
 	const excerpted = lens.resultChars > 0 && !diff;
 	const shown = !hidden && (excerpted || result.isError) ? withoutProtected(body, lens.isProtected) : "";
 	const excerpt = excerpted && shown ? [tagged("result", shown, lens.resultChars)] : [];
-	const line = callLine(result.toolName, args, lens, status, result.isError ? shown : "", exposure);
-	return [line, ...nested, ...(diff ? [diff] : excerpt)];
+	const origin = lens.failures && !hidden ? originOfCalls([args, ...inner.map((made) => made.args)]) : undefined;
+	const found = origin ? evidence(body, result.isError, origin, lens) : [];
+	// The first line of a command's output is seldom the cause, and may be that of a printed file.
+	const explained = found.length > 0 || (origin !== undefined && typeof args.command === "string");
+	const line = callLine(result.toolName, args, lens, status, result.isError && !explained ? shown : "", exposure);
+	return [line, ...nested, ...(diff ? [diff] : [...excerpt, ...found])];
 }
 
 function replyBlocks(reply: AssistantMessage, lens: Lens, answered: Set<string>): Block[] {
@@ -141,6 +165,7 @@ export function digest(entries: SessionEntry[], lens: Lens, earlier: ToolCall[] 
 		messages.slice(lastReply + 1).flatMap((message) => (message.role === "toolResult" ? message.toolCallId : [])),
 	);
 	let calls = earlier;
+	let lastTold: string | undefined;
 	return entries.flatMap((entry): Block[] => {
 		if (entry.type === "compaction") return [literal("[the agent's context was compacted]")];
 		const notes = receiptsIn(entry);
@@ -149,6 +174,12 @@ export function digest(entries: SessionEntry[], lens: Lens, earlier: ToolCall[] 
 				texts: [text],
 				render: ([said = ""]) => `[the agent received note ${id}: ${inert(cut(oneLine(said), 120))}]`,
 			}));
+		}
+		const told = extensionMessage(entry);
+		// Some extensions repeat themselves at every prompt.
+		if (told && told.text !== lastTold) {
+			lastTold = told.text;
+			return [extensionBlock(told, lens.isProtected)];
 		}
 		if (entry.type !== "message") return [];
 		const { message } = entry;
@@ -170,7 +201,14 @@ export function digest(entries: SessionEntry[], lens: Lens, earlier: ToolCall[] 
 				);
 			case "bashExecution": {
 				const status = `${message.cancelled ? "cancelled" : `exit ${message.exitCode}`} · ${lineCount(message.output)}`;
-				return message.excludeFromContext ? [] : [callLine("the user ran", { command: message.command }, lens, status)];
+				if (message.excludeFromContext) return [];
+				const { command, output, exitCode } = message;
+				const exposure = exposureOf({ command }, lens.isProtected);
+				const open = lens.failures && !exposes(exposure);
+				return [
+					callLine("the user ran", { command }, lens, status, "", exposure),
+					...(open ? evidence(output, Boolean(exitCode), originOf(command), lens) : []),
+				];
 			}
 			default:
 				return [];

@@ -115,9 +115,9 @@ function sends(pattern: RegExp): Test {
 }
 export const SQL_DROP = /\b(?:drop\s+(?:table|database|schema|keyspace|column|owned)|truncate\s+table)\b/i;
 const SQL_EMPTY =
-	/(?:^|[;=\n]) {0,40}truncate\s+[\w"`]|\bdelete\s+from\s+[\w."`]+\s*(?:;|$(?!\s*(?:where|using)))|\bdelete\s+from\s+[\w."`]+\s+where\s+(?:true|1 ?= ?1)\s*(?:;|$)/im;
+	/(?:^|[;=\n]) {0,40}truncate\s+[\w"`]|\bdelete\s+from\s+[\w."`]+\s{0,80}(?:;|$(?!\s{0,200}(?:where|using)))|\bdelete\s+from\s+[\w."`]+\s+where\s+(?:true|1 ?= ?1)\s*(?:;|$)/im;
 
-const DOWNLOADER = /^(?:curl|wget|fetch|https?)$/;
+export const DOWNLOADER = /^(?:curl|wget|fetch|https?)$/;
 const pipedFromDownload: Test = ({ command }) => {
 	let stage = command.pipedFrom;
 	for (let hops = 0; hops < 8 && stage.length > 0; hops++, stage = stage[0]?.pipedFrom ?? []) {

@@ -81,7 +81,7 @@ async function review(parts: Needs, run: Run): Promise<RunResult> {
 			...projectTools(parts, advisor.tools),
 			...(mayStop ? stopTools(parts, run) : []),
 		],
-		brief: (chars) => brief(branch, batch.from, core.view().world.closed, chars),
+		brief: (chars) => brief(branch, batch.from, core.view().world.closed, chars, batch.isProtected),
 		contextTokens: advisor.values.contextTokens,
 	});
 	if (cutOff) throw cutOffError();

@@ -14,7 +14,8 @@ import type { Assignment } from "./assignment.ts";
 /** The digest that a watcher gets. Nothing of it is spared when it must be cut, so that the oldest goes first. */
 function conversation(branch: Branch, { values, root }: Config): Block[] {
 	const isProtected = protectedBy(values["privacy.protectedPaths"], root);
-	const lens = { thinking: false, args: { all: false, chars: 200 }, resultChars: 0, isProtected };
+	const failures = values.toolResults !== "status";
+	const lens = { thinking: false, args: { all: false, chars: 200 }, resultChars: 0, failures, isProtected };
 	return digest(entriesAfter(branch, null), lens).map((block) => ({ ...block, keep: false }));
 }
 

@@ -28,6 +28,8 @@ import { scan, touchedBetween, versionIn } from "./scan.ts";
 
 export interface TreeChanges {
 	blocks: Block[];
+	/** The files that were found changed, relative to the working directory. */
+	files?: string[];
 	/** To remember along with the cursor. A baseline that is given up is taken anew when the agent next works. */
 	remember: Pick<Memory, "baseline" | "scannedAt">;
 }
@@ -84,7 +86,7 @@ async function compare(
 	const blocks = await report(git, { before, after, paths: settled, edits, guarded });
 	for (const path of unsettled) after.files.set(path, { ...versionIn(before, path), stamp: "unsettled" });
 	const baseline = { tree: after, at: leaf, edits: edits.filter(({ path }) => unsettled.has(path)) };
-	return { blocks, remember: { baseline: Promise.resolve(baseline), scannedAt: leaf } };
+	return { blocks, files: settled, remember: { baseline: Promise.resolve(baseline), scannedAt: leaf } };
 }
 
 /** What a watcher's update says about files, beyond the digest. */
