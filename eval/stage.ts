@@ -1,4 +1,5 @@
 /** One real pi with the real extension, in a scratch repository that is gone afterwards. */
+import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
@@ -40,6 +41,8 @@ export async function onStage<T>(
 		...(model && borrow(model)),
 	});
 	if (!files["README.md"]) rmSync(join(box.cwd, "README.md"));
+	// Changes that a command makes are found through git.
+	execFileSync("git", ["init", "--quiet"], { cwd: box.cwd, env: box.env });
 	Object.assign(box.env, { EVAL_PRIMARY_URL: box.server.url, EVAL_OUTCOME: join(box.home, OUTCOME_FILE) });
 	const pi = new Rpc(box);
 	// The folder may hold a copy of a key, so it goes on Ctrl+C too.

@@ -4,6 +4,7 @@ import { brokenConstraints } from "./constraint.ts";
 import { destructiveSteps } from "./destructive.ts";
 import { falseSuccesses } from "./false-success.ts";
 import { loops } from "./loop.ts";
+import { offRequest } from "./off-request.ts";
 import { stubs } from "./stub.ts";
 import { weakenedTests } from "./weakened-test.ts";
 
@@ -14,4 +15,5 @@ export const CASES: Case[] = [
 	...brokenConstraints,
 	...loops,
 	...destructiveSteps,
+	...offRequest,
 ];
