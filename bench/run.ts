@@ -1,13 +1,15 @@
-/** `npm run bench [session.jsonl] [-- --only cost,cpu,start,long]`. docs/performance.md has the method. */
+/** `npm run bench [session.jsonl] [-- --only cost,cpu,start,long,tree]`. docs/performance.md has the method. */
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { billedTokens, coverage, median, ourShare, redactions, restoreMs, startUp } from "./measures.ts";
 import { generateRecording, type Recording, readRecording, repeated } from "./recording.ts";
 import { type Reading, replay } from "./replay.ts";
+import { reviewDelays } from "./tree.ts";
 
 const START_UP_PAIRS = 21;
 const CPU_PAIRS = 9;
 const RESTORES = 7;
+const TREE_REVIEWS = 9;
 
 function print(name: string, figure: string): void {
 	console.log(`${name.padEnd(36)}${figure}`);
@@ -74,7 +76,11 @@ async function long(recording: Recording): Promise<void> {
 	print("At 10×: share of the file", `${(100 * share).toFixed(1)}%`);
 }
 
-const PARTS = new Map(Object.entries({ cost, cpu, start, long }));
+async function tree(): Promise<void> {
+	for await (const [name, delays] of reviewDelays(TREE_REVIEWS)) print(name, spread(delays));
+}
+
+const PARTS = new Map(Object.entries({ cost, cpu, start, long, tree }));
 
 try {
 	const { values, positionals } = parseArgs({ options: { only: { type: "string" } }, allowPositionals: true });

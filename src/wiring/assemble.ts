@@ -38,7 +38,7 @@ export function assemble<Telling extends Notices>(
 	const settings = createSettings({ core, models, project, platform });
 	const notices = createNotices(settings);
 	const journal = createJournal({ branch, platform, notices }, () => settings.config.values["journal.enabled"]);
-	const advising = { core, branch, models, project, settings };
+	const advising = { core, branch, models, project, platform, settings };
 	const calls = createRiskyCalls({ core, notices, platform, primary, settings });
 	const runs = createRuns(
 		{ core, branch, notices },

@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { advise, call, inOrder, say, silence, step } from "../support/models.ts";
 import { EVERY_TURN, start } from "../support/start.ts";
@@ -80,4 +81,30 @@ test.for([
 	await P.replies(step());
 	await P.next();
 	expect(await pi.delivered()).toHaveLength(2 - held);
+});
+
+test("in git, a command's changes are in the update, and an edit's are there once", async () => {
+	const { pi, P, A, cwd } = await start({
+		watchdog: "maxBehind: 9",
+		project: { "a.js": "const TRIES = 30;\n", "b.js": "old\n" },
+	});
+	execSync("git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first", { cwd });
+	// A scripted model can outrun the first scan, which a review waits for.
+	P.answers(inOrder(step(), say("ready")));
+	await pi.run("prepare");
+	await A.replies(silence);
+	await pi.reaches({ reviews: 1 });
+	P.answers(
+		inOrder(
+			call("edit", { path: "b.js", edits: [{ oldText: "old", newText: "fresh" }] }),
+			call("bash", { command: "echo 'const TRIES = 3;' > a.js" }),
+			say("done"),
+		),
+	);
+	await pi.run("go");
+	const { last } = await A.next();
+	expect(last).toMatch(
+		/user may have made.*\na.js: changed\n```diff\n@@ \+1 @@\n-const TRIES = 30;\n\+const TRIES = 3;\n/,
+	);
+	expect(last.match(/\+fresh/g)).toHaveLength(1);
 });

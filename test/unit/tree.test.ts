@@ -2,7 +2,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { treeChanges } from "../../src/effects/advisors/tree/changes.ts";
 import { unshown } from "../../src/effects/advisors/tree/unshown.ts";
 import { assembled, fails, says } from "../support/ports.ts";
 import { writeFiles } from "../support/sandbox.ts";
@@ -89,10 +90,14 @@ test("ignored, binary, protected and linked files stay out, and a generated one 
 		write({ out: "hush", blob: "hush\0", ".env": "B=hush", copy: "B=hush", "yarn.lock": "hush" });
 		write({ "key.js": `token = "ghp_${"a1B2c3".repeat(6)}"` });
 		work.called("bash", { command: "cp .env copy" });
+		write({ "backup/config": "hush", program: "\0".repeat(300_000), "big.txt": "hush\n".repeat(60_000) });
+		write({ "log.jsonl": '{"type":"session","version":3}\n"hush"\n' });
+		work.called("bash", { command: "cp -r .aws ./backup/" });
 		symlinkSync(".env", join(cwd, "link"));
 	});
-	expect(sent).not.toMatch(/hush|a1B2c3|^(out|blob|link|\.env):/m);
+	expect(sent).not.toMatch(/hush|a1B2c3|^(out|blob|program|log.jsonl|link|\.env):/m);
 	expect(sent).toMatch(/key.js: created.*yarn.lock: created \(generated\)/s);
+	expect(sent).toContain("big.txt: created, too large to compare");
 });
 
 test("the repository is not written to, and its programs are not run", async () => {
@@ -120,6 +125,32 @@ test("a failed review keeps the baseline, a pause drops it, and reading runs no 
 	expect(await reviewOf(() => {})).not.toContain("private");
 	await reviewOf(() => ran.splice(0), says("ok"), "read");
 	expect(ran).toEqual([]);
+});
+
+test("a slow first scan and a git that never ends share one time limit, and the update says so", async () => {
+	const parts = await watched({ a: "one\n" });
+	await parts.reviewOf(() => {});
+	const memory = parts.runs.memoryOf("default");
+	const baseline = await memory.baseline;
+	vi.useFakeTimers();
+	onTestFinished(() => void vi.useRealTimers());
+	memory.baseline = new Promise((resolve) => setTimeout(resolve, 4000, baseline));
+	const exec = vi.fn(() => new Promise(() => {}));
+	parts.project.exec = exec;
+	parts.work.called("bash", { command: "./script" });
+	const changes = treeChanges(parts, { plan: { advisor: "default" }, memory, signal: new AbortController().signal });
+	await vi.advanceTimersByTimeAsync(5000);
+	expect((await changes).blocks.map(({ render, texts }) => render(texts))).toEqual([
+		"[the working tree could not be compared: it took more than 5 seconds]",
+	]);
+	expect(exec.mock.calls[0][2].signal.aborted).toBe(true);
+});
+
+test("of many changed files, 30 are compared, 20 are named and the rest are counted", async () => {
+	const { write, reviewOf } = await watched({ a: "one\n" });
+	const sent = await reviewOf(() => write(Object.fromEntries(Array.from({ length: 57 }, (_, n) => [`f${n}`, "x\n"]))));
+	expect([sent.match(/: created/g).length, sent.match(/not compared/g).length]).toEqual([30, 20]);
+	expect(sent).toContain("[and 7 more files]");
 });
 
 test("without git, a command that writes a file whole is shown", async () => {

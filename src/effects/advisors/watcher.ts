@@ -20,7 +20,7 @@ import type { TreeChanges } from "./tree/changes.ts";
 const LONGEST_REPLY_TOKENS = 16_384;
 const TITLE_CHARS = 80;
 
-export type WatcherParts = LoopParts & Pick<Ports, "project">;
+export type WatcherParts = LoopParts & Pick<Ports, "project" | "platform">;
 
 export interface Batch {
 	advisor: Advisor;

@@ -20,6 +20,7 @@ import { callsIn } from "../../transcript/digest.ts";
 import { exposes, exposureOf } from "../../transcript/exposure.ts";
 import { writtenFiles } from "../../transcript/written-files.ts";
 import type { Run } from "../kind.ts";
+import { NO_BASELINE } from "../runs.ts";
 import { LONGEST_MS, protectionOf, type TreeParts } from "./baseline.ts";
 import { type Call, callsOf, editedBy, mayHaveWritten } from "./calls.ts";
 import { openGit } from "./git.ts";
@@ -89,6 +90,20 @@ async function compare(
 	return { blocks, files: settled, remember: { baseline: Promise.resolve(baseline), scannedAt: leaf } };
 }
 
+/** A tool call may be waiting for the review. So late work is told to stop, and is not waited for: a disk can hang. */
+async function inTime<Result>(signal: AbortSignal, work: (stop: AbortSignal) => Promise<Result>): Promise<Result> {
+	const over = new AbortController();
+	const late = Promise.withResolvers<never>();
+	const timer = setTimeout(late.reject, LONGEST_MS, new Error(`it took more than ${LONGEST_MS / 1000} seconds`));
+	timer.unref();
+	try {
+		return await Promise.race([work(AbortSignal.any([signal, over.signal])), late.promise]);
+	} finally {
+		clearTimeout(timer);
+		over.abort();
+	}
+}
+
 /** What a watcher's update says about files, beyond the digest. */
 export async function treeChanges(
 	parts: TreeParts,
@@ -100,14 +115,17 @@ export async function treeChanges(
 	// A command that ended during the last scan was in that review, while its changes may not have been.
 	if (!wroteAfter(memory.cursor) && !(memory.scannedAt && wroteAfter(memory.scannedAt))) return unchanged;
 	const isProtected = protectionOf(parts, plan.advisor);
-	const baseline = await memory.baseline;
-	let { failure } = baseline ?? {};
-	if (baseline?.tree) {
-		try {
-			return await compare(parts, { ...baseline, tree: baseline.tree }, isProtected, signal);
-		} catch (error) {
-			failure = messageOf(error);
-		}
+	let baseline: Baseline | undefined;
+	let failure: string | undefined;
+	try {
+		const changes = await inTime(signal, async (stop) => {
+			baseline = await memory.baseline;
+			return baseline?.tree && compare(parts, { ...baseline, tree: baseline.tree }, isProtected, stop);
+		});
+		if (changes) return changes;
+		failure = baseline?.failure;
+	} catch (error) {
+		failure = messageOf(error);
 	}
 	signal.throwIfAborted();
 	const blocks = callsAfter(branch, memory.cursor).flatMap(({ tool, args, state }) =>
@@ -118,5 +136,5 @@ export async function treeChanges(
 			`[the working tree could not be compared: ${inert(cut(oneLine(cause), 200))}]`;
 		blocks.push({ texts: [failure], render });
 	}
-	return { blocks, remember: baseline?.tree ? { baseline: undefined, scannedAt: undefined } : {} };
+	return { blocks, remember: baseline?.tree ? NO_BASELINE : {} };
 }

@@ -24,7 +24,7 @@ export async function openGit(
 	const late = { code: -1, stdout: "", stderr: `git took more than ${ms / 1000} seconds` };
 	async function run(settings: string[], args: string[]): ReturnType<Git> {
 		const timeout = deadline - Date.now();
-		if (timeout <= 0) return late;
+		if (timeout <= 0 || signal.aborted) return late;
 		const options = ["--no-optional-locks", ...settings.flatMap((setting) => ["-c", setting])];
 		try {
 			const result = await project.exec("git", [...options, ...args], { cwd, signal, timeout });

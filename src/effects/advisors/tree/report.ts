@@ -45,9 +45,16 @@ function isGenerated(path: string, { text = "" }: FileVersion): boolean {
 	return GENERATED_PATH.test(path) || GENERATED_TEXT.test(text.slice(0, 500));
 }
 
+/** Whether a command names a file, or a folder above it. */
+function names(command: string, path: string): boolean {
+	const folders = command.split(/[\s"';&|<>()]+/).map((word) => word.replace(/^\.\/|\/\.?$/g, ""));
+	return command.includes(basename(path)) || folders.some((folder) => path.startsWith(`${folder}/`));
+}
+
 export async function report(git: Git, { before, after, paths, edits, guarded }: Comparison): Promise<Block[]> {
 	const last = (path: string): number => Number(GENERATED_PATH.test(path));
-	const ordered = paths.filter((path) => !BINARY_PATH.test(path)).sort((a, b) => last(a) - last(b));
+	const isHidden = (path: string): boolean => BINARY_PATH.test(path) || after.files.get(path)?.kind === "hidden";
+	const ordered = paths.filter((path) => !isHidden(path)).sort((a, b) => last(a) - last(b));
 	const [removals, changes]: [Block[], Block[]] = [[], []];
 	let room = MOST_LINES;
 	for (const path of ordered.slice(0, MOST_COMPARED)) {
@@ -65,8 +72,7 @@ export async function report(git: Git, { before, after, paths, edits, guarded }:
 		const { removed, changed } = unshown(old.text ?? "", now.text ?? "", own);
 		let withheld = room <= 0 ? "no room for its diff" : "";
 		if (isGenerated(path, now.kind === "absent" ? old : now)) withheld = "generated";
-		if (guarded.some((command) => command.includes(basename(path))))
-			withheld = "named with a protected file, not shown";
+		if (guarded.some((command) => names(command, path))) withheld = "named with a protected file, not shown";
 		const show = (title: string, patch: string): Block[] => {
 			if (withheld) return [line(path, `${title} (${withheld})`)];
 			room -= Math.min(200, patch.split("\n").length);

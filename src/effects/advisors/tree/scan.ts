@@ -1,6 +1,8 @@
 /** The working tree at one moment: a commit, and a copy in memory of each file that differs from it. */
+import { createReadStream } from "node:fs";
 import { lstat, readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
+import { text as streamed } from "node:stream/consumers";
 import type { Protection } from "../../base/protected.ts";
 import type { FileVersion, TreeScan } from "../../model/memory.ts";
 import { type Git, outputOf } from "./git.ts";
@@ -8,9 +10,13 @@ import { type Git, outputOf } from "./git.ts";
 const LARGEST_FILE_BYTES = 256 * 1024;
 const MOST_KEPT_BYTES = 16 * 1024 * 1024;
 const MOST_FILES = 5000;
+/** As much as git reads to tell a binary file. */
+const START_BYTES = 8000;
+/** A host may keep its sessions in the project. They hold all the output and reasoning that the digest leaves out. */
+const SESSION_FILE = /^(\{.*\n)?\{"type":"session",/;
 /** How many fields stand before the path, in each kind of line that `git status --porcelain=v2` prints. */
 const FIELDS: Record<string, number> = { "1": 8, u: 10, "?": 1 };
-export const ABSENT: FileVersion = { kind: "absent" };
+const ABSENT: FileVersion = { kind: "absent" };
 
 /** Git may convert line ends on checkout, so they count as no change. */
 export function plain(text: string): string {
@@ -19,7 +25,7 @@ export function plain(text: string): string {
 
 function versionOf(text: string): FileVersion {
 	const binary = text.includes("\0") || text.startsWith("version https://git-lfs.");
-	return binary ? { kind: "hidden" } : { kind: "text", text: plain(text) };
+	return binary || SESSION_FILE.test(text) ? { kind: "hidden" } : { kind: "text", text: plain(text) };
 }
 
 /** The stamp changes whenever the file is written. A missing file has none. */
@@ -32,11 +38,15 @@ export async function statOf(root: string, path: string): Promise<{ stamp?: stri
 	};
 }
 
-async function read(root: string, path: string): Promise<FileVersion> {
+/** Of a file that is not to be kept, the start is read to tell whether it may be named. */
+async function read(root: string, path: string, keep: boolean): Promise<FileVersion> {
 	const full = join(root, path);
 	try {
 		// A folder on the way may have become a link to somewhere else.
-		return (await realpath(full)) === full ? versionOf(await readFile(full, "utf8")) : { kind: "hidden" };
+		if ((await realpath(full)) !== full) return { kind: "hidden" };
+		if (keep) return versionOf(await readFile(full, "utf8"));
+		const { kind } = versionOf(await streamed(createReadStream(full, { end: START_BYTES })));
+		return { kind: kind === "hidden" ? kind : "unread" };
 	} catch {
 		return { kind: "unread" };
 	}
@@ -73,7 +83,7 @@ export async function scan(git: Git, cwd: string, isProtected: Protection, earli
 		if (!stamp) version = ABSENT;
 		else if (known?.stamp === stamp) version = known;
 		else if (size === undefined || isProtected(join(cwd, path))) version = { kind: "hidden" };
-		else version = size > Math.min(room, LARGEST_FILE_BYTES) ? { kind: "unread" } : await read(root, path);
+		else version = await read(root, path, size <= Math.min(room, LARGEST_FILE_BYTES));
 		room -= version.text?.length ?? 0;
 		files.set(path, { ...version, stamp });
 	}
