@@ -83,7 +83,7 @@ test.for([
 	expect(await pi.delivered()).toHaveLength(2 - held);
 });
 
-test("in git, a command's changes are in the update, and an edit's are there once", async () => {
+test("in git, a command's changes are in the update, and a write's are there once", async () => {
 	const { pi, P, A, cwd } = await start({
 		watchdog: "maxBehind: 9",
 		project: { "a.js": "const TRIES = 30;\n", "b.js": "old\n" },
@@ -96,7 +96,7 @@ test("in git, a command's changes are in the update, and an edit's are there onc
 	await pi.reaches({ reviews: 1 });
 	P.answers(
 		inOrder(
-			call("edit", { path: "b.js", edits: [{ oldText: "old", newText: "fresh" }] }),
+			call("write", { path: "b.js", content: "fresh\n" }),
 			call("bash", { command: "echo 'const TRIES = 3;' > a.js" }),
 			say("done"),
 		),
