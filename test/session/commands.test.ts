@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { say } from "../support/models.ts";
 import { writeFiles } from "../support/sandbox.ts";
 import { sandbox, start, startIn } from "../support/start.ts";
 
@@ -55,7 +56,17 @@ test("a mistake gets an answer that names it, and saves and sends nothing", asyn
 		stauts: "Did you mean /advisor status?",
 		"modle scripted/second": "Did you mean /advisor model?",
 		banana: "There is no /advisor banana",
-		"clear up this confusion": "clear takes no arguments",
+		"clear up": "clear takes no arguments",
+		"frobnicate n6": "To ask it as a question: /advisor ask frobnicate n6",
+		"show status": "Did you mean /advisor status?",
+		nose: "Did you mean /advisor none? Turn consults off.",
+		nines: "See /advisor help",
+		"why n2 and n3": "why takes [note|run]",
+		"triggers input tool_error": "triggers takes [name]",
+		"sett maxBehind 2": "Did you mean /advisor set?",
+		"modle project scripted/second": "Did you mean /advisor model?",
+		"advise shwo": 'Did you mean "show"?',
+		"pause for 5 minutes": "pause takes no duration",
 		"pause 4s": "/advisor set midPauseMs 4s",
 		"set maxBehnid 2": 'Did you mean "maxBehind"?',
 		"set maxBehind many": "a whole number from 1 to 1000",
@@ -66,6 +77,33 @@ test("a mistake gets an answer that names it, and saves and sends nothing", asyn
 	for (const [line, answer] of Object.entries(answers)) expect(await pi.command(`/advisor ${line}`)).toContain(answer);
 	expect([read("WATCHDOG.yml"), read("pi-advisor.json"), model("expert").requests]).toEqual([undefined, undefined, []]);
 	expect(await pi.command("/advisor help")).toMatch(/status.*trust.*ctrl\+shift\+a or alt\+n/s);
+});
+
+test("a sentence is a question, even if it begins with a command", async () => {
+	const { pi, read, model } = await start({ env: { PI_ADVISOR_MODEL: "scripted/expert" } });
+	const questions = [
+		"why does the build fail",
+		"review the diff",
+		"clear up this confusion",
+		"set up a better test?",
+		"model the data differently?",
+		"trace the failing call",
+		"cache keys look wrong",
+		"task seems too large",
+		"instructions were ignored, right?",
+		"为什么构建失败了？",
+	];
+	const lines = [
+		...questions.map((text) => ["/advisor", text]),
+		["/advise", "is this approach right?"],
+		["/advise show", "and now?"],
+	];
+	for (const [command, question] of lines) {
+		expect(await pi.command(`${command} ${question}`)).toContain("Asking");
+		expect((await model("expert").replies(say("An answer."))).text).toContain(`<task>\n${question}\n</task>`);
+		await pi.reaches({ consulting: false });
+	}
+	expect([read("WATCHDOG.yml"), await pi.delivered()]).toEqual([undefined, []]);
 });
 
 describe("saving", () => {

@@ -13,6 +13,11 @@ export interface Command<Needs> {
 	/** How its arguments are written. Without it, the command takes none. */
 	usage?: string;
 	about: string;
+	/**
+	 * Whether these words, which are never empty, are meant as its arguments. If not, the line is a question or gets
+	 * a suggestion. Let a near miss fit where `run` can say better what is wrong. Without it, any fit if it has a `usage`.
+	 */
+	fits?: (args: string, parts: Needs) => boolean;
 	/** What may follow the words typed so far. */
 	options?: (parts: Needs, typed: string[]) => readonly (Option | string)[];
 	/** A returned text is the answer, and a thrown one the error. */
@@ -23,6 +28,21 @@ export interface Command<Needs> {
 export function firstWord(line: string): [word: string, rest: string] {
 	const [word = ""] = line.trim().split(/\s/, 1);
 	return [word.toLowerCase(), line.trim().slice(word.length).trimStart()];
+}
+
+export function isOneWord(args: string): boolean {
+	return !/\s/.test(args.trim());
+}
+
+/** Words are counted by their spaces, and by a dictionary in the scripts that have none. */
+export function isSentence(text: string): boolean {
+	const unspaced = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u.test(text);
+	const words = unspaced
+		? [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(text.slice(0, 200))].filter(
+				({ isWordLike }) => isWordLike,
+			)
+		: text.trim().split(/\s+/, 3);
+	return words.length > 2;
 }
 
 export function firstOnly(...options: string[]): Command<unknown>["options"] {

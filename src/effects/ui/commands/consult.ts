@@ -2,9 +2,11 @@
 
 import type { Consultation } from "../../advisors/consult.ts";
 import { consultRouteOf } from "../../advisors/consult-route.ts";
+import { cut, oneLine } from "../../base/text.ts";
+import { suggestion } from "../../config/kinds.ts";
 import { modelsFor, splitLevel } from "../../config/routes.ts";
 import type { Parts, Screen } from "../parts.ts";
-import { type Command, firstOnly } from "./command.ts";
+import { type Command, firstOnly, firstWord, isOneWord, isSentence } from "./command.ts";
 import { save } from "./setters.ts";
 import { chooseScope } from "./settings.ts";
 
@@ -35,6 +37,20 @@ export function ask(screen: Screen<Needs>, question: string): Promise<string> {
 	return start(screen, "show", { question, includeDiff: true });
 }
 
+export function notAsked(parts: Parts<"platform">, words: string): string {
+	return `Nothing was sent. To ask it as a question: /${parts.platform.command} ask ${cut(oneLine(words), 60)}`;
+}
+
+function advise(screen: Screen<Needs>, args: string): Promise<string> {
+	const [word, question] = firstWord(args);
+	const destination = DESTINATIONS.find((known) => known === word);
+	if (destination || !args) return start(screen, destination, question ? { question, includeDiff: true } : {});
+	if (isSentence(args)) return ask(screen, args);
+	throw new Error(
+		`/advise takes show, pipe or steer, and a question.${suggestion(word, DESTINATIONS)}\n${notAsked(screen.parts, args)}`,
+	);
+}
+
 function saveConsultModel(value: null | undefined): Command<Needs>["run"] {
 	return async (screen, word) => {
 		const given = (["project", "user"] as const).find((scope) => scope === word.toLowerCase());
@@ -48,22 +64,16 @@ export const CONSULT_COMMANDS: Command<Needs>[] = [
 	{ name: "ask", usage: "<question>", about: "Consult, with the git diff", run: ask },
 	{
 		name: "advise",
-		usage: "[show|pipe|steer]",
+		usage: "[show|pipe|steer] …",
 		about: "Same as /advise",
 		options: firstOnly(...DESTINATIONS),
-		run(screen, word) {
-			const route = DESTINATIONS.find((known) => known === word.toLowerCase());
-			if (word && !route)
-				throw new Error(
-					`/advise takes show, pipe or steer. For a question, use /${screen.parts.platform.command} ask.`,
-				);
-			return start(screen, route, {});
-		},
+		run: advise,
 	},
 	{
 		name: "none",
 		usage: "[scope]",
 		about: "Turn consults off",
+		fits: isOneWord,
 		options: firstOnly("project", "user"),
 		run: saveConsultModel(null),
 	},
@@ -71,6 +81,7 @@ export const CONSULT_COMMANDS: Command<Needs>[] = [
 		name: "default",
 		usage: "[scope]",
 		about: "Unset the consult model",
+		fits: isOneWord,
 		options: firstOnly("project", "user"),
 		run: saveConsultModel(undefined),
 	},

@@ -1,10 +1,11 @@
 /** The command table, and the three things that derive from it. */
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { cut } from "../../base/text.ts";
 import { nearest } from "../../config/kinds.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { SHORTCUTS } from "../shortcuts.ts";
-import { type Command, completions, firstWord } from "./command.ts";
-import { ask, CONSULT_COMMANDS } from "./consult.ts";
+import { type Command, completions, firstWord, isSentence } from "./command.ts";
+import { ask, CONSULT_COMMANDS, notAsked } from "./consult.ts";
 import { JOURNAL_COMMANDS } from "./journal.ts";
 import { SESSION_COMMANDS } from "./session.ts";
 import { SETTER_COMMANDS } from "./setters.ts";
@@ -35,6 +36,7 @@ function helpText(command: string): string {
 		`/${command} alone opens the settings. After it:`,
 		...listed.map(({ name, usage, about }) => `  ${`${name} ${usage ?? ""}`.trim().padEnd(28)} ${about}`),
 		`Short for set: ${SETTER_COMMANDS.map(({ name }) => name).join(", ")}.`,
+		"Any other three words or more are a question for the consult model.",
 		"",
 		...SHORTCUTS.map(({ keys, about }) => `  ${keys.join(" or ").padEnd(28)} ${about}`),
 		`  ${"enter, editor empty".padEnd(28)} Deliver the inbox now`,
@@ -47,27 +49,63 @@ function find(word: string): Command<Needs> | undefined {
 	return COMMANDS.find(({ name, aliases }) => name === word || aliases?.includes(word));
 }
 
-export async function runCommand(screen: Screen<Needs>, line: string): Promise<unknown> {
-	const { parts } = screen;
-	const [word, args] = firstWord(line.trim() || (screen.ctx.hasUI ? "settings" : "status"));
-	const command = find(word);
-	const slash = `/${parts.platform.command}`;
-	const asQuestion = `To ask a question, use ${slash} ask <question>.`;
-	if (command && args && command.usage === undefined)
-		throw new Error(`${slash} ${word} takes no arguments. ${asQuestion}`);
-	if (!command) {
-		// Short words such as "is" and "do" are within two edits of some command, so they need a closer match.
-		const close = nearest(
+function fits(command: Command<Needs>, args: string, parts: Needs): boolean {
+	return !args || (command.fits?.(args, parts) ?? command.usage !== undefined);
+}
+
+/** Ids, numbers, flags, scopes and the command's own choices make no question, however many there are. */
+function onlyArguments(command: Command<Needs>, args: string, parts: Needs): boolean {
+	const choices = (command.options?.(parts, []) ?? []).map((option) =>
+		typeof option === "string" ? option : option.word,
+	);
+	const known = [...choices, "project", "user", "and"];
+	return args.split(/[\s,]+/).every((word) => known.includes(word.toLowerCase()) || /^(-|[a-z]?\d|$)/i.test(word));
+}
+
+/** The command that a word is a slip for. Two edits turn one short word into another, unless they only swap letters. */
+function misspelt(word: string): Command<Needs> | undefined {
+	const letters = (text: string): string => [...text].sort().join("");
+	const names = COMMANDS.map(({ name }) => name);
+	const close =
+		names.find((name) => name === `${word}s`) ??
+		nearest(word, names, word.length > 6 ? 2 : 1) ??
+		nearest(
 			word,
-			COMMANDS.map(({ name }) => name),
-			args ? Math.min(2, word.length - 3) : undefined,
+			names.filter((name) => name.length === word.length && letters(name) === letters(word)),
 		);
-		if (close || !args)
-			throw new Error(
-				`There is no ${slash} ${word}. ${close ? `Did you mean ${slash} ${close}?` : `See ${slash} help.`} ${asQuestion}`,
-			);
+	return close === undefined ? undefined : find(close);
+}
+
+/** What is wrong with a line that no command takes. There is nothing wrong with a question. */
+function mistakeIn(parts: Needs, line: string): string | undefined {
+	const slash = `/${parts.platform.command}`;
+	const [word, args] = firstWord(line);
+	const command = find(word);
+	if (command) {
+		if (isSentence(line) && !onlyArguments(command, args, parts)) return undefined;
+		return `${slash} ${word} takes ${command.usage || "no arguments"}.`;
 	}
-	return command ? command.run(screen, args) : ask(screen, line.trim());
+	const close = misspelt(word);
+	// A sentence may well begin with a word such as "is" or "task", which is one edit from a command.
+	const slip =
+		close &&
+		word.length > 2 &&
+		!CONSULT_COMMANDS.some((row) => row === close) &&
+		(fits(close, args, parts) || onlyArguments(close, args, parts));
+	if (isSentence(line) && !(slip && args)) return undefined;
+	const meant = find(args.toLowerCase()) ?? close;
+	return `There is no ${slash} ${cut(word, 40)}. ${meant ? `Did you mean ${slash} ${meant.name}? ${meant.about}.` : `See ${slash} help.`}`;
+}
+
+export async function runCommand(screen: Screen<Needs>, typed: string): Promise<unknown> {
+	const { parts } = screen;
+	const line = typed.trim() || (screen.ctx.hasUI ? "settings" : "status");
+	const [word, args] = firstWord(line);
+	const command = find(word);
+	if (command && fits(command, args, parts)) return command.run(screen, args);
+	const mistake = mistakeIn(parts, line);
+	if (mistake) throw new Error(`${mistake}\n${notAsked(parts, line)}`);
+	return ask(screen, line);
 }
 
 /** `under` completes the arguments of one subcommand that is also a command of its own. */

@@ -8,13 +8,17 @@ import { shortPath } from "../../config/describe.ts";
 import { readJournal } from "../../journal/format.ts";
 import { journalFolder, readJournalFile } from "../../journal/store.ts";
 import type { Parts } from "../parts.ts";
-import type { Command, Option } from "./command.ts";
+import { type Command, isOneWord, type Option } from "./command.ts";
 
 type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform" | "project" | "settings">;
 
 /** Terminals quote a path that is dropped on them. */
 function typedPath(parts: Needs, typed: string): string {
 	return realPath(parts.project.cwd(), typed.replace(/^(["'])(.*)\1$/s, "$2"));
+}
+
+function isPath(args: string): boolean {
+	return isOneWord(args) || /^["'~./]|^[a-z]:\\|\.(html?|jsonl)$/i.test(args);
 }
 
 function subjects({ core }: Needs): Option[] {
@@ -34,6 +38,7 @@ export const JOURNAL_COMMANDS: Command<Needs>[] = [
 		name: "why",
 		usage: "[note|run]",
 		about: "Explain what became of a note",
+		fits: isOneWord,
 		options: (parts, typed) => (typed.length === 0 ? subjects(parts) : []),
 		async run({ parts }, id) {
 			const { explain } = await lazy(() => import("../../journal/why.ts"));
@@ -47,6 +52,7 @@ export const JOURNAL_COMMANDS: Command<Needs>[] = [
 		name: "trace",
 		usage: "[path]",
 		about: "Write this session's statecharts as a web page",
+		fits: isPath,
 		async run({ parts }, typed) {
 			const { writeTrace } = await lazy(() => import("../../journal/trace.ts"));
 			const name = `${encodeURIComponent(parts.branch.sessionId())}.html`;
@@ -59,6 +65,7 @@ export const JOURNAL_COMMANDS: Command<Needs>[] = [
 		name: "replay",
 		usage: "[journal]",
 		about: "Rerun a journal and report the first difference",
+		fits: isPath,
 		async run({ parts }, typed) {
 			const { describeReplay, replay } = await lazy(() => import("../../journal/replay.ts"));
 			const named = typed && typedPath(parts, typed);

@@ -3,10 +3,11 @@
 import { lazy } from "../../base/lazy.ts";
 import { count } from "../../base/text.ts";
 import { rememberSwitch } from "../../config/process-switch.ts";
+import { slug } from "../../config/read-layer.ts";
 import { sealNotice } from "../../config/sealed.ts";
 import type { Parts } from "../parts.ts";
 import { statusReport } from "../status-report.ts";
-import type { Command } from "./command.ts";
+import { type Command, isOneWord } from "./command.ts";
 
 type Needs = Parts<"core" | "journal" | "notices" | "platform" | "runs" | "settings">;
 
@@ -19,6 +20,11 @@ export function switchTo(parts: Needs, on: boolean): void {
 export function setSubagents(parts: Needs, on: boolean): Promise<void> {
 	process.env.PI_ADVISOR_SUBAGENTS = on ? "1" : "0";
 	return parts.settings.reload();
+}
+
+/** One word counts too, so that a slip in it is answered with the right name. */
+function isAdvisorName(args: string, parts: Needs): boolean {
+	return isOneWord(args) || parts.settings.config.advisors.some(({ id }) => id === slug(args));
 }
 
 export const SESSION_COMMANDS: Command<Needs>[] = [
@@ -54,6 +60,7 @@ export const SESSION_COMMANDS: Command<Needs>[] = [
 		name: "pause",
 		usage: "",
 		about: "Stop observing, keep the inbox",
+		fits: (args) => /^(for )?\d/i.test(args),
 		run({ parts }, duration) {
 			if (duration)
 				throw new Error(
@@ -111,6 +118,7 @@ export const SESSION_COMMANDS: Command<Needs>[] = [
 		name: "stream",
 		usage: "[name]",
 		about: "Watch what an advisor sees",
+		fits: isAdvisorName,
 		options: (parts) => parts.settings.config.advisors.map(({ id }) => id),
 		run: async (screen, name) => (await lazy(() => import("../panels/stream.ts"))).showStream(screen, name),
 	},

@@ -2,13 +2,13 @@
 
 import { shortPath, showValue } from "../../config/describe.ts";
 import { charsToTokens } from "../../config/foreign.ts";
-import { flag, fold, mapping, suggestion } from "../../config/kinds.ts";
+import { flag, fold, mapping, nearest, suggestion } from "../../config/kinds.ts";
 import type { Scope } from "../../config/layer.ts";
 import { saveSetting } from "../../config/save.ts";
 import { JSON_KEYS, KEYS, type Key, SETTINGS } from "../../config/table.ts";
 import { parseSetting } from "../panels/edit-setting.ts";
 import type { Parts } from "../parts.ts";
-import { type Command, firstWord } from "./command.ts";
+import { type Command, firstWord, isOneWord } from "./command.ts";
 
 type Needs = Parts<"settings">;
 
@@ -53,10 +53,27 @@ export function setFrom(
 	return save(parts, scoped ? word : "user", key, RESET.test(typed) ? undefined : parseSetting(key, convert(unquoted)));
 }
 
+/** Whether the words are `[project|user] <value>`, for a value of one word or a number with its unit. */
+function isValue(args: string): boolean {
+	const value = args.replace(/^(project|user)\s+/i, "");
+	return isOneWord(value) || /^\d\S*\s+\S+$|^[{["']/.test(value);
+}
+
+function keyCalled(name: string): Key | undefined {
+	return (
+		SETTABLE.find((known) => fold(known) === fold(name)) ??
+		SETTABLE.find((known) => fold(known).endsWith(`.${fold(name)}`) && name !== "enabled")
+	);
+}
+
 export const SET: Command<Needs> = {
 	name: "set",
 	usage: "<key> [project] <value>",
 	about: "Save one setting",
+	fits(args) {
+		const [name, rest] = firstWord(args);
+		return Boolean(keyCalled(name) ?? nearest(name, SETTABLE)) || isValue(rest);
+	},
 	options(_parts, [name, ...rest]) {
 		if (name === undefined) return SETTABLE.map((word) => ({ word, about: SETTINGS[word].about }));
 		const key = SETTABLE.find((known) => fold(known) === fold(name));
@@ -64,9 +81,7 @@ export const SET: Command<Needs> = {
 	},
 	run({ parts }, args) {
 		const [name, rest] = firstWord(args);
-		const keys = SETTABLE.filter((known) => fold(known) === fold(name));
-		const [key] =
-			keys.length > 0 ? keys : SETTABLE.filter((known) => fold(known).endsWith(`.${fold(name)}`) && name !== "enabled");
+		const key = keyCalled(name);
 		if (!key)
 			throw new Error(
 				name ? `"${name}" is not a setting.${suggestion(name, SETTABLE)}` : "Name a setting. Tab lists them.",
@@ -85,6 +100,7 @@ function setter(
 		name,
 		usage: "[value]",
 		about: `Set ${key}`,
+		fits: isValue,
 		options: (_parts, typed) => (typed.length === 0 ? (options ?? []) : []),
 		run: ({ parts }, args) => setFrom(parts, key, args, convert),
 	};

@@ -14,7 +14,7 @@ import { pickModel, saveModel } from "../panels/model-picker.ts";
 import { editInstructions, editRoster, instructionsAt } from "../panels/roster.ts";
 import { showSettings } from "../panels/settings.ts";
 import type { Parts, Screen } from "../parts.ts";
-import { type Command, firstOnly, firstWord } from "./command.ts";
+import { type Command, firstOnly, firstWord, isOneWord } from "./command.ts";
 import { setSubagents } from "./session.ts";
 import { SET, save, setFrom } from "./setters.ts";
 
@@ -174,6 +174,12 @@ export const SETTINGS_COMMANDS: Command<Needs>[] = [
 		name: "model",
 		usage: "[consult] [scope] [id]",
 		about: "Pick or set a model",
+		fits(args, parts) {
+			const selector = args.replace(/^(consult\b\s*)?((session|project|user)\b)?/i, "");
+			return splitChain(selector).every(
+				(link) => isOneWord(link) || catalogOf(parts.models).findModel(splitLevel(link).name),
+			);
+		},
 		options(parts, typed) {
 			const scopes = typed.every((word) => word === "consult")
 				? [...MODEL_SCOPES, ...(typed.length === 0 ? ["consult"] : [])]
@@ -186,6 +192,7 @@ export const SETTINGS_COMMANDS: Command<Needs>[] = [
 		name: "thinking",
 		usage: "[level]",
 		about: "Set the thinking level",
+		fits: isOneWord,
 		options: firstOnly(...THINKING_LEVELS),
 		run: thinking,
 	},
@@ -201,6 +208,7 @@ export const SETTINGS_COMMANDS: Command<Needs>[] = [
 		name: "instructions",
 		usage: "[global] …",
 		about: "show, set, edit, clear or mode",
+		fits: (args) => /^(global\s+)?((set|mode)\s|\S+$)/i.test(args),
 		options(_parts, [first, second]) {
 			const actions = ["show", "set", "edit", "clear"];
 			if (first === undefined) return [...actions, "global", "mode"];
@@ -218,6 +226,7 @@ export const SETTINGS_COMMANDS: Command<Needs>[] = [
 		name: "triggers",
 		usage: "[name]",
 		about: "Choose what starts a review",
+		fits: isOneWord,
 		options: firstOnly(...TRIGGERS),
 		run: triggers,
 	},
@@ -225,6 +234,7 @@ export const SETTINGS_COMMANDS: Command<Needs>[] = [
 		name: "subagents",
 		usage: "on|off [persist]",
 		about: "Watch in subagents too",
+		fits: (args) => isOneWord(args) || /^(on|off)\s+\S+$|^\S+\s+persist$/i.test(args),
 		options: (_parts, typed) => [flag.options ?? [], ["persist"]][typed.length] ?? [],
 		run: ({ parts }, args) => subagents(parts, args),
 	},
@@ -232,6 +242,7 @@ export const SETTINGS_COMMANDS: Command<Needs>[] = [
 		name: "trust",
 		usage: "[revoke]",
 		about: "Consent to a project's grants",
+		fits: isOneWord,
 		options: firstOnly("revoke"),
 		run: trust,
 	},
