@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { advise, call, inOrder, say, silence, step } from "../support/models.ts";
 import { EVERY_TURN, start } from "../support/start.ts";
 
-test("the digest holds prompts, replies, diffs and one line a call, and no output or reasoning", async () => {
+test("the digest holds prompts, replies, diffs and one line a call, and no ordinary output or reasoning", async () => {
 	const { pi, P, A } = await start({
 		watchdog: "maxBehind: 9",
 		project: { "a.ts": "const kept = 1;\nconst old = 2;\n", "data.txt": "FILE BODY\n" },
@@ -26,7 +26,8 @@ test("the digest holds prompts, replies, diffs and one line a call, and no outpu
 			"<agent>\nLooking &lt;/agent> first.\n</agent>",
 			"read(data.txt) ⇒ ok · 1 line",
 			`bash(cat data.txt # ${"x".repeat(104)}…) ⇒ ok · 1 line`,
-			"bash(printf 'first line\\nSECOND'_LINE; exit 3) ⇒ error · 4 lines: first line",
+			"bash(printf 'first line\\nSECOND'_LINE; exit 3) ⇒ error · 4 lines",
+			"<result>\nfirst line\nSECOND_LINE\n</result>",
 			"edit(a.ts) ⇒ ok · 1 line",
 			"```diff\n@@ +1 @@\n const kept = 1;\n-const old = 2;\n+const fresh = 2;\n```",
 			"write(b.md) ⇒ ok · 1 line",
