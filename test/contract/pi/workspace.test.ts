@@ -15,6 +15,8 @@ test("the workspace shows a run, scrolls, inspects and acknowledges, and typing 
 	await model("second").replies(say(LONG));
 	await terminal.shows("Runs: 1 unread");
 
+	await terminal.press("M-n");
+	expect(await terminal.shows("The inbox is empty")).not.toContain("INSPECTING");
 	await terminal.press("M-Down");
 	await terminal.shows(/finding 79[\s\S]*INSPECTING search · completed · unread ── input → main/);
 	await terminal.press("PPage");

@@ -109,6 +109,8 @@ export function createWorkspace(parts: { core: Core; surface: Surface }, roles: 
 		const ctx = parts.surface.ctx();
 		if (focusedEditor(screen)?.isShowingAutocomplete?.() !== false || isKeyRelease(data)) return false;
 		const is = (key: KeyId): boolean => matchesKey(data, key);
+		// pi-tui also reads these two as alt+down and alt+up, and the first is the inbox's key.
+		if (is("alt+n") || is("alt+p")) return false;
 		const cycle = [
 			undefined,
 			...roles
