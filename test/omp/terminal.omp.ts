@@ -17,7 +17,7 @@ async function withQueuedNote(context: TestContext) {
 test("the inbox opens on its key, Enter in it reads a note, and d delivers it", async (context) => {
 	const { terminal, P } = await withQueuedNote(context);
 	await terminal.press("M-n");
-	await terminal.shows("Advisor inbox");
+	await terminal.shows("enter reads");
 	await terminal.press("Enter");
 	await terminal.shows("d delivers · x dismisses · w why · esc");
 	expect(P.requests).toHaveLength(1);

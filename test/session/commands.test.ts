@@ -129,7 +129,7 @@ describe("saving", () => {
 		const { pi, read } = await start({ watchdog });
 		await pi.command("/advisor set tools read, find");
 		const edited = pi.command("/advisor config");
-		for (const answer of [/User default/, /^mine/, /^syncBacklog/, /^off/, undefined, undefined])
+		for (const answer of [/User default/, /^mine/, /^Agent waits when/, /^off/, undefined, undefined])
 			await pi.answer(answer);
 		await edited;
 		expect(read("WATCHDOG.yml")).toBe(`${watchdog.replace("grep", "find")}    syncBacklog: off\n`);
@@ -205,7 +205,7 @@ describe("without overlays", () => {
 	test("the roster editor adds an advisor beside the implicit one", async () => {
 		const { pi, read } = await start();
 		const done = pi.command("/advisor config");
-		for (const answer of [/This project/, /Add an advisor/, "安全", /^tools/, "read, bash", undefined, undefined])
+		for (const answer of [/This project/, /Add an advisor/, "安全", /^Tools/, "read, bash", undefined, undefined])
 			await pi.answer(answer);
 		await done;
 		expect(read("./WATCHDOG.yml")).toBe("advisors:\n  - name: default\n  - name: 安全\n    tools: [read, bash]\n");
@@ -215,7 +215,8 @@ describe("without overlays", () => {
 	test("the settings are pages of plain dialogs", async () => {
 		const { pi, read } = await start();
 		const done = pi.command("/advisor");
-		for (const answer of [/Display/, /^inboxWidget/, /aboveEditor/, undefined]) await pi.answer(answer);
+		for (const answer of [/Display/, /^Waiting notes by the editor: auto/, /above editor/, undefined])
+			await pi.answer(answer);
 		await done;
 		expect(JSON.parse(read("pi-advisor.json") ?? "")).toEqual({ inboxWidget: "aboveEditor" });
 	});

@@ -79,3 +79,31 @@ test("the status row, the widget and notices follow their settings", async () =>
 	await until(() => notices().length === 2);
 	expect(notices().map(({ statusText }) => statusText)).toEqual(["Saved statu…", undefined]);
 });
+
+test("by default the widget leaves nits out, and keeps a blocker in sight", async () => {
+	const { pi, P, A } = await start({
+		watchdog: "maxNotesPerUpdate: 5",
+		json: { delivery: { interruptFrom: "never" } },
+	});
+	const widget = () => pi.ui("setWidget").at(-1)?.widgetLines;
+	P.answers(say("done"));
+	await pi.run("go");
+	await A.replies(advise("nit", "a typo"), silence);
+	await pi.reaches({ inbox: 1 });
+	expect(widget()).toBeUndefined();
+	await pi.run("again");
+	await A.replies(
+		advise("blocker", "data is lost"),
+		...["one", "two", "three"].map((text) => advise("concern", `fault ${text}`)),
+		silence,
+	);
+	await pi.reaches({ inbox: 4 });
+	expect(widget()).toEqual([
+		"Advisor inbox · 4 notes · /advisor inbox opens it",
+		"▲ concern fault two",
+		"▲ concern fault three",
+		"■ blocker data is lost",
+	]);
+	await pi.command("/advisor set inboxWidget off");
+	expect(widget()).toBeUndefined();
+});

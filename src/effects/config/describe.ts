@@ -2,7 +2,9 @@
 import { homedir } from "node:os";
 import { isAbsolute, relative } from "node:path";
 import { isInside } from "../base/paths.ts";
+import { type Kind, spelledOut } from "./kinds.ts";
 import type { Settings } from "./settings.ts";
+import { type Key, SETTINGS } from "./table.ts";
 
 export function showValue(value: unknown): string {
 	if (typeof value === "boolean") return value ? "on" : "off";
@@ -13,6 +15,15 @@ export function showValue(value: unknown): string {
 		: typeof value === "object"
 			? JSON.stringify(value).replaceAll('"', "")
 			: String(value);
+}
+
+/** With its unit, such as `4 min` for 240000. */
+export function showSetting(key: Key, value: unknown): string {
+	return (SETTINGS[key].kind as Kind<unknown>).show?.(value) ?? showValue(value);
+}
+
+export function titleOfSetting(key: Key): string {
+	return SETTINGS[key].title ?? spelledOut(key.replace(/Ms$/, "")).replace(/^./, (first) => first.toUpperCase());
 }
 
 /** A source that is no path, such as a variable's name, stays as it is. */

@@ -6,6 +6,8 @@ export interface Kind<T> {
 	parse(raw: unknown): T;
 	/** What it takes, for messages and docs. */
 	label: string;
+	/** A value as the settings panel shows it, where that reads better than its stored form. */
+	show?(value: T): string | undefined;
 	/** Values to offer in menus and completions. */
 	options?: readonly string[];
 	/** Set when a value is a list of `options`. */
@@ -22,6 +24,11 @@ const FALSE = ["false", "no", "off", "n", "0", "disabled"];
 /** Keys and choices match without regard to case, `_` or `-`. */
 export function fold(text: string): string {
 	return text.trim().toLowerCase().replace(/[_-]/g, "");
+}
+
+/** `aboveEditor` and `turn_end` as plain words. */
+export function spelledOut(name: string): string {
+	return name.replace(/[._]|(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
 }
 
 export function nearest(word: string, known: readonly string[], mostEdits?: number): string | undefined {
@@ -71,19 +78,32 @@ function ranged(label: string, min: number, max: number, type: string, units: Re
 }
 
 export function integer(min: number, max: number): Kind<number> {
-	return ranged(`a whole number from ${min} to ${max}`, min, max, "integer", { k: 1000, "%": 1 });
+	return {
+		...ranged(`a whole number from ${min} to ${max}`, min, max, "integer", { k: 1000, "%": 1 }),
+		show: (value) => (value >= 10_000 && value % 1000 === 0 ? `${value / 1000}k` : undefined),
+	};
 }
 
 export function milliseconds(min: number, max: number): Kind<number> {
 	const units = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 };
-	return ranged(`${min} to ${max} milliseconds, or a time such as 30s`, min, max, "integer", units);
+	return {
+		...ranged(`${min} to ${max} milliseconds, or a time such as 30s`, min, max, "integer", units),
+		show(value) {
+			const unit = (["h", "min", "s"] as const).find((name) => value % units[name] === 0) ?? "ms";
+			return value === 0 ? undefined : `${value / units[unit]} ${unit}`;
+		},
+	};
 }
 
-export const dollars = ranged("an amount in US dollars", 0, 1_000_000, "number", { usd: 1 });
+export const dollars: Kind<number> = {
+	...ranged("an amount in US dollars", 0, 1_000_000, "number", { usd: 1 }),
+	show: (value) => `$${Number(value.toFixed(2)) === value ? value.toFixed(2) : value}`,
+};
 
 export function optional<T>(kind: Kind<T>): Kind<T | null> {
 	return {
 		label: `${kind.label}, or none`,
+		show: (value) => (value === null ? undefined : kind.show?.(value)),
 		options: kind.options && [...kind.options, "none"],
 		schema: { anyOf: [kind.schema, { enum: [null, "none"] }] },
 		parse: (raw) =>
@@ -98,9 +118,10 @@ export function choice<const T extends string>(options: readonly T[], aliases: R
 	return {
 		label: `one of ${label}`,
 		options,
+		show: spelledOut,
 		schema: { enum: options },
 		parse: (raw) =>
-			known.get(fold(word(raw))) ??
+			known.get(fold(word(raw)).replaceAll(" ", "")) ??
 			(FALSE.includes(word(raw)) ? off : undefined) ??
 			refuse(`one of ${label}`, raw, suggestion(word(raw), options)),
 	};
@@ -178,6 +199,7 @@ const SYNC_LABEL = "off, strict, a number of turns, or { pauseAt, resumeAt }";
 export const syncBacklog: Kind<{ pauseAt: number; resumeAt: number } | null> = {
 	label: SYNC_LABEL,
 	options: ["off", "strict", "2", "4", "6"],
+	show: (value) => (value ? `at ${value.pauseAt}, until ${value.resumeAt}` : "off"),
 	schema: {
 		anyOf: [
 			{ enum: ["off", "strict", false] },

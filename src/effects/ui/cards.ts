@@ -11,6 +11,8 @@ import type { Surface } from "./surface.ts";
 
 export const SEVERITY_COLORS: Record<Severity, ThemeColor> = { nit: "accent", concern: "warning", blocker: "error" };
 
+export const SEVERITY_MARKS: Record<Severity, string> = { nit: "•", concern: "▲", blocker: "■" };
+
 const CARD_STYLES: Record<Card["level"], [label: string, color: ThemeColor]> = {
 	note: ["NOTE", "muted"],
 	plain: ["", "muted"],

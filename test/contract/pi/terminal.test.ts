@@ -40,19 +40,22 @@ test("the overlay pages, searches, saves at once, and says where a value comes f
 	await terminal.submit("/advisor settings");
 	await terminal.shows("Advisor ON/OFF now");
 	await terminal.press("Tab", "Tab", "Tab");
-	await terminal.shows(/Advisor ON\/OFF \(main\) +on/);
+	await terminal.shows(/Advisor ON\/OFF +on/);
 	await terminal.press("Enter");
 	await terminal.reaches({ watching: false });
 	await terminal.type("maxbeh");
-	await terminal.shows(/→ User defaults › maxBehind +5[\s\S]*From ~\/.pi\/agent\/WATCHDOG.yml/);
+	await terminal.shows(/→ User defaults › Turns per review +5[\s\S]*maxBehind · From ~\/.pi\/agent\/WATCHDOG.yml/);
 	await terminal.press("Enter");
-	await terminal.shows("maxBehind, now 5");
+	await terminal.shows("Turns per review, now 5");
 	await terminal.submit("17");
-	await terminal.shows(/→ User defaults › maxBehind +17/);
+	await terminal.shows(/→ User defaults › Turns per review +17/);
 	expect(read("WATCHDOG.yml")).toBe("# mine\nmaxBehind: 17\nmain: false\n");
 	await terminal.press("DC");
-	await terminal.shows(/→ User defaults › maxBehind +3/);
+	await terminal.shows(/→ User defaults › Turns per review +3/);
 	expect(read("WATCHDOG.yml")).toBe("# mine\nmain: false\n");
+	await terminal.press("C-u");
+	await terminal.type("budget");
+	await terminal.shows(/Tokens per request +32k[\s\S]*Spending limit per session +none/);
 });
 
 test("the picker cycles thinking with t and T, searches after /, and preselects the saved pin", async (context) => {
@@ -81,6 +84,20 @@ test("the trigger menu toggles with Tab and saves with Enter", async (context) =
 	await terminal.press("Enter");
 	await terminal.shows("Saved triggers");
 	expect(read("WATCHDOG.yml")).toBe("triggers: [turn_end, agent_settled, mid_pause]\n");
+});
+
+test("a waiting concern stands above the editor with its keys, and the footer keeps the note and the cost", async (context) => {
+	const title = "The migration drops a column that the report still reads";
+	const notes = [advise("nit", "a typo"), advise("concern", "It is read in report.ts.", { ShortTitle: title })];
+	const { terminal } = await withNotes(context, notes, {}, { columns: 80, rows: 24 });
+	const screen = await terminal.shows(/advisor: ON · 2 queued · ▲ "The migration.*…" · \$[\d.]+$/m);
+	expect(screen).toContain(`2 notes · enter sends all · alt+n reads · alt+x dismisses all\n ▲ concern ${title}\n─`);
+	await terminal.resize(160);
+	await terminal.shows(/ON · primary · 1 review · 2 queued · concern×1 nit×1 · .*reads" · \$[\d.]+ of the total/);
+	await terminal.press("M-r");
+	await terminal.shows("2 notes · alt+n reads or sends");
+	await terminal.press("M-x");
+	await terminal.hides(title);
 });
 
 test("the inbox reads, explains, dismisses and delivers", async (context) => {
@@ -177,7 +194,7 @@ describe.for([60, 100, 180])("at %i columns", (columns) => {
 		};
 		await expect.poll(widths, { timeout: 30_000 }).toEqual([`${columns} true`]);
 		await terminal.submit("/advisor ui");
-		await terminal.shows("statusRow.fields");
+		await terminal.shows("Status row segments");
 		await expect.poll(widths, { timeout: 30_000 }).toEqual([`${columns} true`]);
 	});
 });

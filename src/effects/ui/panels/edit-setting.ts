@@ -1,8 +1,8 @@
 /** One row of a settings page, with the editor that its kind calls for. */
 
 import { messageOf } from "../../base/text.ts";
-import { showValue } from "../../config/describe.ts";
-import { flag, type Kind } from "../../config/kinds.ts";
+import { showSetting, titleOfSetting } from "../../config/describe.ts";
+import { flag, type Kind, spelledOut } from "../../config/kinds.ts";
 import { type Key, SETTINGS } from "../../config/table.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { choose, chooseMany } from "./menu.ts";
@@ -13,7 +13,6 @@ type Needs = Parts<"core" | "notices" | "platform">;
 
 export interface Field {
 	key: Key;
-	label?: string;
 	value: unknown;
 	/** Where the value comes from, in words. */
 	origin: string;
@@ -31,17 +30,22 @@ export function parseSetting(key: Key, raw: unknown): unknown {
 
 async function ask(screen: Screen<Needs>, { key, value }: Field): Promise<unknown> {
 	const { kind } = SETTINGS[key];
-	const shown = showValue(value);
-	if (kind.many && kind.options) return chooseMany(screen, key, kind.options, value as string[]);
+	const shown = showSetting(key, value);
+	const title = titleOfSetting(key);
+	if (kind.many && kind.options) return chooseMany(screen, title, kind.options, value as string[]);
 	if (kind.options)
 		return choose(
 			screen,
-			key,
-			kind.options.map((option) => ({ label: option, is: option, current: option === shown })),
+			title,
+			kind.options.map((option) => ({
+				label: spelledOut(option),
+				is: option,
+				current: showSetting(key, parseSetting(key, option)) === shown,
+			})),
 		);
-	if (key === "systemPrompt" || key.startsWith("severities.")) return screen.ctx.ui.editor(key, String(value));
+	if (key === "systemPrompt" || key.startsWith("severities.")) return screen.ctx.ui.editor(title, String(value));
 	return (
-		(await screen.ctx.ui.input(`${key}, now ${shown}. It takes ${kind.label}; "default" removes it.`)) || undefined
+		(await screen.ctx.ui.input(`${title}, now ${shown}. It takes ${kind.label}; "default" removes it.`)) || undefined
 	);
 }
 
@@ -51,11 +55,12 @@ export async function editSetting(screen: Screen<Needs>, field: Field): Promise<
 }
 
 export function settingRow(screen: Screen<Needs>, field: Field): Row {
-	const { key, label = key, value, origin, save } = field;
+	const { key, value, origin, save } = field;
 	return {
-		label,
-		value: showValue(value),
-		about: `${SETTINGS[key].about}\n${origin}`,
+		label: titleOfSetting(key),
+		words: `${key} ${SETTINGS[key].words ?? ""}`,
+		value: showSetting(key, value),
+		about: `${SETTINGS[key].about}\n${key} · ${origin}`,
 		enter: SETTINGS[key].kind === flag ? stay(() => save(!value)) : leave(() => editSetting(screen, field)),
 		keys: { delete: stay(() => save(undefined)) },
 	};

@@ -28,6 +28,14 @@ export interface Position {
 	id?: string;
 }
 
+/** The rows that have every word of the query, first those that have them in their label. */
+function containing(rows: Row[], query: string): Row[] {
+	const wanted = query.toLowerCase().split(/\s+/);
+	const has = (text: string): boolean => wanted.every((word) => text.toLowerCase().includes(word));
+	const found = rows.filter(({ label, words = "" }) => has(`${label} ${words}`));
+	return found.sort((a, b) => Number(has(b.label)) - Number(has(a.label)));
+}
+
 export class MenuPanel implements Component {
 	readonly capturesViewportInput = true;
 	private readonly input = new Input();
@@ -91,11 +99,14 @@ export class MenuPanel implements Component {
 		const pages = this.menu.pages();
 		const { page, query } = this.position;
 		if (!query) return pages[page]?.rows ?? [];
-		return [...pages.slice(page), ...pages.slice(0, page)].flatMap(({ name, rows }) =>
-			fuzzyFilter(rows, query, (row) => row.label).map((row) =>
-				name ? { ...row, label: `${name} › ${row.label}` } : row,
-			),
-		);
+		const search = (filter: (rows: Row[]) => Row[]): Row[] =>
+			[...pages.slice(page), ...pages.slice(0, page)].flatMap(({ name, rows }) =>
+				filter(rows).map((row) => (name ? { ...row, label: `${name} › ${row.label}` } : row)),
+			);
+		// The letters of almost any word can be picked out of a long title, so titles match loosely only as a last resort.
+		const titled = pages.some(({ rows }) => rows.some(({ words }) => words));
+		const exact = titled ? search((rows) => containing(rows, query)) : [];
+		return exact.length > 0 ? exact : search((rows) => fuzzyFilter(rows, query, (row) => row.label));
 	}
 
 	private list(rows: Row[], width: number): SelectList {

@@ -54,12 +54,12 @@ async function editEntry(screen: Screen<Needs>, scope: Scope, name: string): Pro
 		);
 		return [
 			{
-				label: "enabled",
+				label: "Enabled",
 				value: showValue(entry.enabled),
 				enter: stay(() => saveEntry(parts.settings, scope, name, "enabled", !entry.enabled)),
 			},
 			{
-				label: "instructions",
+				label: "Instructions",
 				value: entry.instructions || "none",
 				about: "For this advisor alone.",
 				enter: leave(instruct),

@@ -11,6 +11,8 @@ export interface Row {
 	/** For a row that may move while the menu is open. The cursor moves with it. */
 	id?: string;
 	label: string;
+	/** What else finds it in a search. */
+	words?: string;
 	value?: string;
 	/** Shown below the list while the row is selected. */
 	about?: string;

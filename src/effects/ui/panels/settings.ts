@@ -1,6 +1,6 @@
 import { CONSULTANT } from "../../../machines/vocabulary.ts";
 import { count } from "../../base/text.ts";
-import { shortPath, showValue } from "../../config/describe.ts";
+import { shortPath, showSetting, showValue } from "../../config/describe.ts";
 import type { Scope } from "../../config/layer.ts";
 import { saveSetting } from "../../config/save.ts";
 import { DEFAULTS, type Key, keysAt, WATCHDOG_KEYS } from "../../config/table.ts";
@@ -16,8 +16,6 @@ import { leave, stay } from "./rows.ts";
 import { showStream } from "./stream.ts";
 
 type Needs = Parts<"core" | "journal" | "notices" | "platform" | "runs" | "settings">;
-
-const LABELS: Partial<Record<Key, string>> = { main: "Advisor ON/OFF (main)", subagents: "In subagents (subagents)" };
 
 function sessionRows(screen: Screen<Needs>): Row[] {
 	const { parts } = screen;
@@ -88,11 +86,10 @@ function tableRows(screen: Screen<Needs>, scope: Scope, keys: Key[]): Row[] {
 		const winner = sources[key];
 		const overridden =
 			winner && winner !== layer?.source
-				? ` Here ${shortPath(parts.settings, winner)} makes it ${showValue(values[key])}.`
+				? ` Here ${shortPath(parts.settings, winner)} makes it ${showSetting(key, values[key])}.`
 				: "";
 		return settingRow(screen, {
 			key,
-			label: LABELS[key],
 			value: layer ? layer.values[key] : DEFAULTS[key],
 			origin: `From ${layer ? shortPath(parts.settings, layer.source) : "the default"}.${overridden}`,
 			save: (value) => saveSetting(parts.settings, scope, key, value),
