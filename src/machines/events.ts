@@ -96,6 +96,8 @@ export type RoleEvent =
 export type Gesture =
 	/** `null` leaves it to the settings again. `remembered` repeats a choice made earlier in this process. */
 	| { type: "user.switched"; on: boolean | null; remembered?: boolean }
+	/** One watcher of several. Switching everything on, or back to the settings, undoes it. */
+	| { type: "user.switchedAdvisor"; advisorId: string; on: boolean }
 	| { type: "user.paused" }
 	| { type: "user.resumed" }
 	/** Without `note`, these two take the whole inbox. */

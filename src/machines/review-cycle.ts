@@ -22,7 +22,7 @@ import {
 	warnOfHollowReplies,
 	warnOfProse,
 } from "./review-steps.ts";
-import { watcherOf } from "./situation.ts";
+import { isWatching, watcherOf } from "./situation.ts";
 import type { Trigger } from "./vocabulary.ts";
 
 /** More than "ok" takes, even from a wordy model. */
@@ -36,8 +36,8 @@ function on(trigger: Trigger): (cycle: Cycle) => boolean {
 export const reviewCycle = chart<ReviewContext>()
 	.extend({
 		guards: {
-			watching: ({ event }) => event.world.watching,
-			notWatching: ({ event }) => !event.world.watching,
+			watching: ({ context, event }) => isWatching(event.world, context.spec.id),
+			notWatching: ({ context, event }) => !isWatching(event.world, context.spec.id),
 			dueAndAble: ({ context, event }) => watcherOf(event.world, context.spec.id)?.reviewing === true,
 			cadenceReached: (cycle) =>
 				on("turn_end")(cycle) &&

@@ -27,6 +27,8 @@ export interface Situation {
 	readonly automatic: boolean;
 	/** Automatic, and watchers are meant to run in this process. */
 	readonly watching: boolean;
+	/** The ids of the watchers that the user switched off by name. */
+	readonly switchedOff: string[];
 	readonly overBudget: boolean;
 	/** `finishing` is between the final turn and settling. `idle` is at rest without having finished by itself. */
 	readonly primary: "working" | "finishing" | "finished" | "idle";
@@ -45,6 +47,11 @@ export interface Situation {
 
 export function watcherOf(world: Situation, advisor: string | undefined): Watcher | undefined {
 	return world.watchers.find((watcher) => watcher.spec.id === advisor);
+}
+
+/** Whether this watcher is meant to run now. */
+export function isWatching(world: Pick<Situation, "watching" | "switchedOff">, advisor: string): boolean {
+	return world.watching && !world.switchedOff.includes(advisor);
 }
 
 /** The review in flight with this id, and its advisor's settings. A stale review has neither. */

@@ -1,7 +1,7 @@
 /** Reads the charts' states into the situation that they share, and into the snapshot that is stored. */
 import type { PendingNote, Place } from "./effects.ts";
 import { spentUsd } from "./ledger.ts";
-import type { ActiveRun, Situation, Watcher } from "./situation.ts";
+import { type ActiveRun, isWatching, type Situation, type Watcher } from "./situation.ts";
 import { SNAPSHOT_VERSION, type Snapshot } from "./snapshot.ts";
 import type { SnapshotOf } from "./state.ts";
 import { only, type State, snapshotsOf } from "./state.ts";
@@ -62,6 +62,7 @@ export function survey(state: State): Situation {
 	const { value: primary, context: tally } = only(state, "primary");
 	const automatic = power !== "off" && attention !== "paused" && settings !== "sealed";
 	const watching = automatic && (power === "on" || policy.watchByDefault);
+	const { switchedOff = [] } = only(state, "switchboard").context;
 	const overBudget = policy.sessionUsd !== null && spentUsd(state.ledger) >= policy.sessionUsd;
 	const wait = only(state, "catch-up-backoff");
 	const runs = snapshotsOf(state, "run").map(activeRun);
@@ -70,6 +71,7 @@ export function survey(state: State): Situation {
 		closed,
 		automatic,
 		watching,
+		switchedOff,
 		overBudget,
 		primary: primary.activity === "failing" ? "working" : primary.activity,
 		stopped: primary.permission === "stopped",
@@ -77,7 +79,9 @@ export function survey(state: State): Situation {
 		immune: only(state, "immune-turns").value === "immune",
 		call: wait.matches({ checking: "reviewing" }) ? wait.context.call : undefined,
 		objection: wait.matches("checking") ? wait.context.objection?.id : undefined,
-		watchers: snapshotsOf(state, "review-cycle").map((snapshot) => watcher(snapshot, watching && !overBudget)),
+		watchers: snapshotsOf(state, "review-cycle").map((snapshot) =>
+			watcher(snapshot, isWatching({ watching, switchedOff }, snapshot.context.spec.id) && !overBudget),
+		),
 		runs,
 		tasks: snapshotsOf(state, "task").flatMap((snapshot) => taskOf(snapshot, runs)),
 		notes: snapshotsOf(state, "hold-reconfirm").map(pendingNote),

@@ -1,11 +1,27 @@
-/** The user's two switches, and two things that act like one: the spending limit, and settings that are broken. */
-import { chart, notify, reply, tell } from "./chart.ts";
+/** The user's switches, and two things that act like one: the spending limit, and settings that are broken. */
+import { chart, edit, notify, reply, type Signal, tell } from "./chart.ts";
 
-export const switchboard = chart<Record<string, never>>()
+interface SwitchboardContext {
+	/** The ids of the watchers that the user switched off by name. They outlast a change of the roster. */
+	switchedOff?: string[];
+}
+
+/** Where no watcher was running, switching one on starts that one alone. */
+const othersStayOff = edit<SwitchboardContext, Extract<Signal, { type: "user.switchedAdvisor" }>>(
+	(board, { advisorId, world }) =>
+		(board.switchedOff = world.watchers.map(({ spec }) => spec.id).filter((id) => id !== advisorId)),
+);
+
+export const switchboard = chart<SwitchboardContext>()
 	.extend({
 		guards: {
 			turnedOn: ({ event }) => event.type === "user.switched" && event.on === true,
 			turnedOff: ({ event }) => event.type === "user.switched" && event.on === false,
+			allWanted: ({ event }) => event.type === "user.switched" && event.on !== false && !event.remembered,
+			oneUnwanted: ({ event }) => event.type === "user.switchedAdvisor" && !event.on,
+			oneWanted: ({ event }) => event.type === "user.switchedAdvisor" && event.on,
+			oneWantedWhileUnwatched: ({ event }) =>
+				event.type === "user.switchedAdvisor" && event.on && !event.world.policy.watchByDefault,
 			wasPaused: ({ event }) => event.type === "session.restored" && event.snapshot.paused,
 			inboxCanLeave: ({ event }) =>
 				event.type === "user.pressedEnter" &&
@@ -33,7 +49,31 @@ export const switchboard = chart<Record<string, never>>()
 					],
 					"session.closed": ".off",
 				},
-				states: { asConfigured: {}, on: {}, off: {} },
+				states: {
+					asConfigured: {
+						on: { "user.switchedAdvisor": { guard: "oneWantedWhileUnwatched", target: "on", actions: othersStayOff } },
+					},
+					on: {},
+					off: { on: { "user.switchedAdvisor": { guard: "oneWanted", target: "on", actions: othersStayOff } } },
+				},
+			},
+			roster: {
+				on: {
+					"user.switchedAdvisor": [
+						{
+							guard: "oneUnwanted",
+							actions: edit(
+								(board, { advisorId }) => (board.switchedOff = [...new Set([...(board.switchedOff ?? []), advisorId])]),
+							),
+						},
+						{
+							actions: edit(
+								(board, { advisorId }) => (board.switchedOff = board.switchedOff?.filter((id) => id !== advisorId)),
+							),
+						},
+					],
+					"user.switched": { guard: "allWanted", actions: edit((board) => (board.switchedOff = [])) },
+				},
 			},
 			attention: {
 				initial: "attentive",

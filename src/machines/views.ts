@@ -29,6 +29,8 @@ export interface WatcherView {
 export interface View {
 	/** `unwatched`: consults work, but no watcher is meant to run here. */
 	mode: "on" | "unwatched" | "paused" | "off";
+	/** The main switch, which a pause or broken settings hide from `mode`. */
+	power: "asConfigured" | "on" | "off";
 	/** Broken settings keep everything automatic off, until they are fixed or the user switches the advisor on. */
 	sealed: boolean;
 	watchers: WatcherView[];
@@ -56,7 +58,8 @@ export interface Facts {
 }
 
 function phaseOf({ context, value }: SnapshotOf<"review-cycle">, mode: View["mode"], world: Situation): Phase {
-	if (typeof value === "string") return mode === "paused" ? "paused" : "off";
+	if (typeof value === "string")
+		return mode === "paused" && !world.switchedOff.includes(context.spec.id) ? "paused" : "off";
 	const { cycle } = value.active;
 	if (cycle === "reviewing") return "reviewing";
 	if (context.spec.models.length === 0) return "no_model";
@@ -92,6 +95,7 @@ export function viewOf(state: State): View {
 	const underway = world.notes.filter((note) => note.place !== "inbox");
 	return {
 		mode,
+		power,
 		sealed,
 		watchers,
 		world,

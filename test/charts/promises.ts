@@ -1,7 +1,9 @@
 /** What must hold of every session. Each check reads events, effects and replies, and keeps its own count. */
+
 import assert from "node:assert/strict";
 import { nodesOf } from "../../src/machines/kernel.ts";
 import { reduce } from "../../src/machines/reducer.ts";
+import { isWatching } from "../../src/machines/situation.ts";
 import { fromCheckpoint, initialState, only, toCheckpoint } from "../../src/machines/state.ts";
 import { survey } from "../../src/machines/survey.ts";
 import { viewOf } from "../../src/machines/views.ts";
@@ -157,6 +159,21 @@ function brokenSettingsSendNothing({ log }) {
 	}
 }
 
+function switchedOffSendsNothing({ log }) {
+	const off = new Set();
+	for (const { event, was, world } of log) {
+		if (event.type === "user.switched" && event.on !== false) off.clear();
+		if (event.type === "user.switchedAdvisor") {
+			off[event.on ? "delete" : "add"](event.advisorId);
+			assert.equal(world.switchedOff.includes(event.advisorId), !event.on);
+			for (const { spec } of world.watchers.filter(({ spec }) => spec.id !== event.advisorId))
+				assert.equal(isWatching(world, spec.id), isWatching(was, spec.id), "another watcher was switched");
+		}
+		const running = world.runs.filter(({ plan }) => isWatchers(plan) && off.has(plan.advisor));
+		assert.deepEqual(running, []);
+	}
+}
+
 function steersOnlyOnceConfirmed({ log }) {
 	const confirmed = new Set();
 	for (const record of log) {
@@ -281,7 +298,7 @@ function reviewedInOrder({ log }) {
 					["completed", "skipped"].includes(outcome.status) && { passed: cursor.upTo },
 				);
 		}
-		for (const { spec, behind } of world.watching ? world.watchers : []) {
+		for (const { spec, behind } of world.watchers.filter(({ spec }) => isWatching(world, spec.id))) {
 			const { seen, passed } = advisors.get(spec.id);
 			assert.equal(behind, seen - passed, "turns were skipped without a word");
 		}
@@ -467,6 +484,7 @@ export const PROMISES = {
 	"silence drops a held note only if it was asked about, never after a stop, and a dropped blocker is announced":
 		dropsOnlyWhatWasAsked,
 	"broken settings allow nothing automatic until the user switches the advisor on": brokenSettingsSendNothing,
+	"a watcher that is switched off by name has no review, and the others are left alone": switchedOffSendsNothing,
 	"a held note steers only once reconfirmed or reworded, or at the last chance": steersOnlyOnceConfirmed,
 	"immunity and the wake limit hold, and one event causes at most one interrupt": interruptsAreBounded,
 	"each tool call gets one true reply, within the allowance": repliesAreTrue,

@@ -424,6 +424,11 @@ const MOVES = [
 	],
 	[1, (session, { one }) => session.send({ type: one(4) ? "user.paused" : "user.resumed" })],
 	[1, (session, { pick }) => session.send({ type: "user.switched", on: pick([true, true, null, false]) })],
+	[
+		1,
+		(session, { pick, one }) =>
+			session.send({ type: "user.switchedAdvisor", advisorId: pick(["a", "b"]), on: !one(3) }),
+	],
 	[1.5, (session) => session.send({ type: "user.askedForReview" })],
 	[1.5, (session, { pick }, configs) => session.configure(...pick(configs))],
 	[0.5, (session) => session.phase === "idle" && !session.waiting && session.send({ type: "session.draining" })],

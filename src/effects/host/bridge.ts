@@ -2,7 +2,7 @@ import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import type { HostEvent } from "../../machines/events.ts";
 import type { Delivery, StopReceipt } from "../../machines/vocabulary.ts";
-import { rememberedSwitch } from "../config/process-switch.ts";
+import { rememberedSwitch, rememberedSwitchedOff } from "../config/process-switch.ts";
 import type { Core, Notices } from "../ports.ts";
 import {
 	type AdviceDetails,
@@ -138,6 +138,8 @@ export function createBridge(pi: ExtensionAPI, isOwnPrompt: (message: AgentMessa
 			bridge.core.dispatch({ type: "session.restored", ...restoration });
 			const switched = rememberedSwitch();
 			if (switched !== undefined) bridge.core.dispatch({ type: "user.switched", on: switched, remembered: true });
+			for (const advisorId of rememberedSwitchedOff())
+				bridge.core.dispatch({ type: "user.switchedAdvisor", advisorId, on: false });
 			await lifecycle.opened();
 			if (problem) bridge.notices.autonomous({ level: "warning", text: problem });
 		},

@@ -69,7 +69,6 @@ export interface Memory {
 	lastDismissal?: string;
 	lastFailure?: { at: number; model: string; cause: string };
 	requests: number;
-	toolCalls: number;
 }
 
 export function createMemory(): Memory {
@@ -82,7 +81,6 @@ export function createMemory(): Memory {
 		reportedTokens: 0,
 		lastRequestAt: 0,
 		requests: 0,
-		toolCalls: 0,
 	};
 }
 

@@ -41,7 +41,6 @@ export function account(parts: LoopParts, run: LoopRun, { tools }: Job, reply: A
 	const calls = reply.content.filter((block) => block.type === "toolCall");
 	const usage = toUsage(reply.usage);
 	memory.requests++;
-	memory.toolCalls += calls.length;
 	memory.lastRequestAt = Date.now();
 	memory.reportedTokens = usage.input + usage.cacheRead + usage.cacheWrite;
 	const investigates = calls.some((call) => tools.find((tool) => tool.name === call.name)?.investigates);

@@ -10,6 +10,8 @@ import { budgetOf } from "../config/routes.ts";
 import { sealNotice } from "../config/sealed.ts";
 import { KEYS, SETTINGS } from "../config/table.ts";
 import { errorLogPath } from "../journal/error-log.ts";
+import type { PastReviews } from "../journal/past-reviews.ts";
+import { age } from "./cards.ts";
 import type { Parts } from "./parts.ts";
 
 type Needs = Parts<"core" | "platform" | "runs" | "settings">;
@@ -27,16 +29,26 @@ export const PHASES: Record<Phase, string> = {
 
 function watcherLines(
 	parts: Needs,
-	{ spec, phase, model, unseen, reviews, resets, usage, failure }: WatcherView,
+	{ spec, phase, model, unseen, resets, usage, failure }: WatcherView,
+	past: PastReviews,
 	advisor?: Advisor,
 ): string[] {
 	const memory = parts.runs.memoryOf(spec.id);
 	const route = advisor?.routes.find(({ id }) => id === model);
 	const budget = route && advisor ? ` of ${showTokens(budgetOf(route, advisor.values.contextTokens))} tokens` : "";
+	const { reviews, requests, toolCalls, last, usage: counted } = past.of(spec.id);
+	const partial = counted.input + counted.output < usage.input + usage.output;
+	const since = partial ? ` in the last ${age(Date.now() - past.since)} (the journal goes back no further)` : "";
 	const time = memory.lastFailure && new Date(memory.lastFailure.at).toLocaleTimeString();
 	return [
 		`${spec.name}: ${PHASES[phase]} · ${model ?? advisor?.values.model} · tools: ${showValue(advisor?.tools)}`,
-		`  ${describeUsage(usage)} · ${count(reviews, "review")}, ${count(memory.requests, "request")}, ${count(memory.toolCalls, "tool call")}`,
+		`  ${describeUsage(usage)} · ${count(reviews, "review")}, ${count(requests, "request")}, ${count(toolCalls, "tool call")}${since}`,
+		...(last
+			? [
+					`  last review, ${last.id}, ${age(Date.now() - last.at)} ago: ${last.result}`,
+					`    ${describeUsage(last.usage)}`,
+				]
+			: []),
 		`  ${count(unseen, "turn")} pending · memory: ${count(memory.history.length, "message")}, ${showTokens(memory.reportedTokens)}${budget}, ${count(resets, "reset")}`,
 		...(memory.lastFailure
 			? [`  ${failure ? "failing" : "last failure"}, ${time}, ${memory.lastFailure.model}: ${memory.lastFailure.cause}`]
@@ -64,7 +76,7 @@ function sourceLines(parts: Needs, config: Config): string[] {
 	return [...bySource].map(([source, settings]) => `${shortPath(parts.settings, source)}: ${settings.join("; ")}`);
 }
 
-export function statusReport(parts: Needs): string {
+export function statusReport(parts: Needs, past: PastReviews): string {
 	const { config } = parts.settings;
 	const { values, consultRoute } = config;
 	const view = parts.core.view();
@@ -75,6 +87,7 @@ export function statusReport(parts: Needs): string {
 	const failed = view.watchers.some(({ spec }) => parts.runs.memoryOf(spec.id).lastFailure);
 	return [
 		`The advisor is ${view.sealed ? "off, because its settings are broken" : mode} · spent ${showDollars(view.spentUsd)}${limit === null ? "" : ` of ${showDollars(limit)}`} · ${view.inbox.length} in the inbox, ${view.underway.length} underway`,
+		...(view.spentUsd > 0 ? ["The session's total cost in the footer already includes what advisors spent."] : []),
 		...config.seals,
 		...sealNotice(parts),
 		...(view.world.stopped ? ["The agent was stopped, so notes wait for your next prompt."] : []),
@@ -82,6 +95,7 @@ export function statusReport(parts: Needs): string {
 			watcherLines(
 				parts,
 				watcher,
+				past,
 				config.advisors.find(({ id }) => id === watcher.spec.id),
 			),
 		),

@@ -1,8 +1,10 @@
 /** Commands about the running session. None of them writes a config file. */
 
 import { lazy } from "../../base/lazy.ts";
-import { count } from "../../base/text.ts";
-import { rememberSwitch } from "../../config/process-switch.ts";
+import { count, cut } from "../../base/text.ts";
+import { shortPath } from "../../config/describe.ts";
+import { suggestion } from "../../config/kinds.ts";
+import { rememberSwitch, rememberSwitchedOff } from "../../config/process-switch.ts";
 import { slug } from "../../config/read-layer.ts";
 import { sealNotice } from "../../config/sealed.ts";
 import type { Parts } from "../parts.ts";
@@ -17,6 +19,37 @@ export function switchTo(parts: Needs, on: boolean): void {
 	if (on) parts.core.dispatch({ type: "user.resumed" });
 }
 
+function advisorCalled({ settings, platform }: Needs, typed: string): { id: string; name: string } {
+	const { advisors, layers } = settings.config;
+	const named = ({ id }: { id: string }): boolean => id === slug(typed);
+	const advisor = advisors.find(named);
+	if (advisor) return advisor;
+	const file = layers.findLast(({ entries }) => entries?.some(named))?.source;
+	if (file)
+		throw new Error(
+			`"${typed}" is in ${shortPath(settings, file)}, but does not run here. See /${platform.command} config.`,
+		);
+	const names = advisors.map(({ name }) => name);
+	throw new Error(
+		`No advisor is called "${cut(typed, 40)}".${suggestion(typed, names) || ` The roster has ${names.join(", ") || "none"}.`}`,
+	);
+}
+
+function switchOne(parts: Needs, typed: string, on: boolean): string {
+	const { id, name } = advisorCalled(parts, typed);
+	const slash = `/${parts.platform.command}`;
+	if (on && parts.core.view().sealed) throw new Error(sealNotice(parts).join("\n"));
+	const { power } = parts.core.view();
+	parts.core.dispatch({ type: "user.switchedAdvisor", advisorId: id, on });
+	const view = parts.core.view();
+	if (view.power !== power) rememberSwitch(true);
+	rememberSwitchedOff(view.world.switchedOff);
+	if (!on) return `${name} is off until this process ends, or until ${slash} on ${name}. Its notes are kept.`;
+	const others = view.watchers.filter(({ phase }) => phase === "off").map(({ spec }) => spec.name);
+	const paused = view.mode === "paused" ? `, but paused until ${slash} resume` : "";
+	return `${name} is on${paused}.${others.length > 0 ? ` Still off: ${others.join(", ")}.` : ""}`;
+}
+
 export function setSubagents(parts: Needs, on: boolean): Promise<void> {
 	process.env.PI_ADVISOR_SUBAGENTS = on ? "1" : "0";
 	return parts.settings.reload();
@@ -24,7 +57,13 @@ export function setSubagents(parts: Needs, on: boolean): Promise<void> {
 
 /** One word counts too, so that a slip in it is answered with the right name. */
 function isAdvisorName(args: string, parts: Needs): boolean {
-	return isOneWord(args) || parts.settings.config.advisors.some(({ id }) => id === slug(args));
+	return (
+		isOneWord(args) || parts.settings.config.layers.some(({ entries }) => entries?.some(({ id }) => id === slug(args)))
+	);
+}
+
+function advisorIds(parts: Needs, typed: string[]): string[] {
+	return typed.length === 0 ? parts.settings.config.advisors.map(({ id }) => id) : [];
 }
 
 export const SESSION_COMMANDS: Command<Needs>[] = [
@@ -33,15 +72,21 @@ export const SESSION_COMMANDS: Command<Needs>[] = [
 		about: "Show state, cost and settings",
 		async run({ parts }) {
 			await parts.settings.reload();
-			parts.notices.card({ level: "plain", text: statusReport(parts) });
+			const { pastReviews } = await lazy(() => import("../../journal/past-reviews.ts"));
+			const past = pastReviews(await parts.journal.read());
+			parts.notices.card({ level: "plain", text: statusReport(parts, past) });
 		},
 	},
 	{
 		name: "on",
-		about: "Turn on until pi exits",
-		async run({ parts }) {
+		usage: "[name]",
+		about: "Turn all or one on until pi exits",
+		fits: isAdvisorName,
+		options: advisorIds,
+		async run({ parts }, name) {
 			// The user's word covers the files as they are now.
 			await parts.settings.reload();
+			if (name) return switchOne(parts, name, true);
 			switchTo(parts, true);
 			const empty = parts.settings.config.advisors.length === 0;
 			const caveat = empty ? `, but its roster has no enabled entry. See /${parts.platform.command} config` : "";
@@ -50,8 +95,12 @@ export const SESSION_COMMANDS: Command<Needs>[] = [
 	},
 	{
 		name: "off",
-		about: "Turn off until pi exits",
-		run({ parts }) {
+		usage: "[name]",
+		about: "Turn all or one off until pi exits",
+		fits: isAdvisorName,
+		options: advisorIds,
+		run({ parts }, name) {
+			if (name) return switchOne(parts, name, false);
 			switchTo(parts, false);
 			return `The advisor is off until this process ends. /${parts.platform.command} disable saves that.`;
 		},
@@ -119,7 +168,7 @@ export const SESSION_COMMANDS: Command<Needs>[] = [
 		usage: "[name]",
 		about: "Watch what an advisor sees",
 		fits: isAdvisorName,
-		options: (parts) => parts.settings.config.advisors.map(({ id }) => id),
+		options: advisorIds,
 		run: async (screen, name) => (await lazy(() => import("../panels/stream.ts"))).showStream(screen, name),
 	},
 ];
