@@ -5,6 +5,7 @@
  */
 import type { AgentEvent, AgentMessage, AgentTool, ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { Api, AssistantMessage, CacheRetention, Model } from "@earendil-works/pi-ai";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Reply } from "../machines/effects.ts";
 import type { Event } from "../machines/events.ts";
 import type { Reduction } from "../machines/reducer.ts";
@@ -42,6 +43,8 @@ export interface Core {
 /** The active branch of whichever session is open. */
 export interface SessionBranch extends Branch {
 	sessionId(): string;
+	/** Every entry of the session, on whichever branch. */
+	entries(): SessionEntry[];
 	/** False where the host keeps the session in memory only. */
 	isStored(): boolean;
 	saveSnapshot(snapshot: Snapshot): void;

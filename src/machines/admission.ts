@@ -58,6 +58,11 @@ function weakest({ world, review, draft }: Case): PendingNote | undefined {
 		.sort((a, b) => rank(a.severity) - rank(b.severity))[0];
 }
 
+function isRejected(note: PendingNote | ClosedNote, { marks }: Situation): boolean {
+	const markedWrong = marks.some(({ id, by, outcome }) => id === note.id && by === "user" && outcome === "wrong");
+	return markedWrong || ("fate" in note && note.fate === "dismissed");
+}
+
 /** The agent may try a refused call again, and then the same blocker has to stop it again. */
 function stopsCall({ world, draft }: Case): boolean {
 	return world.call !== undefined && draft.severity === "blocker";
@@ -122,7 +127,7 @@ export const admission = chart<Record<string, never>>()
 		guards: {
 			staleReview: when(({ review }) => !review),
 			noise: ({ event }) => isNoise(caseOf(event).draft.text) && !(event.type === "advice.raised" && caseOf(event).own),
-			dismissedByUser: when(({ twins }) => twins.some((note) => "fate" in note && note.fate === "dismissed")),
+			dismissedByUser: when(({ twins, world }) => twins.some((note) => isRejected(note, world))),
 			awaitsReconfirm: when(({ own }) => own?.awaitsReconfirm),
 			raisesOwnSeverity: when(({ own, draft }) => own && rank(draft.severity) > rank(own.severity)),
 			repeatsOwn: when(({ own }) => own),
@@ -134,6 +139,7 @@ export const admission = chart<Record<string, never>>()
 			belowMinimum: when(({ review, draft }) => review && rank(draft.severity) < rank(review.spec.minSeverity)),
 			outranksWhenFull: when((call) => allowanceSpent(call) && weakest(call)),
 			allowanceSpent: when(allowanceSpent),
+			ownAndOpen: when(({ followed, world }) => world.open.some(({ id }) => id === followed?.id)),
 			queueFull: when(({ world }) => world.notes.length >= MOST_PENDING_NOTES),
 		},
 	})
@@ -171,6 +177,17 @@ export const admission = chart<Record<string, never>>()
 							actions: [aboutOwn("withdrawn"), tell(({ event }) => ({ type: "note.withdrawn", note: event.target }))],
 						},
 						{ actions: reply({ verdict: "notPending" }) },
+					],
+					"advice.closed": [
+						stale,
+						{
+							guard: "ownAndOpen",
+							actions: [
+								reply({ verdict: "closed" }),
+								tell(({ event }) => ({ type: "note.closed", note: event.target, outcome: event.outcome })),
+							],
+						},
+						{ actions: reply({ verdict: "notOpen" }) },
 					],
 					"advice.listed": [stale, { actions: reply({ verdict: "listed" }) }],
 				},

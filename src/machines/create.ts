@@ -1,7 +1,9 @@
 import type { Reply } from "./effects.ts";
 import type { Event, Message } from "./events.ts";
+import { MOST_OPEN_NOTES } from "./follow-through.ts";
+import { toClosed } from "./ledger.ts";
 import { type State, snapshotsOf, spawn } from "./state.ts";
-import type { Note, Task } from "./vocabulary.ts";
+import { type FollowedNote, isFollowed, type Note, type Task } from "./vocabulary.ts";
 
 /** Adds the charts that an event calls for to the draft state, and returns the first thing that each must hear. */
 export function create(state: State, reply: Reply, event: Event | Message): Message[] {
@@ -12,7 +14,38 @@ export function create(state: State, reply: Reply, event: Event | Message): Mess
 	const addTask = ({ id, plan }: Pick<Task, "id" | "plan">): void => {
 		instances[id] = spawn("task", id, { task: id }, { id, plan });
 	};
+	const follow = ({ id: note, advisor, severity, gist }: FollowedNote): void => {
+		const id = `outcome:${note}`;
+		instances[id] ??= spawn("follow-through", id, { note }, { id: note, advisor, severity, gist });
+	};
+	const open = (notes: typeof ledger.closed, restored: boolean): Message[] =>
+		notes
+			.filter((note) => isFollowed(note) && !ledger.marks.some(({ id }) => id === note.id))
+			.slice(-MOST_OPEN_NOTES)
+			.map((note) => {
+				follow(note);
+				return { type: "note.opened", note: note.id, restored };
+			});
 	switch (event.type) {
+		case "note.delivered":
+			return open(
+				ledger.closed.filter(({ id }) => id === event.note),
+				false,
+			);
+		case "user.marked": {
+			const pending = snapshotsOf(state, "hold-reconfirm").find(({ context }) => context.note.id === event.note);
+			const note = pending ? toClosed(pending.context.note, "delivered") : ledger.closed.find(({ id }) => id === event.note);
+			if (note) follow(note);
+			return [];
+		}
+		case "user.restored": {
+			const { content } = event;
+			const fates = ledger.closed.filter(({ id }) => id === content.id).map(({ fate }) => fate);
+			if (fates.length === 0 || fates.includes("delivered")) return [];
+			reply.verdict = "go";
+			addNote(content);
+			return [{ type: "note.returned", note: content.id }];
+		}
 		case "run.requested": {
 			const id = `r${ledger.seq}`;
 			const context = { id, plan: event.plan, requests: 0, rounds: 0, toolCalls: 0, notesCharged: 0 };
@@ -41,6 +74,7 @@ export function create(state: State, reply: Reply, event: Event | Message): Mess
 			return [
 				...notes.map(({ id }) => ({ type: "note.restored", note: id }) as const),
 				...tasks.map(({ id, status, unread }) => ({ type: "task.restored", task: id, status, unread }) as const),
+				...open(ledger.closed, true),
 			];
 		}
 		case "config.loaded": {

@@ -62,6 +62,8 @@ export type Verdict =
 	| "revised"
 	| "withdrawn"
 	| "listed"
+	| "closed"
+	| "notOpen"
 	| "stale"
 	| "noise"
 	| "belowMinimum"

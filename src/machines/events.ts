@@ -10,7 +10,9 @@ import type {
 	ExpiryReason,
 	Failure,
 	ModeChoice,
+	Mark,
 	Note,
+	NoteOutcome,
 	Policy,
 	RiskyCall,
 	RunPlan,
@@ -61,6 +63,7 @@ export type AdvisorToolEvent =
 	| { type: "advice.raised"; run: string; draft: Draft; target?: string }
 	| { type: "advice.updated"; run: string; draft: Revision; target: string; mayFollowUp: boolean }
 	| { type: "advice.withdrawn"; run: string; target: string }
+	| { type: "advice.closed"; run: string; target: string; outcome: Exclude<NoteOutcome, "useful"> }
 	| { type: "advice.listed"; run: string }
 	| { type: "stop.inspected"; run: string }
 	| { type: "stop.requested"; run: string; target: string; reason: string };
@@ -103,6 +106,9 @@ export type Gesture =
 	/** Without `note`, these two take the whole inbox. */
 	| { type: "user.dismissed"; note?: string }
 	| { type: "user.delivered"; note?: string }
+	/** A note that was dismissed, dropped or withdrawn returns to the inbox. The charts kept only its first words. */
+	| { type: "user.restored"; content: Note }
+	| { type: "user.marked"; note: string; outcome: "useful" | "wrong"; reason?: string }
 	/** `hostIdle` is false during a compaction too, when the charts hold the primary to be at rest. */
 	| { type: "user.pressedEnter"; hostIdle: boolean }
 	| {
@@ -159,6 +165,11 @@ export type Message =
 	| { type: "note.revised"; note: string; draft: Revision }
 	| { type: "note.withdrawn"; note: string }
 	| { type: "note.displaced"; note: string }
+	| { type: "note.returned"; note: string }
+	| { type: "note.delivered"; note: string }
+	| { type: "note.opened"; note: string; restored: boolean }
+	| { type: "note.closed"; note: string; outcome: NoteOutcome }
+	| { type: "note.marked"; mark: Mark }
 	| { type: "hold.lastChance" }
 	| { type: "call.held" }
 	| { type: "call.objected"; objection: Note }

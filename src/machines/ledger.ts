@@ -1,19 +1,23 @@
 /** Facts with no life cycle of their own: the id sequence, settings, spend, and what became of past notes. */
 import { produce } from "immer";
 import type { Event, Message } from "./events.ts";
-import type { ClosedNote, Fate, Note, Policy, Usage } from "./vocabulary.ts";
+import type { ClosedNote, Fate, Mark, Note, Policy, Usage } from "./vocabulary.ts";
 import { fingerprint, gist } from "./wording.ts";
 
 /** How many notes of each fate are remembered. Delivered and dismissed ones are what refuses a repeat. */
 export const REMEMBERED: Record<Fate, number> = { delivered: 200, dismissed: 1000, withdrawn: 50, dropped: 50 };
 
+const MARKS_REMEMBERED = 1000;
+
 export interface Ledger {
 	seq: number;
 	policy: Policy;
 	closed: ClosedNote[];
+	/** At most one for each note, oldest first. */
+	marks: Mark[];
 	usage: Record<string, Usage>;
 	models: Record<string, string>;
-	/** The last snapshot that was written or restored, as JSON and without its id sequence. */
+	/** The last snapshot that was written or restored, as JSON, without its id sequence and its changes. */
 	saved: string;
 	readOnly?: boolean;
 }
@@ -37,6 +41,7 @@ export const EMPTY_LEDGER: Ledger = {
 		consult: { model: null, onDone: false, whenStuck: 0, timeoutMs: 0 },
 	},
 	closed: [],
+	marks: [],
 	usage: {},
 	models: {},
 	saved: "",
@@ -85,6 +90,14 @@ export function record(ledger: Ledger, event: Event | Message): Ledger {
 				...ledger,
 				usage: { ...ledger.usage, [event.advisor]: addUsage(usageOf(ledger.usage, event.advisor), event.usage) },
 			};
+		case "note.marked": {
+			const others = ledger.marks.filter(({ id }) => id !== event.mark.id);
+			return { ...ledger, marks: [...others, event.mark].slice(-MARKS_REMEMBERED) };
+		}
+		case "note.returned": {
+			const other = ({ id }: { id: string }): boolean => id !== event.note;
+			return { ...ledger, closed: ledger.closed.filter(other), marks: ledger.marks.filter(other) };
+		}
 		case "user.choseModel":
 			return produce(ledger, ({ models }) => {
 				if (event.selector === null) delete models[event.advisorId];
@@ -92,11 +105,16 @@ export function record(ledger: Ledger, event: Event | Message): Ledger {
 			});
 		case "session.restored": {
 			const { snapshot, delivered, usage } = event;
-			const closed = [...delivered.slice(-REMEMBERED.delivered), ...snapshot.dismissed.slice(-REMEMBERED.dismissed)];
+			const closed = [
+				...(snapshot.ended ?? []).slice(-REMEMBERED.dropped),
+				...delivered.slice(-REMEMBERED.delivered),
+				...snapshot.dismissed.slice(-REMEMBERED.dismissed),
+			];
 			return {
 				...ledger,
 				seq: Math.max(ledger.seq, snapshot.seq),
 				closed,
+				marks: (snapshot.marks ?? []).slice(-MARKS_REMEMBERED),
 				usage,
 				models: snapshot.models,
 				readOnly: event.readOnly,

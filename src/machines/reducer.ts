@@ -2,7 +2,7 @@
  * Theory of operation.
  *
  * The state is a handful of small charts: one each for the user's switches, the primary, immunity, the emergency stop,
- * admission, waiting, automatic consults and the effort mode, and one for every watcher, run, task and note. `reduce`
+ * admission, waiting, automatic consults and the effort mode, and one for every watcher, run, task, note and open note. `reduce`
  * takes them through one event, in three steps.
  *
  * 1. Every chart that the event addresses hears it. A chart never touches another: it tells a message, which goes round
@@ -21,7 +21,7 @@ import { activeStates, advance, type Edge } from "./kernel.ts";
 import { close, record } from "./ledger.ts";
 import { reviewOf, type Situation } from "./situation.ts";
 import { CHARTS, type ChartName, type Instance, type State } from "./state.ts";
-import { survey, toSnapshot } from "./survey.ts";
+import { changesBetween, survey, toStanding } from "./survey.ts";
 import type { Delivery } from "./vocabulary.ts";
 
 /** One chart's move. */
@@ -50,7 +50,8 @@ const ORDER = Object.keys(CHARTS);
 
 export function reduce(state: State, event: Event): Reduction {
 	const draft = { instances: { ...state.instances }, ledger: state.ledger };
-	const pass: Pass = { state: draft, world: survey(state), effects: [], reply: {}, trace: [], queue: [], outbox: [] };
+	const was = survey(state);
+	const pass: Pass = { state: draft, world: was, effects: [], reply: {}, trace: [], queue: [], outbox: [] };
 	if (event.type === "session.restored") circulate(pass, { type: "session.left" });
 	circulate(pass, event);
 	if (pass.trace.length === 0 && draft.ledger === state.ledger) return { state, effects: [], reply: {}, trace: [] };
@@ -58,7 +59,7 @@ export function reduce(state: State, event: Event): Reduction {
 	reconsider(pass);
 	handOver(pass, event);
 	describeQueue(pass, event);
-	save(pass, event);
+	save(pass, event, was);
 	return { state: pass.state, effects: pass.effects, reply: pass.reply, trace: pass.trace };
 }
 
@@ -71,10 +72,9 @@ function drain(pass: Pass): void {
 	for (let next = pass.queue.shift(); next; next = pass.queue.shift()) {
 		const before = pass.state.ledger;
 		pass.state.ledger = record(before, next);
-		if (pass.state.ledger !== before) {
-			pass.queue.unshift(...create(pass.state, pass.reply, next));
-			pass.world = survey(pass.state);
-		}
+		const greetings = create(pass.state, pass.reply, next);
+		pass.queue.unshift(...greetings);
+		if (pass.state.ledger !== before || greetings.length > 0) pass.world = survey(pass.state);
 		// Every chart judges the event against the same situation, so the order in which they hear it does not matter.
 		const signal = next;
 		const moved = inOrder(pass).filter((instance) => hears(instance, signal) && offer(pass, instance, signal));
@@ -142,13 +142,14 @@ function describeQueue({ world, reply }: Pass, event: Event): void {
 	reply.allowance = { used: review.notesCharged, of: review.spec.maxNotesPerUpdate };
 }
 
-function save(pass: Pass, event: Event): void {
-	const snapshot = toSnapshot(pass.state, pass.world);
+function save(pass: Pass, event: Event, was: Situation): void {
+	const standing = toStanding(pass.state, pass.world);
+	const changes = changesBetween(was, pass.world);
 	// A silent review takes an id, and is not worth an entry in the session.
-	const saved = JSON.stringify({ ...snapshot, seq: 0 });
+	const saved = JSON.stringify({ ...standing, seq: 0 });
 	const before = pass.state.ledger.saved;
-	if (saved === before) return;
+	if (saved === before && Object.values(changes).every((list) => list.length === 0)) return;
 	pass.state.ledger = { ...pass.state.ledger, saved };
 	if (before !== "" && event.type !== "session.restored" && !pass.state.ledger.readOnly)
-		pass.effects.unshift({ type: "saveSnapshot", snapshot });
+		pass.effects.unshift({ type: "saveSnapshot", snapshot: { ...standing, ...changes } });
 }

@@ -1,6 +1,6 @@
 /** What a chart may know of the others. It arrives with every event, as `event.world`. */
 import type { PendingNote } from "./effects.ts";
-import type { AdvisorSpec, ClosedNote, Policy, RiskyCall, RunPlan, Task } from "./vocabulary.ts";
+import type { AdvisorSpec, ClosedNote, FollowedNote, Mark, Policy, RiskyCall, RunPlan, Task } from "./vocabulary.ts";
 
 export interface Watcher {
 	spec: AdvisorSpec;
@@ -43,6 +43,9 @@ export interface Situation {
 	readonly tasks: Task[];
 	readonly notes: PendingNote[];
 	readonly closed: ClosedNote[];
+	/** The delivered notes that are still followed, oldest first. */
+	readonly open: FollowedNote[];
+	readonly marks: Mark[];
 }
 
 export function watcherOf(world: Situation, advisor: string | undefined): Watcher | undefined {

@@ -3,6 +3,7 @@ import type { AnyMachineSnapshot, AnyStateMachine, SnapshotFrom, StateValue } fr
 import { admission } from "./admission.ts";
 import { autoConsult } from "./auto-consult.ts";
 import { catchUpBackoff } from "./catch-up-backoff.ts";
+import { followThrough } from "./follow-through.ts";
 import { holdReconfirm } from "./hold-reconfirm.ts";
 import { immuneTurns } from "./immune-turns.ts";
 import { resume, traced } from "./kernel.ts";
@@ -30,6 +31,7 @@ export const CHARTS = {
 	"hold-reconfirm": traced(holdReconfirm),
 	"catch-up-backoff": traced(catchUpBackoff),
 	"auto-consult": traced(autoConsult),
+	"follow-through": traced(followThrough),
 	mode: traced(mode),
 	task: traced(task),
 } satisfies Record<string, AnyStateMachine>;
@@ -37,7 +39,7 @@ export const CHARTS = {
 export type ChartName = keyof typeof CHARTS;
 
 export interface Instance {
-	/** The chart's name if there is only one of it, else `review:<advisor>` or the id of a run, task or note. */
+	/** The chart's name if there is only one of it, else `review:<advisor>`, `outcome:<note>` or the id of a run, task or note. */
 	id: string;
 	chart: ChartName;
 	/** It does not hear an event that names another note, run, task or advisor. */

@@ -2,12 +2,10 @@
 import type { PendingNote, Place } from "./effects.ts";
 import { spentUsd } from "./ledger.ts";
 import { type ActiveRun, isWatching, type Situation, type Watcher } from "./situation.ts";
-import { SNAPSHOT_VERSION, type Snapshot } from "./snapshot.ts";
+import { SNAPSHOT_VERSION, type Changes, type Standing } from "./snapshot.ts";
 import type { SnapshotOf } from "./state.ts";
 import { only, type State, snapshotsOf } from "./state.ts";
 import type { Note, Task } from "./vocabulary.ts";
-
-const DISMISSALS_IN_SNAPSHOT = 50;
 
 function placeOf(note: SnapshotOf<"hold-reconfirm">): Place {
 	if (note.matches({ pending: "inbox" })) return "inbox";
@@ -57,7 +55,7 @@ function taskOf({ context, value }: SnapshotOf<"task">, runs: ActiveRun[]): Task
 }
 
 export function survey(state: State): Situation {
-	const { policy, closed } = state.ledger;
+	const { policy, closed, marks } = state.ledger;
 	const { power, attention, settings } = only(state, "switchboard").value;
 	const { value: primary, context: tally } = only(state, "primary");
 	const automatic = power !== "off" && attention !== "paused" && settings !== "sealed";
@@ -69,6 +67,7 @@ export function survey(state: State): Situation {
 	return {
 		policy,
 		closed,
+		marks,
 		automatic,
 		watching,
 		switchedOff,
@@ -85,6 +84,7 @@ export function survey(state: State): Situation {
 		runs,
 		tasks: snapshotsOf(state, "task").flatMap((snapshot) => taskOf(snapshot, runs)),
 		notes: snapshotsOf(state, "hold-reconfirm").map(pendingNote),
+		open: snapshotsOf(state, "follow-through").flatMap((note) => (note.matches("open") ? note.context : [])),
 	};
 }
 
@@ -92,17 +92,37 @@ function stored({ place, run: _run, awaitsReconfirm: _awaits, ...note }: Pending
 	return place === "deferred" || place === "held" ? { ...note, unconfirmed: true } : note;
 }
 
-export function toSnapshot(state: State, world: Situation): Snapshot {
+export function toStanding(state: State, world: Situation): Standing {
 	return {
 		version: SNAPSHOT_VERSION,
 		seq: state.ledger.seq,
 		notes: world.notes.map(stored),
-		dismissed: world.closed.filter((note) => note.fate === "dismissed").slice(-DISMISSALS_IN_SNAPSHOT),
 		paused: only(state, "switchboard").value.attention === "paused",
 		stopped: world.stopped,
 		stops: only(state, "stop-receipts").context.receipts,
 		models: state.ledger.models,
 		mode: only(state, "mode").context,
-		tasks: world.tasks,
+	};
+}
+
+function added<T>(before: T[], after: T[]): T[] {
+	if (before === after) return [];
+	const known = new Set(before);
+	return after.filter((item) => !known.has(item));
+}
+
+export function changesBetween(was: Situation, world: Situation): Changes {
+	const closed = added(was.closed, world.closed);
+	const ended = closed.filter(({ fate }) => fate === "dropped" || fate === "withdrawn");
+	const marks = added(was.marks, world.marks);
+	const restored = added(world.closed, was.closed).flatMap(({ id }) => (world.notes.some((note) => note.id === id) ? id : []));
+	const isSame = (a: Task, b: Task): boolean =>
+		a.id === b.id && a.status === b.status && a.unread === b.unread && a.plan === b.plan;
+	return {
+		dismissed: closed.filter(({ fate }) => fate === "dismissed"),
+		tasks: world.tasks.filter((task) => !was.tasks.some((before) => isSame(before, task))),
+		...(ended.length > 0 && { ended }),
+		...(marks.length > 0 && { marks }),
+		...(restored.length > 0 && { restored }),
 	};
 }

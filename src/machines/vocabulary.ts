@@ -69,6 +69,25 @@ export interface ClosedNote {
 	fate: Fate;
 }
 
+export type FollowedNote = Pick<ClosedNote, "id" | "advisor" | "severity" | "gist">;
+
+/** How a delivered note turned out. The advisor may say the first three, and the user the last two. */
+export const NOTE_OUTCOMES = ["fixed", "declined", "wrong", "useful"] as const;
+export type NoteOutcome = (typeof NOTE_OUTCOMES)[number];
+
+/** Somebody's judgement of a note. */
+export interface Mark {
+	id: string;
+	outcome: NoteOutcome;
+	by: "advisor" | "user";
+	reason?: string;
+}
+
+/** A delivered concern or blocker is followed until it has a mark. Nits and consults' reports are not. */
+export function isFollowed({ fate, severity, advisor }: ClosedNote): boolean {
+	return fate === "delivered" && severity !== "nit" && !advisor.startsWith("@");
+}
+
 export type Channel = "aside" | "steer" | "wake" | "inbox" | "hand" | "refusal";
 
 /** One message to the primary. */

@@ -7,6 +7,7 @@ import type { Roles } from "../effects/advisors/role/roles.ts";
 import type { Runs } from "../effects/advisors/runs.ts";
 import { createRuns } from "../effects/advisors/runs.ts";
 import { keepBaselines } from "../effects/advisors/tree/watch.ts";
+import { keepRecord, type ProjectRecord } from "../effects/journal/project/record.ts";
 import { lazy, once } from "../effects/base/lazy.ts";
 import type { Settings } from "../effects/config/settings.ts";
 import { createSettings } from "../effects/config/settings.ts";
@@ -24,6 +25,7 @@ export interface Assembly<Telling extends Notices = Notices> extends HostPorts {
 	settings: Settings;
 	notices: Telling;
 	journal: Journal;
+	record: ProjectRecord;
 	runs: Runs;
 	calls: RiskyCalls;
 	roles: () => Promise<Roles>;
@@ -62,5 +64,5 @@ export function assemble<Telling extends Notices>(
 	core.start(createPerformers({ core, branch, primary, platform, notices, runs, calls, roles }), notices.crashed);
 	core.subscribe(journal.record);
 	keepBaselines({ ...advising, runs });
-	return { core, branch, models, primary, project, platform, settings, notices, journal, runs, calls, roles };
+	return { core, branch, models, primary, project, platform, settings, notices, journal, record, runs, calls, roles };
 }

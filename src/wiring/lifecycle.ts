@@ -5,7 +5,7 @@ import type { Assembly } from "./assemble.ts";
 
 /** `greet` is the screen's part in opening a session. */
 export function createLifecycle(assembly: Assembly, greet: () => Promise<void>): Lifecycle {
-	const { core, branch, primary, platform, settings, notices, journal, runs, calls } = assembly;
+	const { core, branch, primary, platform, settings, notices, journal, record, runs, calls } = assembly;
 	const takeUpBacklog = keepBacklog({ core, branch, platform, runs });
 
 	const signals = once(() => lazy(() => import("../effects/transcript/signals.ts")));
@@ -50,7 +50,7 @@ export function createLifecycle(assembly: Assembly, greet: () => Promise<void>):
 				if (platform.isHeadless()) await drain();
 			} finally {
 				core.close();
-				await journal.flush();
+				await Promise.all([journal.flush(), record.flush()]);
 			}
 		},
 	};

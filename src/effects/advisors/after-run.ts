@@ -7,7 +7,8 @@ import { expire } from "../model/memory.ts";
 import { CHARS_PER_TOKEN } from "../model/window.ts";
 import { calibration, DATA, FAULTS, standing } from "./instructions.ts";
 import type { Run, RunKind, RunResult } from "./kind.ts";
-import { reminders } from "./review/pending.ts";
+import { lessonsFor } from "./rejected.ts";
+import { alreadyRaised, othersNotes, reminders } from "./review/pending.ts";
 import { treeChanges } from "./tree/changes.ts";
 import type { WatcherParts } from "./watcher.ts";
 import { takeBatch, toDraft } from "./watcher.ts";
@@ -47,6 +48,7 @@ export function parseNotes(reply: string): ReturnType<typeof notesAt> | undefine
 
 async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 	const tree = await treeChanges(parts, run);
+	const lessons = await lessonsFor(parts.record);
 	const batch = takeBatch(parts, run, CHARS, tree);
 	if (!batch) return { text: "" };
 	const { values, instructions, id } = batch.advisor;
@@ -57,7 +59,8 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 	const { text, cutOff, hollow } = await converse(parts, run, {
 		...batch.job,
 		system,
-		prompt: [...batch.update, ...reminders(run.pending)],
+		prompt: [
+...lessons, ...batch.update, ...alreadyRaised(othersNotes(parts.core.view().world, id)), ...reminders(run.pending)],
 		tools: [],
 		contextTokens: Math.min(values.contextTokens, (UPDATE_CHARS + system.join("").length) / CHARS_PER_TOKEN),
 	});

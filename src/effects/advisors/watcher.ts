@@ -6,6 +6,7 @@ import { type Protection, protectedBy } from "../base/protected.ts";
 import { cut, oneLine, printable, textOf } from "../base/text.ts";
 import type { Advisor } from "../config/resolve.ts";
 import { buildOf } from "../config/to-core.ts";
+import type { ProjectRecord } from "../journal/project/record.ts";
 import type { Job, LoopParts } from "../model/job.ts";
 import type { Ports } from "../ports.ts";
 import { type Block, literal } from "../transcript/blocks.ts";

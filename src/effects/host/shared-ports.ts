@@ -11,6 +11,7 @@ export function branchOf(pi: ExtensionAPI, bridge: Bridge): SessionBranch {
 		getLeafId: () => bridge.ctx.sessionManager.getLeafId(),
 		getEntry: (id) => bridge.ctx.sessionManager.getEntry(id),
 		sessionId: () => bridge.ctx.sessionManager.getSessionId(),
+		entries: () => bridge.ctx.sessionManager.getEntries(),
 		isStored: () => Boolean(bridge.ctx.sessionManager.getSessionFile()),
 		saveSnapshot: (snapshot) => pi.appendEntry(SNAPSHOT_ENTRY, snapshot),
 	};

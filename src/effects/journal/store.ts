@@ -28,7 +28,8 @@ export async function readJournalFile(path: string): Promise<string> {
 	return older + (await readFile(path, "utf8"));
 }
 
-async function prune(folder: string): Promise<void> {
+/** Removes the oldest files, until the rest are within both limits. */
+export async function prune(folder: string, mostBytes = FOLDER_BYTES, oldestMs = OLDEST_MS): Promise<void> {
 	const paths = (await readdir(folder))
 		.filter((name) => /\.(jsonl|jsonl\.1|html)$/.test(name))
 		.map((name) => join(folder, name));
@@ -38,7 +39,7 @@ async function prune(folder: string): Promise<void> {
 	let bytes = 0;
 	for (const { path, stats } of files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)) {
 		bytes += stats.size;
-		if (bytes > FOLDER_BYTES || Date.now() - stats.mtimeMs > OLDEST_MS) await rm(path).catch(() => {});
+		if (bytes > mostBytes || Date.now() - stats.mtimeMs > oldestMs) await rm(path).catch(() => {});
 	}
 }
 

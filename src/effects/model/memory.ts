@@ -65,8 +65,8 @@ export interface Memory {
 	reportedTokens: number;
 	lastRequestAt: number;
 	lastReviewAt?: number;
-	/** The id of the latest dismissed note that it knows of. */
-	lastDismissal?: string;
+	/** The keys of the user's dismissals and marks that it knows of. */
+	rejectionsTold?: Set<string>;
 	lastFailure?: { at: number; model: string; cause: string };
 	requests: number;
 }

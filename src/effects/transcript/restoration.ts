@@ -2,8 +2,8 @@
 import type { Usage as HostUsage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { addUsage, toClosed } from "../../machines/ledger.ts";
-import { type Restoration, SNAPSHOT_VERSION } from "../../machines/snapshot.ts";
-import type { ClosedNote, Note, Usage } from "../../machines/vocabulary.ts";
+import { type Changes, type Restoration, SNAPSHOT_VERSION } from "../../machines/snapshot.ts";
+import type { ClosedNote, Mark, Note, Usage } from "../../machines/vocabulary.ts";
 import { ADVICE_MESSAGE, REFUSAL_ENTRY } from "./advisory.ts";
 import {
 	type DamageReport,
@@ -14,7 +14,10 @@ import {
 	isSeq,
 	itemsOf,
 	readDismissal,
+	readEnding,
+	readMark,
 	readNote,
+	readTasks,
 	readSnapshot,
 	readUsage,
 } from "./stored.ts";
@@ -71,9 +74,8 @@ function numberOf(item: unknown): number {
 function readTotals(
 	entries: SessionEntry[],
 	report: DamageReport,
-): { seq: number; dismissed: ClosedNote[]; usage: Record<string, Usage> } {
+): { seq: number; usage: Record<string, Usage> } {
 	let seq = 0;
-	const dismissed = new Map<unknown, ClosedNote>();
 	const usage = new Map<string, Usage>();
 	for (const entry of entries) {
 		const stored = snapshotIn(entry);
@@ -81,17 +83,46 @@ function readTotals(
 		// An id that is in use is never given out again, whatever became of the stored sequence.
 		for (const items of [stored?.notes, stored?.dismissed, stored?.tasks, ownNotes(adviceIn(entry))])
 			for (const item of itemsOf(items)) seq = Math.max(seq, numberOf(item));
-		for (const raw of stored && !isNewer(stored) ? itemsOf(stored.dismissed) : []) {
-			const note = readDismissal(raw, dismissed.get(fieldsOf(raw).id), ignore);
-			if (note) dismissed.set(note.id, note);
-		}
 		const spent = usageIn(entry);
 		if (!spent) continue;
 		const owner = typeof spent.note === "string" && spent.note ? spent.note : NOBODY;
 		if (owner === NOBODY) report("usage.note");
 		usage.set(owner, addUsage(usage.get(owner), readUsage(spent.usage, report)));
 	}
-	return { seq, dismissed: [...dismissed.values()], usage: Object.fromEntries(usage) };
+	return { seq, usage: Object.fromEntries(usage) };
+}
+
+/** The user's gestures and the tasks hold for the whole session. What an advisor concluded holds on its own branch. */
+function readChanges(entries: SessionEntry[], branch: Set<SessionEntry>, report: DamageReport): Changes {
+	const [dismissed, ended, marks] = [new Map<unknown, ClosedNote>(), new Map<unknown, ClosedNote>(), new Map<unknown, Mark>()];
+	const readable: Data[] = [];
+	for (const entry of entries) {
+		const stored = snapshotIn(entry);
+		if (!stored || isNewer(stored)) continue;
+		readable.push(stored);
+		for (const id of itemsOf(stored.restored)) for (const list of [dismissed, ended, marks]) list.delete(id);
+		for (const raw of itemsOf(stored.dismissed)) {
+			const note = readDismissal(raw, dismissed.get(fieldsOf(raw).id), ignore);
+			if (note) dismissed.set(note.id, note);
+		}
+		for (const note of itemsOf(stored.ended).flatMap((raw) => readEnding(raw, report) ?? []))
+			if (branch.has(entry)) ended.set(note.id, note);
+		for (const mark of itemsOf(stored.marks).flatMap((raw) => readMark(raw, report) ?? []))
+			if (mark.by === "user" || (branch.has(entry) && !marks.has(mark.id))) marks.set(mark.id, mark);
+	}
+	return {
+		dismissed: [...dismissed.values()],
+		tasks: readTasks(readable, report),
+		...(ended.size > 0 && { ended: [...ended.values()].filter(({ id }) => !dismissed.has(id)) }),
+		...(marks.size > 0 && { marks: [...marks.values()] }),
+	};
+}
+
+/** Every note that the session has ever stored, in its latest words. The charts keep only the gist of a closed one. */
+export function storedNotes(entries: SessionEntry[]): Map<string, Note> {
+	const copies = entries.flatMap((entry) => [...itemsOf(snapshotIn(entry)?.notes), ...ownNotes(adviceIn(entry))]);
+	const latest = new Map(copies.map((raw) => [fieldsOf(raw).id, raw]));
+	return new Map([...latest.values()].flatMap((raw) => readNote(raw, ignore) ?? []).map((note) => [note.id, note]));
 }
 
 function describeDamage(fields: string[]): string {
@@ -108,7 +139,8 @@ export function readRestoration(session: {
 }): Restoration & { problem?: string } {
 	const damaged = new Set<string>();
 	const report: DamageReport = (field) => damaged.add(field);
-	const { seq, dismissed, usage } = readTotals(session.getEntries(), report);
+	const entries = session.getEntries();
+	const { seq, usage } = readTotals(entries, report);
 	const branch = session.getBranch();
 	const stored = branch
 		.map(snapshotIn)
@@ -125,7 +157,11 @@ export function readRestoration(session: {
 			`${SNAPSHOT_VERSION}. It is left as it is, so new notes are not saved here. Update pi-advisor to get its notes back.`
 		: damaged.size > 0 && describeDamage([...damaged]);
 	return {
-		snapshot: { ...latest, notes: latest.notes.filter(({ id }) => !received.has(id)), dismissed },
+		snapshot: {
+			...latest,
+			notes: latest.notes.filter(({ id }) => !received.has(id)),
+			...readChanges(entries, new Set(branch), report),
+		},
 		delivered: delivered.map((note) => toClosed(note, "delivered")),
 		usage,
 		...(problem && { problem }),

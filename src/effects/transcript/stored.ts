@@ -1,7 +1,9 @@
 /** Checks what a session file holds, field by field. Anything may have edited it, and a bad field costs only itself. */
-import { EMPTY_SNAPSHOT, SNAPSHOT_VERSION, type Snapshot } from "../../machines/snapshot.ts";
+import { EMPTY_SNAPSHOT, SNAPSHOT_VERSION, type Snapshot, type Standing } from "../../machines/snapshot.ts";
 import {
 	type ClosedNote,
+	type Mark,
+	NOTE_OUTCOMES,
 	type ModeChoice,
 	type Note,
 	type RunPlan,
@@ -59,6 +61,8 @@ const CLOSED: Shape<ClosedNote> = {
 	gist: text,
 	fate: oneOf("dismissed"),
 };
+const ENDED: Shape<ClosedNote> = { ...CLOSED, fate: oneOf("dropped", "withdrawn") };
+const MARK: Shape<Mark> = { id: isNoteId, outcome: oneOf(...NOTE_OUTCOMES), by: oneOf("advisor", "user"), reason: maybe(text) };
 const STOP: Shape<StopReceipt> = {
 	advisorName: text,
 	target: text,
@@ -89,6 +93,9 @@ const TASK: Shape<Task> = {
 const MODE: Shape<ModeChoice> = { tier: oneOf(null, ...TIERS), profile: (value) => value === null || text(value) };
 const TOKENS = { input: amount, output: amount, cacheRead: amount, cacheWrite: amount };
 const NONE = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+
+/** More than the charts keep, which forget the oldest. */
+const TASKS_READ = 40;
 
 /** What stands in for a field of which no good copy is left. An id, and a note's text, have no stand-in. */
 const UNKNOWN = "unknown";
@@ -145,6 +152,14 @@ export function readDismissal(
 	return mend(raw, CLOSED, () => [earlier, SPARE.closed], "dismissed", report);
 }
 
+export function readEnding(raw: unknown, report: DamageReport): ClosedNote | undefined {
+	return mend(raw, ENDED, () => [{ ...SPARE.closed, fate: "dropped" }], "ended", report);
+}
+
+export function readMark(raw: unknown, report: DamageReport): Mark | undefined {
+	return mend(raw, MARK, () => [{ by: "user" }], "marks", report);
+}
+
 /** A lost total is added up again from its parts, since the spending cap depends on it. */
 export function readUsage(raw: unknown, report: DamageReport): Usage {
 	const cost = fieldsOf(fieldsOf(raw).cost);
@@ -164,11 +179,27 @@ export function isNewer({ version }: Data): boolean {
 	return typeof version === "number" && version > SNAPSHOT_VERSION;
 }
 
+/** The latest copy of each of the latest tasks, mended from earlier copies. `stored` is oldest first. */
+export function readTasks(stored: Data[], report: DamageReport): Task[] {
+	const copies = new Map<unknown, unknown[]>();
+	for (const raw of stored.flatMap(({ tasks }) => itemsOf(tasks))) {
+		const { id } = fieldsOf(raw);
+		const key = isTaskId(id) ? id : ([...copies].find(([, [copy]]) => isSame(fieldsOf(copy), fieldsOf(raw)))?.[0] ?? raw);
+		copies.set(key, [raw, ...(copies.get(key) ?? []).slice(0, 3)]);
+	}
+	return [...copies.values()].slice(-TASKS_READ).flatMap(([raw, ...earlier]) => {
+		const task = mend(raw, TASK, () => [...earlier, SPARE.task], "tasks", report);
+		const plans = (): unknown[] => [...earlier.map((copy) => fieldsOf(copy).plan), SPARE.plan];
+		const plan = task && mend(task.plan, PLAN, plans, "tasks.plan", report);
+		return task && plan ? { ...task, plan } : [];
+	});
+}
+
 /** The first of `stored`, mended from those before it, which follow it in the list. `seq` is the highest id in use. */
-export function readSnapshot(stored: Data[], seq: number, report: DamageReport): Snapshot {
+export function readSnapshot(stored: Data[], seq: number, report: DamageReport): Standing {
 	const [latest = { ...EMPTY_SNAPSHOT }, ...earlier] = stored;
-	const shape: Shape<Snapshot> = {
-		version: oneOf(SNAPSHOT_VERSION),
+	const shape: Shape<Omit<Snapshot, "ended" | "marks" | "restored">> = {
+		version: oneOf(1, SNAPSHOT_VERSION),
 		seq: isSeq,
 		notes: Array.isArray,
 		dismissed: Array.isArray,
@@ -181,8 +212,8 @@ export function readSnapshot(stored: Data[], seq: number, report: DamageReport):
 	};
 	const top = mend(latest, shape, () => [...earlier, EMPTY_SNAPSHOT], "", report) ?? EMPTY_SNAPSHOT;
 	const before = (field: keyof Snapshot): unknown[] => earlier.map((snapshot) => snapshot[field]);
-	const copies = (field: "notes" | "tasks", raw: unknown): Data[] =>
-		before(field)
+	const copies = (raw: unknown): Data[] =>
+		before("notes")
 			.flatMap(itemsOf)
 			.map(fieldsOf)
 			.filter((copy) => isSame(copy, fieldsOf(raw)));
@@ -190,7 +221,7 @@ export function readSnapshot(stored: Data[], seq: number, report: DamageReport):
 	const taken = new Set<string>();
 	const notes = top.notes.flatMap((raw) => {
 		const fresh = `n${seq + 1}`;
-		const note = mend(raw, NOTE, () => [...copies("notes", raw), { ...SPARE.note, id: fresh }], "notes", report);
+		const note = mend(raw, NOTE, () => [...copies(raw), { ...SPARE.note, id: fresh }], "notes", report);
 		if (!note) return [];
 		if (taken.has(note.id)) {
 			report("notes.id");
@@ -200,18 +231,6 @@ export function readSnapshot(stored: Data[], seq: number, report: DamageReport):
 		taken.add(note.id);
 		return note;
 	});
-	const tasks = top.tasks.flatMap((raw) => {
-		const task = mend(raw, TASK, () => [...copies("tasks", raw), SPARE.task], "tasks", report);
-		const plans = (): unknown[] => [...copies("tasks", raw).map(({ plan }) => plan), SPARE.plan];
-		const plan = task && mend(task.plan, PLAN, plans, "tasks.plan", report);
-		if (!task || !plan) return [];
-		if (taken.has(task.id)) {
-			report("tasks.id");
-			return [];
-		}
-		taken.add(task.id);
-		return { ...task, plan };
-	});
 	const models = Object.entries(top.models).flatMap(([id, selector]) => {
 		if (!words(selector)) report("models");
 		const good = [top.models, ...before("models")].map((models) => fieldsOf(models)[id]).find(words);
@@ -219,10 +238,11 @@ export function readSnapshot(stored: Data[], seq: number, report: DamageReport):
 	});
 	for (const raw of top.dismissed) readDismissal(raw, undefined, report);
 	return {
-		...top,
+		version: SNAPSHOT_VERSION,
 		seq,
 		notes,
-		tasks,
+		paused: top.paused,
+		stopped: top.stopped,
 		models: Object.fromEntries(models),
 		stops: top.stops.flatMap((raw) => mend(raw, STOP, () => [SPARE.stop], "stops", report) ?? []),
 		mode: mend(top.mode, MODE, () => [...before("mode"), EMPTY_SNAPSHOT.mode], "mode", report) ?? EMPTY_SNAPSHOT.mode,

@@ -4,6 +4,7 @@ import type { Roles } from "../advisors/role/roles.ts";
 import type { Runs } from "../advisors/runs.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Journal } from "../journal/journal.ts";
+import type { ProjectRecord } from "../journal/project/record.ts";
 import type { Ports } from "../ports.ts";
 import type { Workspace } from "./roles/workspace.ts";
 import type { Surface } from "./surface.ts";
@@ -12,6 +13,7 @@ interface All extends Omit<Ports, "primary"> {
 	surface: Surface;
 	settings: Settings;
 	journal: Journal;
+	record: ProjectRecord;
 	runs: Runs;
 	/** These two load with their first use. */
 	roles: () => Promise<Roles>;

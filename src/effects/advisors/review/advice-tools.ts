@@ -26,6 +26,8 @@ const VERDICTS: Partial<Record<Verdict, string>> = {
 	reconfirmed: "Reconfirmed",
 	revised: "Revised",
 	withdrawn: "Withdrawn",
+	closed: "Closed",
+	notOpen: "Nothing changed: you have no open note with that id",
 	stale: "Not accepted: this review is over",
 	noise: "Not accepted: the note is missing or says nothing. To stay silent, call no tool",
 	belowMinimum: "Not accepted: the user wants no notes of that severity",
@@ -60,6 +62,9 @@ function nextStep({ used, of }: { used: number; of: number }): string {
 			: "Now answer";
 	return `[Review allowance: ${used} of ${of} used] ${left} "ok".`;
 }
+
+const CLOSINGS = ["fixed", "declined", "wrong"] as const;
+type Closing = (typeof CLOSINGS)[number];
 
 interface Args {
 	note: string;
@@ -116,6 +121,13 @@ export function adviceTools(parts: Pick<WatcherParts, "core" | "settings" | "bra
 			description: "Remove a pending note that no longer applies.",
 			parameters: Type.Object({ targetId }),
 			run: (args: Args) => answer({ type: "advice.withdrawn", run: run.id, target: args.targetId }),
+		},
+		{
+			name: "close_advice",
+			description: "Record how one of your open notes turned out.",
+			parameters: Type.Object({ targetId, outcome: Type.Unsafe<Closing>({ type: "string", enum: CLOSINGS }) }),
+			run: ({ targetId: target, outcome }: { targetId: string; outcome: Closing }) =>
+				answer({ type: "advice.closed", run: run.id, target, outcome }),
 		},
 		{
 			name: "pending_advice",

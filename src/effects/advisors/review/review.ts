@@ -8,14 +8,15 @@ import { converse } from "../../model/loop.ts";
 import { expire, type Memory } from "../../model/memory.ts";
 import { sizeOf } from "../../model/window.ts";
 import { type Block, inert } from "../../transcript/blocks.ts";
-import { brief, settledNote } from "../../transcript/brief.ts";
+import { brief } from "../../transcript/brief.ts";
 import type { Run, RunKind, RunResult } from "../kind.ts";
 import { projectTools } from "../project-tools.ts";
 import type { RiskyCalls } from "../risky-calls.ts";
 import { treeChanges } from "../tree/changes.ts";
 import { type Batch, takeBatch, type WatcherParts } from "../watcher.ts";
 import { adviceTools } from "./advice-tools.ts";
-import { question, reminders } from "./pending.ts";
+import { alreadyRaised, openNotes, othersNotes, question, reminders } from "./pending.ts";
+import { lessonsFor, rejections } from "../rejected.ts";
 import { reviewPrompt } from "./prompt.ts";
 import { callQuestion, notRunYet } from "./risky-call.ts";
 import { describeCalls, stopTools } from "./stop-tools.ts";
@@ -47,6 +48,7 @@ type Needs = WatcherParts & { calls: Pick<RiskyCalls, "waiting"> };
 
 async function review(parts: Needs, run: Run): Promise<RunResult> {
 	const tree = await treeChanges(parts, run);
+	const lessons = await lessonsFor(parts.record);
 	const batch = takeBatch(parts, run, CHARS, tree);
 	if (!batch) return { text: "" };
 	const { core, branch, project } = parts;
@@ -57,9 +59,10 @@ async function review(parts: Needs, run: Run): Promise<RunResult> {
 	if (reason) expire(core, advisor.id, memory, reason);
 	memory.owner = owner;
 
-	const { closed, stopped, call } = core.view().world;
-	const dismissed = closed.filter(({ fate }) => fate === "dismissed");
-	const told = dismissed.findIndex(({ id }) => id === memory.lastDismissal);
+	const { world } = core.view();
+	const { stopped, call } = world;
+	const rejected = rejections(world);
+	const others = othersNotes(world, advisor.id);
 	const mayStop = advisor.tools.includes("request_stop");
 	const held = run.pending.filter((note) => note.awaitsReconfirm);
 	const waiting = parts.calls.waiting();
@@ -71,17 +74,19 @@ async function review(parts: Needs, run: Run): Promise<RunResult> {
 		prompt: [
 			...(waiting ? batch.update.map(notRunYet) : batch.update),
 			...(mayStop ? [runningCalls(parts, run)] : []),
-			...(continuing ? dismissed.slice(told + 1).map(settledNote) : []),
+			...(continuing ? [...rejected].flatMap(([key, block]) => (memory.rejectionsTold?.has(key) ? [] : block)) : []),
+			...alreadyRaised(others),
+			...openNotes(world, advisor.id),
 			...reminders(run.pending),
 			...(waiting && call && memory.lens ? [callQuestion(waiting, call.risk, memory.lens.isProtected)] : []),
 		],
-		questions: held.map((note) => question(note, stopped)),
+		questions: held.map((note) => question(note, stopped, others)),
 		tools: [
 			...adviceTools(parts, run),
 			...projectTools(parts, advisor.tools),
 			...(mayStop ? stopTools(parts, run) : []),
 		],
-		brief: (chars) => brief(branch, batch.from, core.view().world.closed, chars, batch.isProtected),
+		brief: (chars) => [...lessons, ...brief(branch, batch.from, core.view().world.closed, chars, batch.isProtected)],
 		contextTokens: advisor.values.contextTokens,
 	});
 	if (cutOff) throw cutOffError();
@@ -94,7 +99,7 @@ async function review(parts: Needs, run: Run): Promise<RunResult> {
 			cursor: batch.to,
 			history,
 			lastReviewAt: Date.now(),
-			lastDismissal: dismissed.at(-1)?.id,
+			rejectionsTold: new Set(rejected.keys()),
 		},
 	};
 }

@@ -1,0 +1,75 @@
+/**
+ * A project's figures: one file for each day, one line for each fact, and no text of any note. Lines are only ever appended,
+ * each in one write, so two processes need no lock.
+ */
+import { appendFile, mkdir, readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Mark, Severity } from "../../../machines/vocabulary.ts";
+import { once } from "../../base/lazy.ts";
+import { prune } from "../store.ts";
+
+const FIGURES_VERSION = 1;
+export const DAYS_KEPT = 365;
+const DAY_MS = 24 * 3_600_000;
+/** For all projects together. */
+const FOLDER_BYTES = 50 * 1024 * 1024;
+
+/** A later line about a note replaces the earlier ones with its key. */
+export type Figure = { advisor: string; model: string } & (
+	| { kind: "spend"; usd: number }
+	| { kind: "review" | "stop" }
+	| { kind: "note"; key: string; severity: Severity; state: string; by?: Mark["by"] }
+);
+
+export interface Figures {
+	add(figure: Figure): Promise<void>;
+	/** `unread` counts the lines that are damaged, or of a newer format. */
+	read(days: number): Promise<{ figures: Figure[]; unread: number }>;
+}
+
+function dayOf(time: number): string {
+	return new Date(time).toISOString().slice(0, 10);
+}
+
+function parse(line: string): (Figure & { at: number }) | undefined {
+	try {
+		const figure = JSON.parse(line);
+		const { version, at, kind, advisor, model, usd, key, severity, state } = figure;
+		const texts = [advisor, model, ...(kind === "note" ? [key, severity, state] : [])];
+		const numbers = [at, ...(kind === "spend" ? [usd] : [])];
+		const whole = texts.every((text) => typeof text === "string") && numbers.every(Number.isFinite);
+		return version === FIGURES_VERSION && whole ? figure : undefined;
+	} catch {
+		return undefined;
+	}
+}
+
+export function createFigures(agentDir: string, project: () => string): Figures {
+	const folder = join(agentDir, "pi-advisor", "figures");
+	const create = (): Promise<unknown> => mkdir(folder, { recursive: true, mode: 0o700 });
+	const tidy = once(() => prune(folder, FOLDER_BYTES, DAYS_KEPT * DAY_MS));
+	return {
+		async add(figure) {
+			await create();
+			await tidy();
+			const at = Date.now();
+			// The newline comes first, so that it ends the half line that a crash may have left.
+			const line = `\n${JSON.stringify({ version: FIGURES_VERSION, at, ...figure })}`;
+			await appendFile(join(folder, `${project()}-${dayOf(at)}.jsonl`), line, { mode: 0o600 });
+		},
+
+		async read(days) {
+			await create();
+			const since = Date.now() - days * DAY_MS;
+			const names = (await readdir(folder)).filter(
+				(name) => name.startsWith(project()) && name >= `${project()}-${dayOf(since)}`,
+			);
+			const texts = await Promise.all(names.sort().map((name) => readFile(join(folder, name), "utf8")));
+			const lines = texts.flatMap((text) => text.split("\n").filter((line) => line.trim())).map(parse);
+			return {
+				figures: lines.flatMap((figure) => (figure && figure.at >= since ? figure : [])),
+				unread: lines.filter((figure) => !figure).length,
+			};
+		},
+	};
+}

@@ -1,0 +1,99 @@
+/**
+ * What outlives a session: a project's figures, for `/advisor report`, and its lessons. Both are kept in the agent
+ * directory, never in the repository. This file follows the state and says what to write. The stores load with the first write.
+ */
+import { hash } from "node:crypto";
+import { type NoteSummary, noteSummaries } from "../../../machines/note-states.ts";
+import type { Note } from "../../../machines/vocabulary.ts";
+import { lazy, once } from "../../base/lazy.ts";
+import type { Commit, Ports } from "../../ports.ts";
+import { storedNotes } from "../../transcript/restoration.ts";
+import type { Figure, Figures } from "./figures.ts";
+import type { Lesson, Lessons } from "./lessons.ts";
+
+export interface ProjectRecord {
+	/** Each waits for what is being written, and gives nothing where the session is not stored. */
+	figures(): Promise<Figures | undefined>;
+	lessons(): Promise<Lessons | undefined>;
+	flush(): Promise<void>;
+}
+
+type Needs = Pick<Ports, "core" | "branch" | "platform" | "notices">;
+
+/** The report does not care where an undelivered note waits. */
+function stateOf({ state, fate, mark }: NoteSummary): string {
+	return mark?.outcome ?? (fate ? state : "waiting");
+}
+
+function isAlike(now: NoteSummary, before?: NoteSummary): boolean {
+	return before?.severity === now.severity && before.mark === now.mark && stateOf(before) === stateOf(now);
+}
+
+function isLesson(summary?: NoteSummary): boolean {
+	return summary?.mark?.by === "user" && summary.mark.outcome === "wrong";
+}
+
+export function keepRecord({ core, branch, platform, notices }: Needs, root: () => string): ProjectRecord {
+	const project = (): string => hash("sha1", root()).slice(0, 16);
+	const openFigures = once(async () =>
+		(await lazy(() => import("./figures.ts"))).createFigures(platform.agentDir, project),
+	);
+	const openLessons = once(async () =>
+		(await lazy(() => import("./lessons.ts"))).createLessons(platform.agentDir, project),
+	);
+	let writing = Promise.resolve();
+	/** Each note as it was last written, or as it was restored. */
+	let written = new Map<string, NoteSummary>();
+
+	function write(work: () => Promise<void>): void {
+		writing = writing.then(work).catch(notices.crashed);
+	}
+
+	function add(figure: Figure): void {
+		write(async () => (await openFigures()).add(figure));
+	}
+
+	function addNote(summary: NoteSummary, note: Note): void {
+		const { id, severity, mark } = summary;
+		// A fork has the same notes under the same ids, and another session has other notes under them.
+		const key = `${note.raisedAt}-${id}`;
+		const { advisorName: advisor, model } = note;
+		if (!note.advisor.startsWith("@")) add({ kind: "note", advisor, model, key, severity, state: stateOf(summary), by: mark?.by });
+		if (isLesson(summary)) {
+			const lesson: Lesson = { key, markedAt: Date.now(), note: note.text, reason: mark?.reason };
+			write(async () => (await openLessons()).add(lesson));
+		} else if (isLesson(written.get(id))) write(async () => (await openLessons()).remove(key));
+	}
+
+	function followNotes(): void {
+		const { world } = core.view();
+		const stored = once(() => storedNotes(branch.entries()));
+		for (const summary of noteSummaries(world)) {
+			if (isAlike(summary, written.get(summary.id))) continue;
+			const note = world.notes.find(({ id }) => id === summary.id) ?? stored().get(summary.id);
+			if (note) addNote(summary, note);
+			written.set(summary.id, summary);
+		}
+	}
+
+	core.subscribe(({ event, effects }: Commit) => {
+		if (event.type === "session.restored")
+			written = new Map(noteSummaries(core.view().world).map((summary) => [summary.id, summary]));
+		if (event.type === "session.closed" || !branch.isStored()) return;
+		if (event.type === "run.responded") {
+			const plan = core.view().runs.find(({ id }) => id === event.run)?.plan;
+			add({ kind: "spend", advisor: plan?.name ?? event.advisor, model: plan?.model ?? "", usd: event.usage.usd });
+		}
+		for (const effect of effects) {
+			if (effect.type === "saveSnapshot") followNotes();
+			if (effect.type === "settleCall" && effect.note)
+				add({ kind: "stop", advisor: effect.note.advisorName, model: effect.note.model });
+			if (effect.type === "finishRun" && effect.outcome.status === "completed" && !effect.plan.advisor.startsWith("@"))
+				add({ kind: "review", advisor: effect.plan.name, model: effect.plan.model });
+		}
+	});
+
+	const whenWritten = <Store>(open: () => Promise<Store>): Promise<Store | undefined> =>
+		branch.isStored() ? writing.then(open) : Promise.resolve(undefined);
+	return { figures: () => whenWritten(openFigures), lessons: () => whenWritten(openLessons), flush: () => writing };
+}

@@ -1,0 +1,91 @@
+/**
+ * What became of a note after delivery. A concern or blocker is open until its advisor closes it, in a review that happens
+ * anyway, or the user marks it. The user may mark any note at any time, which starts this chart again for it. The advisor
+ * can close only what is open, so the user's mark wins.
+ */
+import { chart, type Heard, notify, reply, tell } from "./chart.ts";
+import type { Message } from "./events.ts";
+import { watcherOf } from "./situation.ts";
+import type { FollowedNote, NoteOutcome } from "./vocabulary.ts";
+
+/** Each open note costs a line in every update, so only the latest are followed. */
+export const MOST_OPEN_NOTES = 8;
+
+type Follow = Heard<FollowedNote>;
+
+function is(outcome: NoteOutcome): (follow: Follow) => boolean {
+	return ({ event }) => "outcome" in event && event.outcome === outcome;
+}
+
+function marked(outcome: NoteOutcome) {
+	const entry = tell(({ context: { id }, event }: Follow): Message => {
+		const reason = event.type === "user.marked" && event.reason ? { reason: event.reason } : {};
+		return { type: "note.marked", mark: { id, outcome, by: event.type === "user.marked" ? "user" : "advisor", ...reason } };
+	});
+	return { type: "final", entry } as const;
+}
+
+export const followThrough = chart<FollowedNote>()
+	.extend({
+		guards: {
+			newBlocker: ({ context, event }) => event.type === "note.opened" && !event.restored && context.severity === "blocker",
+			isFixed: is("fixed"),
+			isDeclined: is("declined"),
+			isUseful: is("useful"),
+			// The review of the last turn may yet close it. A watcher of the after-run preset has no tool to do that.
+			finishedWithIt({ context, event: { world } }) {
+				const watcher = watcherOf(world, context.advisor);
+				return world.primary === "finished" && !watcher?.reviewing && !watcher?.retrying && !watcher?.spec.afterRun;
+			},
+			oldestOfTooMany: ({ context, event: { world } }) =>
+				world.open.length > MOST_OPEN_NOTES && world.open[0]?.id === context.id,
+		},
+	})
+	.createMachine({
+		id: "follow-through",
+		context: ({ input }) => input,
+		initial: "new",
+		on: {
+			"user.marked": [
+				{ guard: "isUseful", target: ".useful", actions: reply({ verdict: "go" }) },
+				{ target: ".wrong", actions: reply({ verdict: "go" }) },
+			],
+		},
+		states: {
+			new: { on: { "note.opened": [{ guard: "newBlocker", target: "open.blocking" }, { target: "open.quiet" }] } },
+			open: {
+				initial: "quiet",
+				on: {
+					"note.closed": [
+						{ guard: "isFixed", target: "fixed" },
+						{ guard: "isDeclined", target: "declined" },
+						{ target: "wrong" },
+					],
+					reconsider: { guard: "oldestOfTooMany", target: "unfollowed" },
+					"session.left": "unfollowed",
+				},
+				states: {
+					blocking: {
+						on: {
+							reconsider: {
+								guard: "finishedWithIt",
+								target: "quiet",
+								actions: notify(
+									"warning",
+									({ context: { id, gist } }) =>
+										`The agent has finished, and blocker ${id} is still open: ${gist.replace(/\s+/g, " ")}`,
+								),
+							},
+						},
+					},
+					quiet: {},
+				},
+			},
+			fixed: marked("fixed"),
+			declined: marked("declined"),
+			wrong: marked("wrong"),
+			useful: marked("useful"),
+			// It has no outcome, and the user can still mark it.
+			unfollowed: { type: "final" },
+		},
+	});
