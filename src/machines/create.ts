@@ -34,7 +34,9 @@ export function create(state: State, reply: Reply, event: Event | Message): Mess
 			);
 		case "user.marked": {
 			const pending = snapshotsOf(state, "hold-reconfirm").find(({ context }) => context.note.id === event.note);
-			const note = pending ? toClosed(pending.context.note, "delivered") : ledger.closed.find(({ id }) => id === event.note);
+			const note = pending
+				? toClosed(pending.context.note, "delivered")
+				: ledger.closed.find(({ id }) => id === event.note);
 			if (note) follow(note);
 			return [];
 		}

@@ -20,7 +20,10 @@ function is(outcome: NoteOutcome): (follow: Follow) => boolean {
 function marked(outcome: NoteOutcome) {
 	const entry = tell(({ context: { id }, event }: Follow): Message => {
 		const reason = event.type === "user.marked" && event.reason ? { reason: event.reason } : {};
-		return { type: "note.marked", mark: { id, outcome, by: event.type === "user.marked" ? "user" : "advisor", ...reason } };
+		return {
+			type: "note.marked",
+			mark: { id, outcome, by: event.type === "user.marked" ? "user" : "advisor", ...reason },
+		};
 	});
 	return { type: "final", entry } as const;
 }
@@ -28,7 +31,8 @@ function marked(outcome: NoteOutcome) {
 export const followThrough = chart<FollowedNote>()
 	.extend({
 		guards: {
-			newBlocker: ({ context, event }) => event.type === "note.opened" && !event.restored && context.severity === "blocker",
+			newBlocker: ({ context, event }) =>
+				event.type === "note.opened" && !event.restored && context.severity === "blocker",
 			isFixed: is("fixed"),
 			isDeclined: is("declined"),
 			isUseful: is("useful"),

@@ -2,7 +2,7 @@
 import type { PendingNote, Place } from "./effects.ts";
 import { spentUsd } from "./ledger.ts";
 import { type ActiveRun, isWatching, type Situation, type Watcher } from "./situation.ts";
-import { SNAPSHOT_VERSION, type Changes, type Standing } from "./snapshot.ts";
+import { type Changes, SNAPSHOT_VERSION, type Standing } from "./snapshot.ts";
 import type { SnapshotOf } from "./state.ts";
 import { only, type State, snapshotsOf } from "./state.ts";
 import type { Note, Task } from "./vocabulary.ts";
@@ -115,7 +115,9 @@ export function changesBetween(was: Situation, world: Situation): Changes {
 	const closed = added(was.closed, world.closed);
 	const ended = closed.filter(({ fate }) => fate === "dropped" || fate === "withdrawn");
 	const marks = added(was.marks, world.marks);
-	const restored = added(world.closed, was.closed).flatMap(({ id }) => (world.notes.some((note) => note.id === id) ? id : []));
+	const restored = added(world.closed, was.closed).flatMap(({ id }) =>
+		world.notes.some((note) => note.id === id) ? id : [],
+	);
 	const isSame = (a: Task, b: Task): boolean =>
 		a.id === b.id && a.status === b.status && a.unread === b.unread && a.plan === b.plan;
 	return {

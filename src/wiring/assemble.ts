@@ -7,12 +7,12 @@ import type { Roles } from "../effects/advisors/role/roles.ts";
 import type { Runs } from "../effects/advisors/runs.ts";
 import { createRuns } from "../effects/advisors/runs.ts";
 import { keepBaselines } from "../effects/advisors/tree/watch.ts";
-import { keepRecord, type ProjectRecord } from "../effects/journal/project/record.ts";
 import { lazy, once } from "../effects/base/lazy.ts";
 import type { Settings } from "../effects/config/settings.ts";
 import { createSettings } from "../effects/config/settings.ts";
 import type { Journal } from "../effects/journal/journal.ts";
 import { createJournal } from "../effects/journal/journal.ts";
+import { keepRecord, type ProjectRecord } from "../effects/journal/project/record.ts";
 import type { Notices, Ports } from "../effects/ports.ts";
 import type { Runtime } from "../effects/runtime.ts";
 import { createRuntime } from "../effects/runtime.ts";
@@ -40,7 +40,8 @@ export function assemble<Telling extends Notices>(
 	const settings = createSettings({ core, models, project, platform });
 	const notices = createNotices(settings);
 	const journal = createJournal({ branch, platform, notices }, () => settings.config.values["journal.enabled"]);
-	const advising = { core, branch, models, project, platform, settings };
+	const record = keepRecord({ core, branch, platform, notices }, () => settings.config.root);
+	const advising = { core, branch, models, project, platform, settings, record };
 	const calls = createRiskyCalls({ core, notices, platform, primary, settings });
 	const runs = createRuns(
 		{ core, branch, notices },

@@ -1,13 +1,15 @@
 /** What must hold of every session. Each check reads events, effects and replies, and keeps its own count. */
 
 import assert from "node:assert/strict";
+import { readRestoration, SNAPSHOT_ENTRY } from "../../src/effects/transcript/restoration.ts";
+import { MOST_OPEN_NOTES } from "../../src/machines/follow-through.ts";
 import { nodesOf } from "../../src/machines/kernel.ts";
 import { reduce } from "../../src/machines/reducer.ts";
 import { isWatching } from "../../src/machines/situation.ts";
 import { fromCheckpoint, initialState, only, toCheckpoint } from "../../src/machines/state.ts";
 import { survey } from "../../src/machines/survey.ts";
 import { viewOf } from "../../src/machines/views.ts";
-import { rank } from "../../src/machines/vocabulary.ts";
+import { isFollowed, rank } from "../../src/machines/vocabulary.ts";
 import { fingerprint } from "../../src/machines/wording.ts";
 import { isWatchers } from "./session.ts";
 
@@ -59,6 +61,14 @@ function settledStaysSettled({ log }) {
 	const over = new Set();
 	const refused = new Set();
 	for (const record of log) {
+		if (record.event.type === "user.restored" && record.reply.verdict) {
+			const { id, text } = record.event.content;
+			assert.notEqual(record.was.closed.find((note) => note.id === id).fate, "delivered");
+			assert.equal(noteIn(record.world, id).place, "inbox");
+			over.delete(id);
+			refused.delete(fingerprint(text));
+			continue;
+		}
 		for (const note of record.world.notes) {
 			const before = noteIn(record.was, note.id);
 			assert(!over.has(note.id), `${note.id} came back`);
@@ -115,7 +125,12 @@ function failureReleasesNothing({ log }) {
 		for (const { id, place, advisor } of record.was.notes) {
 			const after = noteIn(record.world, id);
 			const ownCall = record.event.type.startsWith("advice.") && runOf(record)?.plan.advisor === advisor;
-			if (ownCall || (done?.plan.advisor === advisor && !(done.outcome.capped && place === "held"))) continue;
+			if (
+				record.event.note === id ||
+				ownCall ||
+				(done?.plan.advisor === advisor && !(done.outcome.capped && place === "held"))
+			)
+				continue;
 			if (place === "held") assert(after, `held ${id} was dropped`);
 			if (place === "deferred")
 				assert(
@@ -191,7 +206,7 @@ function steersOnlyOnceConfirmed({ log }) {
 					? world.policy.hold === "all"
 					: note.severity === "concern" && world.policy.hold !== "off";
 			const skippedHold = covered && was.primary === "working" && (!before || before.place === "deferred");
-			if (before?.place !== "held" && !skippedHold) continue;
+			if ((before?.place !== "held" && !skippedHold) || record.event.note === note.id) continue;
 			const reworded = was.notes.some(
 				(old) =>
 					old.awaitsReconfirm && rank(old.severity) <= rank(note.severity) && fateIn(record, old.id) === "dropped",
@@ -372,6 +387,53 @@ function callsAreSettledOnce({ log }) {
 	assert(![...outcomes.values()].includes(undefined));
 }
 
+function followedToTheEnd({ log }) {
+	const warned = new Set();
+	for (const record of log) {
+		const { event, was, world, reply } = record;
+		const markOf = ({ marks }, id) => marks.find((mark) => mark.id === id);
+		assert(world.open.length <= MOST_OPEN_NOTES);
+		for (const { id } of world.open)
+			assert(isFollowed(world.closed.find((note) => note.id === id)) && !markOf(world, id), `${id} is open wrongly`);
+		for (const note of world.closed.filter((closed) => isFollowed(closed) && noteIn(was, closed.id)))
+			assert(
+				markOf(world, note.id) || world.open.some(({ id }) => id === note.id) || world.open.length === MOST_OPEN_NOTES,
+			);
+		for (const mark of was.marks.filter(({ id }) => id !== event.note && id !== event.content?.id))
+			assert.deepEqual(markOf(world, mark.id), mark, "somebody other than the user changed a mark");
+		if (event.type === "user.marked" && reply.verdict)
+			assert.deepEqual(markOf(world, event.note), { id: event.note, outcome: event.outcome, by: "user" });
+		if (event.type === "advice.closed") {
+			const own = was.open.some(({ id, advisor }) => id === event.target && advisor === runOf(record)?.plan.advisor);
+			assert.equal(reply.verdict === "closed", own && reply.verdict !== "stale");
+			if (reply.verdict === "closed") assert.equal(markOf(world, event.target).outcome, event.outcome);
+			assert.deepEqual(effectsOf(record, "startRun"), [], "closing a note started a review");
+		}
+		for (const { notice } of effectsOf(record, "notify")) {
+			const id = /blocker (n\d+) is still open/.exec(notice.text)?.[1];
+			if (!id) continue;
+			assert(
+				!warned.has(id) &&
+					was.closed.concat(world.closed).some((note) => note.id === id && note.severity === "blocker"),
+			);
+			warned.add(id);
+		}
+	}
+}
+
+function storedChangesAddUp({ log }) {
+	const entries = [];
+	for (const record of log)
+		for (const { snapshot } of effectsOf(record, "saveSnapshot"))
+			entries.push({ type: "custom", customType: SNAPSHOT_ENTRY, data: snapshot });
+	const { snapshot, problem } = readRestoration({ getEntries: () => entries, getBranch: () => entries });
+	const { closed, marks } = log.at(-1).world;
+	const byId = (items) => items.toSorted((a, b) => a.id.localeCompare(b.id));
+	assert.equal(problem, undefined);
+	assert.deepEqual(byId(snapshot.dismissed), byId(closed.filter(({ fate }) => fate === "dismissed")));
+	assert.deepEqual(byId(snapshot.marks ?? []), byId(marks));
+}
+
 function stopsAreGuarded({ log }) {
 	let [calls, targets, owed] = [new Map(), 0, false];
 	for (const record of log) {
@@ -492,6 +554,9 @@ export const PROMISES = {
 	"every wait ends exactly once, and no timer outlives its state": waitsEnd,
 	"no risky call waits for ever, each is settled once, a blocker stops it, and three refusals hand over":
 		callsAreSettledOnce,
+	"a delivered concern or blocker is open until closed once by its own advisor, and the user's mark wins":
+		followedToTheEnd,
+	"the changes in the stored snapshots add up to the dismissals and marks": storedChangesAddUp,
 	"a stop needs the grant and the sole current target, and gives one abort and one receipt": stopsAreGuarded,
 	"a restore at any point loses no note and starts nothing": restoreLosesNothing,
 	"nothing strands once the primary is idle and no review is running or due": nothingStrands,

@@ -38,6 +38,11 @@ const STEPS = [
 	],
 	[/^user dismisses (\w+)/, (session, note) => session.send({ type: "user.dismissed", note })],
 	[/^user delivers (\w+)/, (session, note) => session.send({ type: "user.delivered", note })],
+	[/^user marks (\w+) (\w+)/, (session, note, outcome) => session.send({ type: "user.marked", note, outcome })],
+	[
+		/^(\w+) closes (\w+) as (\w+)/,
+		(session, run, target, outcome) => session.send({ type: "advice.closed", run, target, outcome }),
+	],
 	[/^user reloads/, (session) => session.send(restoration(session))],
 	[/^primary ends a turn/, (session) => endTurn(session, false)],
 	[/^primary only reads/, (session) => endTurn(session, false, { onlyRead: true })],
@@ -82,6 +87,10 @@ function outcomes({ was, world, effects, reply, deliveries, state }) {
 			.filter((id) => !/sent|delivered/.test(placeIn(world, id)))
 			.map((id) => `${id} ${placeIn(world, id).replace(/^(steer|aside)/, "awaits $1")}`),
 		...deliveries.flatMap(({ notes }) => notes.map(({ id, channel }) => `sends ${id} as ${channel}`)),
+		...world.open.filter(({ id }) => !was.open.some((note) => note.id === id)).map(({ id }) => `${id} open`),
+		...world.marks
+			.filter((mark) => !was.marks.includes(mark))
+			.map(({ id, outcome, by }) => `${id} ${outcome}, says the ${by}`),
 		...(world.immune && !was.immune
 			? [`immune for ${state.instances["immune-turns"].snapshot.context.turnsLeft}`]
 			: []),

@@ -94,7 +94,10 @@ export class Session {
 			if (effect.call.id === this.call) this.call = undefined;
 			if (effect.note) this.posted.push(effect.note);
 		}
-		if (effect.type === "saveSnapshot") this.snapshot = effect.snapshot;
+		if (effect.type === "saveSnapshot") {
+			const tasks = new Map([...this.snapshot.tasks, ...effect.snapshot.tasks].map((task) => [task.id, task]));
+			this.snapshot = { ...effect.snapshot, tasks: [...tasks.values()].slice(-30) };
+		}
 		if (effect.type === "holdPrimary" || effect.type === "releasePrimary") this.waiting = effect.type === "holdPrimary";
 	}
 

@@ -295,6 +295,33 @@ const MOVES = [
 	],
 	[1, (session, luck) => toRun(session, session.someReview(luck), { type: "advice.listed" })],
 	[
+		2,
+		(session, luck) =>
+			toRun(session, session.someReview(luck), {
+				type: "advice.closed",
+				target: (luck.one(4) ? session.someNote(luck) : luck.pick(session.world.open))?.id ?? "n0",
+				outcome: luck.pick(["fixed", "declined", "wrong"]),
+			}),
+	],
+	[
+		1,
+		(session, luck) =>
+			session.send({
+				type: "user.marked",
+				note: (luck.one(2) ? session.someNote(luck) : luck.pick(session.world.closed))?.id ?? "n0",
+				outcome: luck.pick(["useful", "wrong"]),
+			}),
+	],
+	[
+		1,
+		(session, { pick }) => {
+			const id = pick(session.world.closed)?.id;
+			const stored = session.log.findLast(({ world }) => world.notes.some((note) => note.id === id));
+			const { place, run, awaitsReconfirm, ...content } = stored?.world.notes.find((note) => note.id === id) ?? {};
+			if (stored) session.send({ type: "user.restored", content });
+		},
+	],
+	[
 		0.6,
 		(session, luck) => {
 			const run = session.someReview(luck);
@@ -459,7 +486,13 @@ const MOVES = [
 export function restoration({ snapshot, branch, world, state }) {
 	const dismissed = world.closed.filter(({ fate }) => fate === "dismissed");
 	const delivered = branch.map((note) => toClosed(note, "delivered"));
-	return { type: "session.restored", snapshot: { ...snapshot, dismissed }, delivered, usage: state.ledger.usage };
+	const ended = world.closed.filter(({ fate }) => fate === "dropped" || fate === "withdrawn");
+	return {
+		type: "session.restored",
+		snapshot: { ...snapshot, dismissed, ended, marks: world.marks },
+		delivered,
+		usage: state.ledger.usage,
+	};
 }
 
 const WHEEL = MOVES.flatMap(([weight, move]) => Array(Math.round(weight * 10)).fill(move));

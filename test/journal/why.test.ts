@@ -25,6 +25,7 @@ describe("a note's life", () => {
 			"after turn 3",
 			"  Sent as a steer, between two turns.",
 			"  Delivered: its message is on the session's branch.",
+			"  Open, until its advisor closes it or you mark it.",
 		]);
 	});
 
@@ -160,9 +161,10 @@ test("a role's task is told by its runs, also one that never left the queue", ()
 
 test.for([
 	["note", "hold-reconfirm"],
+	["outcome", "follow-through"],
 	["run", "run"],
 ] as const)("every transition of a %s has words of its own", ([kind, chart]) => {
-	const line = { event: {}, facts: {}, reply: {} };
+	const line = { event: {}, facts: {}, reply: {}, effects: [] };
 	const sentences = edgesOf(CHARTS[chart]).map((edge) => sentenceFor(kind, edge, { line } as never));
 	expect(sentences.filter((sentence) => /^(Moved to|Stayed in) /.test(sentence))).toEqual([]);
 });

@@ -31,7 +31,7 @@ describe("a damaged snapshot", () => {
 		await pi.run("go");
 		expect(await pi.delivered()).toEqual(["inbox concern: The migration drops the column."]);
 		expect(pi.notices()).toEqual([expect.stringContaining(`is damaged: ${fields}`)]);
-		expect((await pi.snapshots()).at(-1)).toMatchObject({ version: 1, notes: [] });
+		expect((await pi.snapshots()).at(-1)).toMatchObject({ version: 2, notes: [] });
 	});
 });
 

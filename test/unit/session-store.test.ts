@@ -5,13 +5,14 @@ import { expect, test } from "vitest";
 import { ADVICE_MESSAGE } from "../../src/effects/transcript/advisory.ts";
 import { readRestoration } from "../../src/effects/transcript/restoration.ts";
 import { reduce } from "../../src/machines/reducer.ts";
+import { SNAPSHOT_VERSION } from "../../src/machines/snapshot.ts";
 import { initialState } from "../../src/machines/state.ts";
 import { viewOf } from "../../src/machines/views.ts";
 import { ROOT } from "../support/sandbox.ts";
 
 const FIXTURE = readFileSync(join(ROOT, "test/fixtures/snapshot-v1.jsonl"), "utf8").trim().split("\n");
 const [SPENT, SAVED] = FIXTURE.slice(-2).map((line) => JSON.parse(line));
-const GOOD = SAVED.data;
+const GOOD = { ...SAVED.data, version: SNAPSHOT_VERSION };
 const [NOTE] = GOOD.notes;
 
 const saved = (data) => ({ ...SAVED, data });
@@ -30,15 +31,15 @@ function damage(path, value) {
 }
 
 test("a sound snapshot is restored as it is, with no notice", () => {
-	const { snapshot, problem } = restore(saved(GOOD));
-	expect([snapshot, problem]).toEqual([GOOD, undefined]);
+	const { snapshot, problem } = restore(SAVED);
+	expect([SAVED.data.version, snapshot, problem]).toEqual([1, GOOD, undefined]);
 });
 
 test("any value in any field costs only that field, and the charts take the result", () => {
 	const junk = fc.oneof(fc.constantFrom(null, undefined, [null], {}, "", -1, "__proto__", "mode"), fc.jsonValue());
 	fc.assert(
 		fc.property(fc.constantFrom(...pathsIn(GOOD)), junk, (path, value) => {
-			fc.pre(!(path[0] === "version" && typeof value === "number" && value > 1));
+			fc.pre(!(path[0] === "version" && typeof value === "number" && value > SNAPSHOT_VERSION));
 			const { problem, ...restoration } = restore(saved(damage(path, value)));
 			const { [path[0]]: _hit, seq: _seq, ...others } = GOOD;
 			expect(restoration.snapshot).toMatchObject(others);

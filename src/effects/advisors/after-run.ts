@@ -60,7 +60,11 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 		...batch.job,
 		system,
 		prompt: [
-...lessons, ...batch.update, ...alreadyRaised(othersNotes(parts.core.view().world, id)), ...reminders(run.pending)],
+			...lessons,
+			...batch.update,
+			...alreadyRaised(othersNotes(parts.core.view().world, id)),
+			...reminders(run.pending),
+		],
 		tools: [],
 		contextTokens: Math.min(values.contextTokens, (UPDATE_CHARS + system.join("").length) / CHARS_PER_TOKEN),
 	});

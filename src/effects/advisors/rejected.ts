@@ -30,7 +30,9 @@ export async function lessonsFor(record: Pick<ProjectRecord, "lessons">): Promis
 
 /** Each note of this session that the user dismissed or marked wrong, under a key that changes with what they did. */
 export function rejections({ closed, marks }: Situation): Map<string, Block> {
-	const wrong = new Map(marks.flatMap((mark) => (mark.by === "user" && mark.outcome === "wrong" ? [[mark.id, mark]] : [])));
+	const wrong = new Map(
+		marks.flatMap((mark) => (mark.by === "user" && mark.outcome === "wrong" ? [[mark.id, mark]] : [])),
+	);
 	return new Map(
 		closed.flatMap((note): [string, Block][] => {
 			const mark = wrong.get(note.id);

@@ -21,7 +21,7 @@ import type { TreeChanges } from "./tree/changes.ts";
 const LONGEST_REPLY_TOKENS = 16_384;
 const TITLE_CHARS = 80;
 
-export type WatcherParts = LoopParts & Pick<Ports, "project" | "platform">;
+export type WatcherParts = LoopParts & Pick<Ports, "project" | "platform"> & { record: Pick<ProjectRecord, "lessons"> };
 
 export interface Batch {
 	advisor: Advisor;

@@ -1,9 +1,18 @@
 /** The timeline of the trace page: the primary's turns, each advisor's runs, and each note. */
+import { NOTE_OUTCOMES } from "../../machines/vocabulary.ts";
 import { cut, oneLine } from "../base/text.ts";
 import type { Lane, Span } from "./page/data.ts";
 import type { Story, Subject } from "./story.ts";
 
-const OVER: ReadonlySet<string> = new Set(["delivered", "dismissed", "withdrawn", "dropped", "left"]);
+const OVER: ReadonlySet<string> = new Set([
+	"delivered",
+	"dismissed",
+	"withdrawn",
+	"dropped",
+	"left",
+	"unfollowed",
+	...NOTE_OUTCOMES,
+]);
 const RUN_ENDS: ReadonlySet<string> = new Set(["completed", "failed", "cancelled"]);
 
 export function filterKeys({ kind, id, advisor }: Subject): string[] {
@@ -71,7 +80,7 @@ function noteLane(note: Subject, story: Story): Lane {
 	const spans: Span[] = [];
 	for (const { index, states } of note.moments) {
 		const path = states[0]?.split(".") ?? [];
-		const place = path.includes("held") ? "held" : (path.at(-1) ?? "");
+		const place = path.find((state) => state === "held" || state === "open") ?? path.at(-1) ?? "";
 		const open = spans.at(-1);
 		if (open?.label === place) continue;
 		if (open?.to !== undefined) open.to = index;

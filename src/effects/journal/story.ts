@@ -121,6 +121,7 @@ function subjectOf(telling: Telling, { id, chart, heard }: Step, line: EventLine
 		else if (born && event.type === "run.requested") describeRun(subject, event.plan);
 		else if (born && event.type === "task.requested") describeRun(subject, { ...event.plan, task: line.reply.id });
 	} else if (born || heard === "note.revised") takeContent(telling, subject, line);
+	else if (event.type === "user.restored") describeNote(subject, event.content);
 	else if (heard === "note.restored" && event.type === "session.restored") {
 		const note = event.snapshot?.notes?.find((restored) => restored.id === id);
 		if (note) describeNote(subject, note);
@@ -146,7 +147,26 @@ function followCall(telling: Telling, step: Step, line: EventLine, index: number
 	telling.call?.moments.push({ index, words, states: step.states });
 }
 
+/** What became of a note after delivery goes on with that note's story. */
+function followOutcome(telling: Telling, step: Step, line: EventLine, index: number): void {
+	const id = step.id.slice("outcome:".length);
+	const subject = telling.latest.get(id) ?? introduce(telling, id, "note", true);
+	if (!subject.text && line.event.type === "session.restored") {
+		const note = line.event.delivered?.find((delivered) => delivered.id === id);
+		if (note)
+			Object.assign(subject, {
+				advisor: note.advisor,
+				advisorName: note.advisor,
+				label: note.severity,
+				text: note.gist,
+			});
+	}
+	const sentences = step.edges.map((edge) => sentenceFor("outcome", edge, sceneOf(line, subject)));
+	subject.moments.push({ index, words: sentences.filter(Boolean).join("\n"), states: step.states });
+}
+
 function follow(telling: Telling, step: Step, line: EventLine, index: number): void {
+	if (step.chart === "follow-through") followOutcome(telling, step, line, index);
 	if (step.chart === "catch-up-backoff") followCall(telling, step, line, index);
 	if (step.chart === "review-cycle") {
 		const edge = step.edges.find(({ to }) => to.includes("active.backlog.due"));

@@ -101,12 +101,31 @@ const NOTE: Phrases = {
 	"[mayWakeNow]": "Sent, which woke the agent.",
 	"[releasable]": "Sent with your next prompt.",
 	"user.delivered": "You delivered it.",
-	"user.dismissed": "You dismissed it, which is final.",
+	"user.dismissed": "You dismissed it, so no advisor may raise it again.",
+	"[markedWrong]": "You rejected it before delivery, which dismissed it.",
+	"note.returned": "You restored it to the inbox.",
 	"[itsTurn]": "Sent at the end of a turn.",
 	"hand [atRest]": "Sent at once, because the agent was at rest.",
 	"primary.aborted": `${INBOX} you stopped the agent before it was sent.`,
 	"[onBranch]": "Delivered: its message is on the session's branch.",
 	"[neverArrived]": "Back in the inbox, because its message never reached the session.",
+};
+
+const OPEN = "Open, until its advisor closes it or you mark it.";
+
+const OUTCOME: Phrases = {
+	"[newBlocker]": OPEN,
+	"note.opened": ({ line }) =>
+		line.event.type === "session.restored" ? "Still open, after the session was restored." : OPEN,
+	"[isFixed]": ({ run }) => `Closed by review ${run} as fixed.`,
+	"[isDeclined]": ({ run }) => `Closed by review ${run} as declined: the agent gave a reason.`,
+	"note.closed": ({ run }) => `Closed by review ${run} as wrong.`,
+	"[isUseful]": "You marked it useful.",
+	"user.marked": ({ line: { event } }) =>
+		`You marked it wrong${event.type === "user.marked" && event.reason ? `: ${event.reason}` : "."}`,
+	"[finishedWithIt]": "The agent finished while it was open, and you were told.",
+	"[oldestOfTooMany]": "No longer shown to its advisor, because too many later notes were open.",
+	"session.left": "",
 };
 
 const RUN: Phrases = {
@@ -238,17 +257,18 @@ const GUARDS_WITHOUT_WORDS: ReadonlySet<string> = new Set([
 	"becomesBlocker",
 	"severityRises",
 	"blocker",
+	"named",
 	"charged",
 	"hasTimeLimit",
 	"nobodyElseReports",
 	"tiedToBranch",
 ]);
 
-export function sentenceFor(kind: "note" | "run" | "call", edge: Edge, scene: Scene): string {
+export function sentenceFor(kind: "note" | "outcome" | "run" | "call", edge: Edge, scene: Scene): string {
 	const { from, to, on, guard } = edge;
 	const move = to.length > 0 ? `Moved to ${to.join(" and ")}` : `Stayed in ${from}`;
 	const literal = `${move}${on && ` on ${on}`}${guard ? `, because ${guard} held` : ""}.`;
-	return lookUp({ note: NOTE, run: RUN, call: CALL }[kind], edge, scene) ?? literal;
+	return lookUp({ note: NOTE, outcome: OUTCOME, run: RUN, call: CALL }[kind], edge, scene) ?? literal;
 }
 
 export function whyDue(edge: Edge, scene: Scene): string {

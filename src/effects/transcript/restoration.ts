@@ -17,8 +17,8 @@ import {
 	readEnding,
 	readMark,
 	readNote,
-	readTasks,
 	readSnapshot,
+	readTasks,
 	readUsage,
 } from "./stored.ts";
 
@@ -71,10 +71,7 @@ function numberOf(item: unknown): number {
 }
 
 /** What holds for the whole session, whichever branch it happened on. */
-function readTotals(
-	entries: SessionEntry[],
-	report: DamageReport,
-): { seq: number; usage: Record<string, Usage> } {
+function readTotals(entries: SessionEntry[], report: DamageReport): { seq: number; usage: Record<string, Usage> } {
 	let seq = 0;
 	const usage = new Map<string, Usage>();
 	for (const entry of entries) {
@@ -94,7 +91,11 @@ function readTotals(
 
 /** The user's gestures and the tasks hold for the whole session. What an advisor concluded holds on its own branch. */
 function readChanges(entries: SessionEntry[], branch: Set<SessionEntry>, report: DamageReport): Changes {
-	const [dismissed, ended, marks] = [new Map<unknown, ClosedNote>(), new Map<unknown, ClosedNote>(), new Map<unknown, Mark>()];
+	const [dismissed, ended, marks] = [
+		new Map<unknown, ClosedNote>(),
+		new Map<unknown, ClosedNote>(),
+		new Map<unknown, Mark>(),
+	];
 	const readable: Data[] = [];
 	for (const entry of entries) {
 		const stored = snapshotIn(entry);
@@ -152,6 +153,7 @@ export function readRestoration(session: {
 	const receipts = branch.flatMap((entry) => ownNotes(adviceIn(entry)));
 	const received = new Set(receipts.map(({ id }) => id));
 	const delivered = receipts.flatMap((raw) => readNote(raw, report) ?? []);
+	const changes = readChanges(entries, new Set(branch), report);
 	const problem = newer
 		? `This session holds advisor state in format ${newer.version}, and this version reads format ` +
 			`${SNAPSHOT_VERSION}. It is left as it is, so new notes are not saved here. Update pi-advisor to get its notes back.`
@@ -160,7 +162,7 @@ export function readRestoration(session: {
 		snapshot: {
 			...latest,
 			notes: latest.notes.filter(({ id }) => !received.has(id)),
-			...readChanges(entries, new Set(branch), report),
+			...changes,
 		},
 		delivered: delivered.map((note) => toClosed(note, "delivered")),
 		usage,

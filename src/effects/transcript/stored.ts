@@ -3,8 +3,8 @@ import { EMPTY_SNAPSHOT, SNAPSHOT_VERSION, type Snapshot, type Standing } from "
 import {
 	type ClosedNote,
 	type Mark,
-	NOTE_OUTCOMES,
 	type ModeChoice,
+	NOTE_OUTCOMES,
 	type Note,
 	type RunPlan,
 	SEVERITIES,
@@ -62,7 +62,12 @@ const CLOSED: Shape<ClosedNote> = {
 	fate: oneOf("dismissed"),
 };
 const ENDED: Shape<ClosedNote> = { ...CLOSED, fate: oneOf("dropped", "withdrawn") };
-const MARK: Shape<Mark> = { id: isNoteId, outcome: oneOf(...NOTE_OUTCOMES), by: oneOf("advisor", "user"), reason: maybe(text) };
+const MARK: Shape<Mark> = {
+	id: isNoteId,
+	outcome: oneOf(...NOTE_OUTCOMES),
+	by: oneOf("advisor", "user"),
+	reason: maybe(text),
+};
 const STOP: Shape<StopReceipt> = {
 	advisorName: text,
 	target: text,
@@ -184,7 +189,9 @@ export function readTasks(stored: Data[], report: DamageReport): Task[] {
 	const copies = new Map<unknown, unknown[]>();
 	for (const raw of stored.flatMap(({ tasks }) => itemsOf(tasks))) {
 		const { id } = fieldsOf(raw);
-		const key = isTaskId(id) ? id : ([...copies].find(([, [copy]]) => isSame(fieldsOf(copy), fieldsOf(raw)))?.[0] ?? raw);
+		const key = isTaskId(id)
+			? id
+			: ([...copies].find(([, [copy]]) => isSame(fieldsOf(copy), fieldsOf(raw)))?.[0] ?? raw);
 		copies.set(key, [raw, ...(copies.get(key) ?? []).slice(0, 3)]);
 	}
 	return [...copies.values()].slice(-TASKS_READ).flatMap(([raw, ...earlier]) => {

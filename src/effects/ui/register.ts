@@ -14,6 +14,7 @@ type Needs = Parts<
 	| "notices"
 	| "platform"
 	| "project"
+	| "record"
 	| "roles"
 	| "runs"
 	| "settings"

@@ -1,5 +1,6 @@
 /** The text of `/advisor status`. */
 import { usageOf } from "../../machines/ledger.ts";
+import { noteSummaries, tallyStates } from "../../machines/note-states.ts";
 import type { Phase, WatcherView } from "../../machines/views.ts";
 import { CONSULTANT } from "../../machines/vocabulary.ts";
 import { describeUsage, showDollars, showTokens } from "../base/amounts.ts";
@@ -80,6 +81,7 @@ export function statusReport(parts: Needs, past: PastReviews): string {
 	const { config } = parts.settings;
 	const { values, consultRoute } = config;
 	const view = parts.core.view();
+	const notes = noteSummaries(view.world);
 	const limit = values["limits.sessionUsd"];
 	const mode = { on: "on", off: "off for this process", paused: "paused", unwatched: "off by its settings" }[view.mode];
 	const stuck = values["consult.whenStuck"] || "off";
@@ -88,6 +90,7 @@ export function statusReport(parts: Needs, past: PastReviews): string {
 	return [
 		`The advisor is ${view.sealed ? "off, because its settings are broken" : mode} · spent ${showDollars(view.spentUsd)}${limit === null ? "" : ` of ${showDollars(limit)}`} · ${view.inbox.length} in the inbox, ${view.underway.length} underway`,
 		...(view.spentUsd > 0 ? ["The session's total cost in the footer already includes what advisors spent."] : []),
+		...(notes.length > 0 ? [`Notes: ${tallyStates(notes)}`] : []),
 		...config.seals,
 		...sealNotice(parts),
 		...(view.world.stopped ? ["The agent was stopped, so notes wait for your next prompt."] : []),

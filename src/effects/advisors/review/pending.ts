@@ -65,7 +65,10 @@ export function question({ id, severity, title = "", text }: PendingNote, stoppe
 	const earlier = others.filter(
 		(other) => Number(other.id.slice(1)) < Number(id.slice(1)) && rank(other.severity) >= rank(severity),
 	);
-	const twin = earlier.length > 0 ? ` If ${earlier.map((other) => other.id).join(" or ")} makes the same point, call withdraw_advice instead.` : "";
+	const twin =
+		earlier.length > 0
+			? ` If ${earlier.map((other) => other.id).join(" or ")} makes the same point, call withdraw_advice instead.`
+			: "";
 	return {
 		texts: [title, text],
 		render: (said) =>

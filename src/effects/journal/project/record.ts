@@ -58,7 +58,8 @@ export function keepRecord({ core, branch, platform, notices }: Needs, root: () 
 		// A fork has the same notes under the same ids, and another session has other notes under them.
 		const key = `${note.raisedAt}-${id}`;
 		const { advisorName: advisor, model } = note;
-		if (!note.advisor.startsWith("@")) add({ kind: "note", advisor, model, key, severity, state: stateOf(summary), by: mark?.by });
+		if (!note.advisor.startsWith("@"))
+			add({ kind: "note", advisor, model, key, severity, state: stateOf(summary), by: mark?.by });
 		if (isLesson(summary)) {
 			const lesson: Lesson = { key, markedAt: Date.now(), note: note.text, reason: mark?.reason };
 			write(async () => (await openLessons()).add(lesson));

@@ -46,6 +46,8 @@ export function describeFigures(all: Figure[], days: number, unread: number): st
 			: `No advisor has worked in this project in ${period}.`,
 		...[...groups].sort(([, a], [, b]) => spent(b) - spent(a)).flatMap(([name, own]) => ["", name, ...section(own)]),
 		...(latest.size > 0 ? ["", "A fix is the advisor's own judgement of its note. Nothing has checked it."] : []),
-		...(unread > 0 ? [`${count(unread, "line")} of the record could not be read: damaged, or from a newer version.`] : []),
+		...(unread > 0
+			? [`${count(unread, "line")} of the record could not be read: damaged, or from a newer version.`]
+			: []),
 	].join("\n");
 }

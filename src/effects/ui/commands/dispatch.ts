@@ -7,12 +7,23 @@ import { SHORTCUTS } from "../shortcuts.ts";
 import { type Command, completions, firstWord, isSentence } from "./command.ts";
 import { ask, CONSULT_COMMANDS, notAsked } from "./consult.ts";
 import { JOURNAL_COMMANDS } from "./journal.ts";
+import { NOTE_COMMANDS } from "./notes.ts";
 import { SESSION_COMMANDS } from "./session.ts";
 import { SETTER_COMMANDS } from "./setters.ts";
 import { SETTINGS_COMMANDS } from "./settings.ts";
 
 type Needs = Parts<
-	"branch" | "core" | "journal" | "models" | "notices" | "platform" | "project" | "roles" | "runs" | "settings"
+	| "branch"
+	| "core"
+	| "journal"
+	| "models"
+	| "notices"
+	| "platform"
+	| "project"
+	| "record"
+	| "roles"
+	| "runs"
+	| "settings"
 >;
 
 const HELP: Command<Needs> = {
@@ -23,6 +34,7 @@ const HELP: Command<Needs> = {
 
 export const COMMANDS: Command<Needs>[] = [
 	...SESSION_COMMANDS,
+	...NOTE_COMMANDS,
 	...SETTINGS_COMMANDS,
 	...CONSULT_COMMANDS,
 	...JOURNAL_COMMANDS,

@@ -11,7 +11,7 @@ import type { Parts } from "../parts.ts";
 import { statusReport } from "../status-report.ts";
 import { type Command, isOneWord } from "./command.ts";
 
-type Needs = Parts<"core" | "journal" | "notices" | "platform" | "runs" | "settings">;
+type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform" | "runs" | "settings">;
 
 export function switchTo(parts: Needs, on: boolean): void {
 	rememberSwitch(on);

@@ -18,7 +18,7 @@ import { type Command, firstOnly, firstWord, isOneWord } from "./command.ts";
 import { setSubagents } from "./session.ts";
 import { SET, save, setFrom } from "./setters.ts";
 
-type Needs = Parts<"core" | "journal" | "models" | "notices" | "platform" | "project" | "runs" | "settings">;
+type Needs = Parts<"branch" | "core" | "journal" | "models" | "notices" | "platform" | "project" | "runs" | "settings">;
 
 const MODEL_SCOPES = ["session", "project", "user"] as const;
 

@@ -1,15 +1,15 @@
 /** The notes that wait for the user: read, deliver, dismiss, or ask why. */
 import type { PendingNote } from "../../../machines/effects.ts";
 import { count, oneLine } from "../../base/text.ts";
-import { explain } from "../../journal/why.ts";
 import { bylineOf, markdown, titleOf, wrap } from "../cards.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { choose, showMenu } from "./menu.ts";
+import { showNotes, showWhy } from "./notes.ts";
 import { showPage } from "./pager.ts";
 import type { Row } from "./rows.ts";
 import { closing, leave, onePage, stay } from "./rows.ts";
 
-type Needs = Parts<"core" | "journal" | "notices" | "platform">;
+type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform">;
 
 export async function showInbox(screen: Screen<Needs>): Promise<void> {
 	const { parts, ctx } = screen;
@@ -17,13 +17,11 @@ export async function showInbox(screen: Screen<Needs>): Promise<void> {
 	const deliver = (note?: string): unknown => parts.core.dispatch({ type: "user.delivered", note });
 	const dismiss = (note?: string): unknown => parts.core.dispatch({ type: "user.dismissed", note });
 	const summary = (note: PendingNote): string => `${titleOf(note)}\n${note.text}\n${bylineOf(note, Date.now())}`;
-	if (inbox().length === 0) return parts.notices.answer("The inbox is empty.");
+	const underway = (): PendingNote[] => parts.core.view().underway;
+	// The footer counts held notes too, and they are what the user came to see.
+	if (inbox().length === 0)
+		return underway().length > 0 ? showNotes(screen) : parts.notices.answer("The inbox is empty.");
 	if (!ctx.hasUI) return parts.notices.card({ level: "plain", text: inbox().map(summary).join("\n\n") });
-
-	async function why({ id }: PendingNote): Promise<void> {
-		const text = await explain(parts.journal, parts.core.view(), parts.platform.command, id);
-		await showPage(screen, { title: () => `Why ${id}`, lines: (width) => wrap(text, width), text: () => text });
-	}
 
 	async function read(note: PendingNote): Promise<void> {
 		const body = markdown(note.text);
@@ -47,7 +45,7 @@ export async function showInbox(screen: Screen<Needs>): Promise<void> {
 					]);
 		if (key === "d") deliver(note.id);
 		if (key === "x") dismiss(note.id);
-		if (key === "w") await why(note);
+		if (key === "w") await showWhy(screen, note.id);
 	}
 
 	const all = { "shift+d": closing(deliver), "shift+x": closing(dismiss) };
@@ -62,7 +60,7 @@ export async function showInbox(screen: Screen<Needs>): Promise<void> {
 				...all,
 				d: closing(() => deliver(note.id)),
 				x: (inbox().length === 1 ? closing : stay)(() => dismiss(note.id)),
-				w: leave(() => why(note)),
+				w: leave(() => showWhy(screen, note.id)),
 			},
 		})),
 		{
@@ -78,6 +76,14 @@ export async function showInbox(screen: Screen<Needs>): Promise<void> {
 			label: "Dismiss all",
 			about: "They are never raised again in this session.",
 			enter: all["shift+x"],
+			keys: all,
+		},
+		{
+			id: "notes",
+			label: "All notes",
+			value: underway().length > 0 ? `${underway().length} more held or on the way` : undefined,
+			about: "Every note of this session, with what became of it.",
+			enter: closing(() => showNotes(screen)),
 			keys: all,
 		},
 	];

@@ -15,7 +15,7 @@ import type { Row } from "./rows.ts";
 import { leave, stay } from "./rows.ts";
 import { showStream } from "./stream.ts";
 
-type Needs = Parts<"core" | "journal" | "notices" | "platform" | "runs" | "settings">;
+type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform" | "runs" | "settings">;
 
 function sessionRows(screen: Screen<Needs>): Row[] {
 	const { parts } = screen;

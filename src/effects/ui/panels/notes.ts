@@ -1,0 +1,94 @@
+/** Every note of the session, with its state and what can be done about it. */
+import { type NoteSummary, noteSummaries, tallyStates } from "../../../machines/note-states.ts";
+import { cut, oneLine } from "../../base/text.ts";
+import { explain } from "../../journal/why.ts";
+import { storedNotes } from "../../transcript/restoration.ts";
+import { bylineOf, markdown, titleOf, wrap } from "../cards.ts";
+import { act, findNote, NOTE_ACTIONS, stateInWords } from "../note-actions.ts";
+import type { Parts, Screen } from "../parts.ts";
+import { showMenu } from "./menu.ts";
+import { showPage } from "./pager.ts";
+import { closing, leave, onePage, type Row, stay } from "./rows.ts";
+
+type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform">;
+
+const MEANINGS: Record<NoteSummary["state"], string> = {
+	held: "Held until a review confirms it.",
+	waiting: "Waiting in the inbox.",
+	sending: "On its way to the agent.",
+	open: "Delivered, and not settled yet.",
+	delivered: "Delivered.",
+	dismissed: "You dismissed it.",
+	dropped: "Dropped before delivery, because no review confirmed it or a weightier note displaced it.",
+	withdrawn: "The advisor withdrew it before delivery.",
+	fixed: "The advisor saw the agent fix it.",
+	declined: "The agent gave a reason not to act on it.",
+	wrong: "It was mistaken.",
+	useful: "You found it useful.",
+};
+
+function meaningOf({ state, mark }: NoteSummary): string {
+	return `${MEANINGS[state]}${mark?.reason ? ` Your reason: ${mark.reason}` : ""}`;
+}
+
+export async function showWhy(screen: Screen<Omit<Needs, "branch">>, id: string): Promise<void> {
+	const { journal, core, platform } = screen.parts;
+	const text = await explain(journal, core.view(), platform.command, id);
+	await showPage(screen, { title: () => `Why ${id}`, lines: (width) => wrap(text, width), text: () => text });
+}
+
+export async function showNote(screen: Screen<Needs>, typedId: string): Promise<void> {
+	const summary = findNote(screen.parts, typedId);
+	const note = storedNotes(screen.parts.branch.entries()).get(summary.id);
+	const text = note?.text ?? summary.words;
+	const foot = `${note ? bylineOf(note, Date.now()) : summary.id}\n${meaningOf(summary)}`;
+	const body = screen.ctx.mode === "tui" ? markdown(text) : undefined;
+	await showPage(screen, {
+		title: () => (note ? titleOf(note) : summary.id),
+		lines: (width, theme) => [
+			...(body?.render(width) ?? []),
+			"",
+			...wrap(foot, width).map((line) => theme.fg("dim", line)),
+		],
+		text: () => `${text}\n${foot}`,
+	});
+}
+
+export async function showNotes(screen: Screen<Needs>): Promise<void> {
+	const { parts, ctx } = screen;
+	const all = (): NoteSummary[] => noteSummaries(parts.core.view().world);
+	if (all().length === 0) return parts.notices.answer("No note has been raised in this session.");
+	const stored = storedNotes(parts.branch.entries());
+	const label = (note: NoteSummary): string => `${note.id} ${note.severity} · ${stateInWords(note)}`;
+	const headline = ({ id, words }: NoteSummary): string => cut(oneLine(stored.get(id)?.title ?? words), 200);
+	if (ctx.mode !== "tui") {
+		const lines = all().map((note) => `${label(note)}: ${headline(note)}`);
+		return parts.notices.card({ level: "plain", text: [`Notes: ${tallyStates(all())}`, ...lines].join("\n") });
+	}
+
+	async function markWrong(id: string): Promise<void> {
+		const reason = await ctx.ui.input(`Why is ${id} wrong? Later advisors are told. You may leave it empty.`);
+		if (reason !== undefined) act(parts, "wrong", id, reason);
+	}
+
+	const row = (note: NoteSummary): Row => ({
+		id: note.id,
+		label: label(note),
+		value: headline(note),
+		about: `${meaningOf(note)}\n${oneLine(stored.get(note.id)?.text ?? note.words)}`,
+		enter: leave(() => showNote(screen, note.id)),
+		keys: {
+			d: (NOTE_ACTIONS.deliver.applies(note) ? closing : stay)(() => act(parts, "deliver", note.id)),
+			x: stay(() => act(parts, "dismiss", note.id)),
+			r: stay(() => act(parts, "restore", note.id)),
+			u: stay(() => act(parts, "useful", note.id)),
+			n: leave(() => markWrong(note.id)),
+			w: leave(() => showWhy(screen, note.id)),
+		},
+	});
+	await showMenu(screen, {
+		title: "Advisor notes, newest first",
+		pages: onePage(() => all().reverse().map(row)),
+		hint: "enter reads · d delivers · x dismisses · r restores · u useful · n wrong · w why · esc closes",
+	});
+}
