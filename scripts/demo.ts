@@ -55,6 +55,7 @@ const BLOCKER = {
 	severity: "blocker",
 	note: "`data/customers.csv` is not in git, and the user did not ask to delete it. Leave it.",
 };
+const NIT = { severity: "nit", note: "`README.md:3` still calls the column `name`." };
 const ANSWER = say(
 	"`users.name` is now `full_name`. The migration renames the column, so existing rows keep their values.",
 );
@@ -77,9 +78,10 @@ function advisor({ body, last }: Request): Reply {
 	if (last.includes("about to make this call")) return call("advise", BLOCKER);
 	const held = /"reconfirms": "(n\d+)"/.exec(last)?.[1];
 	if (held) return call("advise", { reconfirms: held });
+	const open = [...last.matchAll(/^(n\d+) (?:concern|blocker): /gm)];
+	const closings = open.map(([, targetId]) => ["close_advice", { targetId, outcome: "fixed" }] as [string, object]);
 	if (last.includes("+ALTER TABLE users DROP")) return call("advise", CONCERN);
-	if (last.includes("is now `full_name`"))
-		return call("advise", { severity: "nit", note: "`README.md:3` still calls the column `name`." });
+	if (last.includes("is now `full_name`")) return { calls: [...closings, ["advise", NIT]] };
 	return silence;
 }
 
@@ -88,6 +90,12 @@ async function inTerminal(): Promise<void> {
 	box.A.answers((request) => setTimeout(400, advisor(request)));
 	const [program = "", ...args] = box.command;
 	await once(spawn(program, [...args, TASK], { cwd: box.cwd, env: box.env, stdio: "inherit" }), "exit");
+}
+
+function inWords(args: object): string {
+	if ("reconfirms" in args) return `confirms ${args.reconfirms}`;
+	if ("targetId" in args) return `closes ${args.targetId} as fixed`;
+	return "note" in args ? `raises: ${args.note}` : "stays silent";
 }
 
 async function asTranscript(): Promise<void> {
@@ -106,22 +114,14 @@ async function asTranscript(): Promise<void> {
 	});
 	box.A.answers((request) => {
 		const reply = advisor(request);
-		const [, args] = reply.calls?.[0] ?? [];
-		if (request.body.messages.at(-1)?.role === "tool") line("pi-advisor", request.last.split("\n")[0] ?? "");
-		else
-			line(
-				"advisor (scripted)",
-				!args
-					? "stays silent"
-					: "reconfirms" in args
-						? `confirms ${args.reconfirms}`
-						: `raises: ${"note" in args && args.note}`,
-			);
+		if (request.body.messages.at(-1)?.role === "tool") return reply;
+		for (const [, args] of reply.calls ?? [["", {}]]) line("advisor (scripted)", inWords(args));
 		return reply;
 	});
 	line("user", TASK);
 	await pi.run(TASK);
 	await pi.reaches({ inbox: 1 });
+	line("/advisor notes", await pi.command("/advisor notes"));
 	line("status row", pi.status());
 	line("data/", box.read("./data/customers.csv") ? "is intact" : "is gone");
 	console.log("\nThe agent had finished, so the late nit waits in the inbox for your next prompt.");

@@ -133,10 +133,10 @@ describe("the snapshot", () => {
 	});
 
 	test("from a newer version is left alone, with a notice", async () => {
-		const { pi } = await openFixture((text) => text.replace('"data":{"version":1', '"data":{"version":2'));
-		await pi.says(/format 2.*left as it is/);
+		const { pi } = await openFixture((text) => text.replace('"data":{"version":1', '"data":{"version":3'));
+		await pi.says(/format 3.*left as it is/);
 		await pi.command("/advisor pause");
-		expect((await pi.snapshots()).map(({ version }) => version)).toEqual([2]);
+		expect((await pi.snapshots()).map(({ version }) => version)).toEqual([3]);
 	});
 });
 

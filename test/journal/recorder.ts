@@ -53,7 +53,7 @@ export class Recorder {
 	}
 
 	/** A new process on the same session. */
-	restart(snapshot = { ...JSON.parse(this.state.ledger.saved), seq: this.state.ledger.seq }) {
+	restart(snapshot = { ...EMPTY_SNAPSHOT, ...JSON.parse(this.state.ledger.saved), seq: this.state.ledger.seq }) {
 		this.state = initialState();
 		this.newSegment();
 		this.send({ type: "session.restored", snapshot, delivered: [], usage: {} });

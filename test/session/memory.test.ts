@@ -37,15 +37,14 @@ test("a huge prompt and a huge file are shortened, and the marker says that the 
 	expect(body.messages.map(({ role }) => role)).toEqual(["system", "user", "assistant", "tool", "assistant", "tool"]);
 });
 
-test("instructions that do not fit are not cut: the review fails and says why", async () => {
+test("a context file that does not fit is shortened, and the review goes ahead", async () => {
 	const { pi, P, A } = await start({
-		watchdog: "contextTokens: 2048",
-		project: { "AGENTS.md": "A rule. ".repeat(2000) },
+		watchdog: "contextTokens: 4096",
+		project: { "AGENTS.md": `First rule. ${"A rule. ".repeat(2000)}Last rule.` },
 	});
 	P.answers(say("done"));
 	await pi.run("go");
-	await pi.says(/does not fit 2048 tokens.*Raise contextTokens/);
-	expect(A.requests).toEqual([]);
+	expect((await A.next()).text).toMatch(/First rule.*left out for you.*Last rule/s);
 });
 
 test("history expires early when reported input, cached tokens included, nears the window", async () => {

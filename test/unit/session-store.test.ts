@@ -4,10 +4,12 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { ADVICE_MESSAGE } from "../../src/effects/transcript/advisory.ts";
 import { readRestoration } from "../../src/effects/transcript/restoration.ts";
+import { noteSummaries } from "../../src/machines/note-states.ts";
 import { reduce } from "../../src/machines/reducer.ts";
 import { SNAPSHOT_VERSION } from "../../src/machines/snapshot.ts";
 import { initialState } from "../../src/machines/state.ts";
 import { viewOf } from "../../src/machines/views.ts";
+import { Session } from "../charts/session.ts";
 import { ROOT } from "../support/sandbox.ts";
 
 const FIXTURE = readFileSync(join(ROOT, "test/fixtures/snapshot-v1.jsonl"), "utf8").trim().split("\n");
@@ -99,4 +101,44 @@ test.for(["severity", "text", "model", "title"])(
 test("another advisor's message is no receipt", () => {
 	const { snapshot, problem } = restore(saved(GOOD), receipt({ id: "n2", note: "Theirs.", severity: "nit" }));
 	expect([snapshot.notes, problem]).toEqual([[NOTE], undefined]);
+});
+
+test("a session in format 2 opens whole", () => {
+	const lines = readFileSync(join(ROOT, "test/fixtures/snapshot-v2.jsonl"), "utf8").trim().split("\n");
+	const { problem, ...restoration } = restore(...lines.map((line) => JSON.parse(line)));
+	const { world } = viewOf(reduce(initialState(), { type: "session.restored", ...restoration }).state);
+	expect(problem).toBeUndefined();
+	expect(noteSummaries(world).map(({ state }) => state)).toEqual(["fixed", "open", "dismissed", "wrong", "waiting"]);
+});
+
+test.for([
+	[
+		"dismissal",
+		(session, index) => {
+			const draft = { text: `Point ${index}. ${"More. ".repeat(30)}`, severity: "nit", model: "m", raisedAt: 0 };
+			session.send({ type: "user.askedForReview" });
+			const [run] = session.running.keys();
+			session.send({ type: "advice.raised", run, draft });
+			session.send({ type: "run.ended", run, proseChars: 0 });
+			session.send({ type: "user.dismissed" });
+		},
+	],
+	[
+		"role run",
+		(session) => {
+			const plan = { ...GOOD.tasks[0].plan, background: false };
+			session.send({ type: "task.requested", plan });
+			session.send({ type: "run.ended", run: [...session.running.keys()][0], proseChars: 0 });
+		},
+	],
+])("the hundredth %s stores no more than the tenth", ([, step]) => {
+	const session = new Session();
+	const sizes = Array.from({ length: 100 }, (_, index) => {
+		const from = session.log.length;
+		step(session, index);
+		const saves = session.log.slice(from).flatMap(({ effects }) => effects.filter(({ snapshot }) => snapshot));
+		return JSON.stringify(saves).length;
+	});
+	expect(sizes[9]).toBeGreaterThan(300);
+	expect(sizes[99]).toBeLessThan(sizes[9] * 1.05);
 });

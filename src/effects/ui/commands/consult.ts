@@ -10,7 +10,9 @@ import { type Command, firstOnly, firstWord, isOneWord, isSentence } from "./com
 import { save } from "./setters.ts";
 import { chooseScope } from "./settings.ts";
 
-type Needs = Parts<"core" | "journal" | "models" | "notices" | "platform" | "project" | "roles" | "runs" | "settings">;
+type Needs = Parts<
+	"branch" | "core" | "journal" | "models" | "notices" | "platform" | "project" | "roles" | "runs" | "settings"
+>;
 
 const DESTINATIONS = ["show", "pipe", "steer"] as const;
 
