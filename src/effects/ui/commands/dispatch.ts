@@ -48,7 +48,7 @@ function helpText(command: string): string {
 		`/${command} alone opens the settings. After it:`,
 		...listed.map(({ name, usage, about }) => `  ${`${name} ${usage ?? ""}`.trim().padEnd(28)} ${about}`),
 		`Short for set: ${SETTER_COMMANDS.map(({ name }) => name).join(", ")}.`,
-		"Any other three words or more are a question for the consult model.",
+		"Other text, of three words or more, is a question for the consult model.",
 		"",
 		...SHORTCUTS.map(({ keys, about }) => `  ${keys.join(" or ").padEnd(28)} ${about}`),
 		`  ${"enter, editor empty".padEnd(28)} Deliver the inbox now`,
