@@ -59,11 +59,11 @@ test("the settings panel saves a change, and the model picker lists the host's m
 	await terminal.submit("/pi-advisor");
 	await terminal.shows("type to search");
 	await terminal.type("notifyBlockers");
-	await terminal.shows(/›.*notifyBlockers/);
+	await terminal.shows(/› Warn of a blocker at once/);
 	await terminal.press("Enter");
 	await expect.poll(() => read("pi-advisor.json"), { timeout: 20_000 }).toContain('"notifyBlockers": true');
 	await terminal.press("Escape");
-	await terminal.hides("notifyBlockers ");
+	await terminal.hides("Warn of a blocker");
 	await terminal.submit("/pi-advisor model");
 	expect(await terminal.shows("scripted/expert")).toContain("elsewhere/stranger");
 });
