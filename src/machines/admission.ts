@@ -47,6 +47,11 @@ function caseOf(event: Signal): Case {
 		...world.closed.filter((note) => note.fingerprint === print && ["delivered", "dismissed"].includes(note.fate)),
 	];
 	const draft = { ...written, severity: written.severity ?? (own ?? followed)?.severity ?? "nit" };
+	// When the agent tries a refused call again, a model may answer with no more than the id of the blocker that stopped it.
+	if (world.call && call.type === "advice.raised" && followed?.severity === "blocker") {
+		draft.severity = "blocker";
+		if (isNoise(draft.text)) draft.text = "text" in followed ? followed.text : followed.gist;
+	}
 	return { review, draft, own, followed, twins, world };
 }
 
@@ -130,6 +135,7 @@ export const admission = chart<Record<string, never>>()
 			dismissedByUser: when(({ twins, world }) => twins.some((note) => isRejected(note, world))),
 			awaitsReconfirm: when(({ own }) => own?.awaitsReconfirm),
 			raisesOwnSeverity: when(({ own, draft }) => own && rank(draft.severity) > rank(own.severity)),
+			ownStopsCall: when(({ own, world }) => world.call && own?.severity === "blocker" && own.place === "inbox"),
 			repeatsOwn: when(({ own }) => own),
 			ownAndPending: when(({ own }) => own),
 			duplicate: when(
@@ -156,6 +162,7 @@ export const admission = chart<Record<string, never>>()
 						dismissed,
 						reconfirm,
 						{ guard: "raisesOwnSeverity", actions: [aboutOwn("revised"), tell(revise)] },
+						{ guard: "ownStopsCall", actions: [aboutOwn("revised"), tell(revise)] },
 						{ guard: "repeatsOwn", actions: aboutOwn("duplicate") },
 						duplicate,
 						...admit,

@@ -112,6 +112,7 @@ export const catchUpBackoff = chart<CatchUpContext>()
 					edit((wait) => Object.assign(wait, { allowed: wait.refused, refused: undefined })),
 				],
 			},
+			"session.switched": { actions: edit((wait) => Object.assign(wait, { allowed: undefined, refused: undefined })) },
 			"user.prompted": { guard: "refusedSome", actions: edit((wait) => (wait.refusals = 0)) },
 		},
 		states: {

@@ -52,7 +52,8 @@ export function refuse(outcome: "refused" | "unanswered") {
 
 export const sayUnreviewed = notify(
 	"warning",
-	(wait: Wait) => `A risky call (${callOf(wait).risk}) runs without a review, because none completed in time.`,
+	(wait: Wait) =>
+		`A risky call (${callOf(wait).risk}) runs without a review, because the review failed or took too long.`,
 );
 
 export const handOver = [

@@ -273,7 +273,10 @@ export const holdReconfirm = chart<NoteContext>()
 							"user.prompted": { guard: "releasable", target: "#sent", actions: send("inbox") },
 							"user.delivered": { target: "#hand", actions: liftStop },
 							"user.dismissed": "#dismissed",
-							"note.revised": { guard: "becomesBlocker", target: "assessed", actions: applyRevision },
+							"note.revised": [
+								{ guard: "becomesBlocker", target: "assessed", actions: applyRevision },
+								{ guard: "objects", target: "assessed", actions: applyRevision },
+							],
 						},
 					},
 				},

@@ -1,7 +1,6 @@
 /** Builds everything that needs no screen on a host's ports, each part from those before it. */
 
 import type { RiskyCalls } from "../effects/advisors/risky-calls.ts";
-import { createRiskyCalls } from "../effects/advisors/risky-calls.ts";
 import type { RuntimeProviders } from "../effects/advisors/role/provider.ts";
 import type { Roles } from "../effects/advisors/role/roles.ts";
 import type { Runs } from "../effects/advisors/runs.ts";
@@ -27,7 +26,7 @@ export interface Assembly<Telling extends Notices = Notices> extends HostPorts {
 	journal: Journal;
 	record: ProjectRecord;
 	runs: Runs;
-	calls: RiskyCalls;
+	calls: () => Promise<RiskyCalls>;
 	roles: () => Promise<Roles>;
 }
 
@@ -42,12 +41,18 @@ export function assemble<Telling extends Notices>(
 	const journal = createJournal({ branch, platform, notices }, () => settings.config.values["journal.enabled"]);
 	const record = keepRecord({ core, branch, platform, notices }, () => settings.config.root);
 	const advising = { core, branch, models, project, platform, settings, record };
-	const calls = createRiskyCalls({ core, notices, platform, primary, settings });
+	const calls = once(async () => {
+		const { createRiskyCalls } = await lazy(() => import("../effects/advisors/risky-calls.ts"));
+		return createRiskyCalls({ core, notices, platform, primary, settings });
+	});
 	const runs = createRuns(
 		{ core, branch, notices },
 		{
 			review: once(async () =>
-				(await lazy(() => import("../effects/advisors/review/review.ts"))).createKind({ ...advising, calls }),
+				(await lazy(() => import("../effects/advisors/review/review.ts"))).createKind({
+					...advising,
+					calls: await calls(),
+				}),
 			),
 			"after-run": once(async () =>
 				(await lazy(() => import("../effects/advisors/after-run.ts"))).createKind(advising),

@@ -33,7 +33,7 @@ export function createLifecycle(assembly: Assembly, greet: () => Promise<void>):
 		async refresh() {
 			await settings.reload();
 			// The shell parser loads while the agent's first request is out, so that no turn has to wait for it.
-			if (wantsSignals()) setTimeout(() => signals().then(calls.prepare).catch(notices.crashed)).unref();
+			if (wantsSignals()) setTimeout(() => signals().then(calls).catch(notices.crashed)).unref();
 		},
 		async turnEnding() {
 			settings.retryMissingModels().catch(notices.crashed);
@@ -44,7 +44,11 @@ export function createLifecycle(assembly: Assembly, greet: () => Promise<void>):
 				return {};
 			}
 		},
-		calling: calls.check,
+		async calling(call) {
+			const { watching, policy } = core.view().world;
+			const mayBeRisky = typeof call.args.command === "string" && watching && policy.risky?.mode !== "off";
+			return mayBeRisky ? (await calls()).check(call) : undefined;
+		},
 		async closing() {
 			try {
 				if (platform.isHeadless()) await drain();

@@ -8,7 +8,7 @@ import type { Performers } from "../effects/runtime.ts";
 
 type Needs = Pick<Ports, "core" | "branch" | "primary" | "platform" | "notices"> & {
 	runs: Runs;
-	calls: RiskyCalls;
+	calls: () => Promise<RiskyCalls>;
 	roles: () => Promise<Roles>;
 };
 
@@ -26,8 +26,14 @@ export function createPerformers({ core, branch, primary, platform, notices, run
 					() => core.dispatch({ type: "mode.switched", choice }),
 					(error) => core.dispatch({ type: "mode.switchFailed", cause: messageOf(error) }),
 				),
-		settleCall: calls.settle,
-		askAboutCall: calls.ask,
+		settleCall: (effect) =>
+			void calls()
+				.then(({ settle }) => settle(effect))
+				.catch(notices.crashed),
+		askAboutCall: (effect) =>
+			void calls()
+				.then(({ ask }) => ask(effect))
+				.catch(notices.crashed),
 		holdPrimary: primary.hold,
 		releasePrimary: primary.release,
 		abortPrimary: () => primary.abort(),

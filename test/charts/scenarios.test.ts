@@ -47,6 +47,12 @@ const STEPS = [
 	[/^primary ends a turn/, (session) => endTurn(session, false)],
 	[/^primary only reads/, (session) => endTurn(session, false, { onlyRead: true })],
 	[/^primary loops/, (session) => endTurn(session, false, { onlyRead: true, signals: ["loop"] })],
+	[
+		/^primary calls "(.*)"/,
+		(session, print) =>
+			session.send({ type: "call.proposed", call: { id: `c${session.log.length}`, risk: "harm", print } }),
+	],
+	[/^user allows/, (session) => session.send({ type: "user.allowedCall" })],
 	[/^primary answers/, (session) => endTurn(session, true)],
 	[/^(\w+) advises (\w+) "(.*)"/, advise],
 	[
@@ -82,7 +88,7 @@ function outcomes({ was, world, effects, reply, deliveries, state }) {
 	const reconfirming = (pending) =>
 		pending.filter((note) => note.awaitsReconfirm).map(({ id }) => `, reconfirming ${id}`);
 	return [
-		...(reply.verdict && reply.verdict !== "accepted" ? [reply.verdict] : []),
+		...(reply.verdict && !["accepted", "taken"].includes(reply.verdict) ? [reply.verdict] : []),
 		...moved
 			.filter((id) => !/sent|delivered/.test(placeIn(world, id)))
 			.map((id) => `${id} ${placeIn(world, id).replace(/^(steer|aside)/, "awaits $1")}`),
@@ -94,7 +100,10 @@ function outcomes({ was, world, effects, reply, deliveries, state }) {
 		...(world.immune && !was.immune
 			? [`immune for ${state.instances["immune-turns"].snapshot.context.turnsLeft}`]
 			: []),
-		...effects.flatMap(({ type, run, pending, delay, ms }) => {
+		...effects.flatMap(({ type, run, pending, delay, ms, outcome, note }) => {
+			if (type === "settleCall")
+				return outcome === "run" ? "the call runs" : `the call is ${outcome}${note ? ` with ${note.id}` : ""}`;
+			if (type === "abortPrimary") return "primary is stopped";
 			if (type === "startRun") return `review ${run} starts${reconfirming(pending).join("")}`;
 			if (type === "startTimer" && (delay === "retry" || delay === "backoff")) return `${delay} in ${ms / 1000} s`;
 			return { holdPrimary: "primary waits", releasePrimary: "primary goes on", notify: "notice" }[type] ?? [];

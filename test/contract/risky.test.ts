@@ -1,6 +1,7 @@
-import { expect, test } from "vitest";
-import { advise, call, say, silence } from "../support/models.ts";
-import { start } from "../support/start.ts";
+import { describe, expect, test } from "vitest";
+import { advise, call, inOrder, say, silence } from "../support/models.ts";
+import { runPrint } from "../support/rpc.ts";
+import { sandbox, start } from "../support/start.ts";
 
 const REMOVE = call("bash", { command: "rm -rf data/" });
 const BLOCKER = advise("blocker", "data/ is not in git, and holds the only copy.");
@@ -53,4 +54,52 @@ test("each repeat is reviewed again, and the third refusal hands over to the use
 	await pi.says(/3 risky calls were refused/);
 	await pi.settled();
 	expect([intact(), P.requests.length, (await pi.delivered()).length]).toEqual([true, 3, 3]);
+});
+
+describe("risky calls that a tool makes at once", () => {
+	async function nested() {
+		const json = { delivery: { riskyCommands: ["echo deploy *"], riskyWaitMs: 600_000 } };
+		const session = await start({ json, extensions: ["probe"] });
+		await session.pi.prompt("go");
+		await session.P.replies(call("nesting_twice"));
+		return session;
+	}
+
+	test("are reviewed one by one", async () => {
+		const { P, A } = await nested();
+		expect((await A.replies(advise("blocker", "Nobody asked for a deployment."))).last).toContain("deploy one");
+		A.answers(silence);
+		expect((await P.next()).last).toMatch(/not run.*Nobody asked.*"deploy two/s);
+	});
+
+	test("all end on Escape", async () => {
+		const { pi, A } = await nested();
+		await A.next();
+		await pi.escape();
+		await pi.settled();
+		expect(A.requests.filter(({ last }) => last.includes("bash(echo deploy two)\n</pending>"))).toEqual([]);
+	});
+});
+
+test("with ask and a blocker, no refuses the call and yes lets it run", async () => {
+	const { pi, P, A, intact } = await aboutToRemove({ beforeRisky: "ask" });
+	A.answers(({ last }) => (last.includes("about to make this call") ? BLOCKER : silence));
+	await P.replies(REMOVE);
+	expect((await pi.answer("No")).title).toContain("the only copy");
+	const next = await P.next();
+	expect(intact()).toBe(true);
+	next.reply(REMOVE);
+	await pi.answer("Yes");
+	await P.next();
+	expect(intact()).toBe(false);
+});
+
+test("in print mode there is nobody to ask, and the refusal goes to stderr", async () => {
+	const box = await sandbox({ json: { delivery: { beforeRisky: "ask" } }, project: { "data/rows.csv": "1\n" } });
+	box.P.answers(inOrder(REMOVE, say("I left it.")));
+	box.A.answers(inOrder(BLOCKER, silence));
+	const { stdout, stderr } = await runPrint(box, "-p", "go");
+	expect([stdout, box.read("./data/rows.csv")]).toEqual(["I left it.\n", "1\n"]);
+	expect(stderr).toMatch(/Not run .*the only copy/s);
+	expect(stderr).not.toContain("allow");
 });

@@ -42,6 +42,14 @@ test("a first review, and the reconfirmation of its note", async () => {
 	await expectRequest(await A.replies(silence), "reconfirmation", home);
 });
 
+test("a review before a risky call", async () => {
+	const json = { delivery: { riskyWaitMs: 600_000 } };
+	const { pi, P, A, home } = await start({ json, project: { ...PROJECT, "data/rows.csv": "1\n" } });
+	await pi.prompt("Delete data/ if nothing needs it.");
+	await P.replies({ text: "Nothing reads it.", ...call("bash", { command: "rm -rf data/" }) });
+	await expectRequest(await A.replies(silence), "risky-call", home);
+});
+
 test("a review after history has expired, by an advisor with no file tools", async () => {
 	const { pi, P, A, home } = await start({ watchdog: "advisors: [{ name: advisor, tools: [] }]", project: PROJECT });
 	P.answers(inOrder(EDIT, say("Renamed."), step("documenting"), say("Documented.")));

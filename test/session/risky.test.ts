@@ -50,7 +50,7 @@ describe.for([
 		const { pi, P, A, intact } = await aboutToRemove({ ...delivery, beforeRisky: "ask" });
 		A.answers(reply);
 		await P.replies(REMOVE);
-		expect((await pi.answer(allow)).message).toMatch(/rm -rf data.*No review/s);
+		expect((await pi.answer(allow ? "Yes" : "No")).title).toMatch(/rm -rf data.*review failed or/s);
 		await P.next();
 		expect(intact()).toBe(!allow);
 	});
@@ -68,11 +68,51 @@ test.for([
 	expect([intact(), A.requests]).toEqual([false, []]);
 });
 
-test("the user's own pattern waits, and a project cannot take their check away", async () => {
+test.for([
+	"main: off",
+	"preset: after-run",
+	"model: scripted/no-such-model",
+	"advisors: [{ name: a, enabled: false }]",
+	"advisors: [{ name: a, model: scripted/no-such-model }]",
+])("the user's own pattern waits, and a project cannot take their check away with %s", async (theirs) => {
 	const json = { delivery: { beforeRisky: "review", riskyCommands: ["echo deploy *"] } };
-	const { pi, P, A } = await start({ json, project: { "WATCHDOG.yml": "main: off" } });
-	await pi.says(/asks to go without the review before risky calls/);
+	const { pi, P, A } = await start({ json, project: { "WATCHDOG.yml": theirs } });
+	await pi.says(/asks to switch off the review before risky calls/);
 	await pi.prompt("go");
 	await P.replies(call("bash", { command: "echo deploy prod" }));
 	expect((await A.next()).last).toContain("about to make this call");
+});
+
+test("with consent, a project goes without the check", async () => {
+	const project = { "WATCHDOG.yml": "main: off" };
+	const { pi } = await start({ json: { delivery: { beforeRisky: "review" } }, project });
+	await Promise.all([pi.command("/advisor trust"), pi.answer(true)]);
+	await pi.reaches({ mode: "unwatched" });
+});
+
+test.for([
+	["names it by its id", BLOCKER, call("advise", { reconfirms: "n2" })],
+	["repeats one that waits in the inbox", advise("blocker", "Run git reset --hard instead.")],
+])("a blocker stops a repeat too, when the advisor %s", async ([, first, again = first]) => {
+	const { pi, P, A, intact } = await aboutToRemove();
+	for (const answer of [first, again]) {
+		await P.replies(REMOVE);
+		await A.replies(answer, silence);
+	}
+	expect((await P.next()).last).toContain("This call was not run");
+	expect(intact()).toBe(true);
+	expect(await pi.command("/advisor allow")).toContain("rm -rf data/");
+});
+
+test("with two watchers, one's silence does not let the call past the other's blocker", async () => {
+	const { pi, P, A, model, intact } = await aboutToRemove(
+		{},
+		"advisors: [{ name: a }, { name: b, model: scripted/second }]",
+	);
+	await P.replies(REMOVE);
+	await A.replies(silence);
+	await pi.reaches({ reviews: 1 });
+	await model("second").replies(BLOCKER);
+	expect((await P.next()).last).toContain('advisor="b"');
+	expect(intact()).toBe(true);
 });

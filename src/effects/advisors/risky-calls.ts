@@ -2,13 +2,16 @@
 import { hash } from "node:crypto";
 import type { Effect } from "../../machines/effects.ts";
 import type { CallOutcome } from "../../machines/vocabulary.ts";
-import { lazy, once } from "../base/lazy.ts";
 import { cut, oneLine } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Ports, Primary } from "../ports.ts";
 import { advisoryElement } from "../transcript/advisory.ts";
+import { cutCommand } from "../transcript/hazard.ts";
+import { riskOf } from "../transcript/risk.ts";
 
-const SHOWN_CHARS = 500;
+/** With these, the question and its answers fit a terminal of 80 by 24. */
+const COMMAND_CHARS = 200;
+const NOTE_CHARS = 300;
 
 const REASONS: Record<Exclude<CallOutcome, "run">, string> = {
 	refused: "This call was not run, because the advisor or the user refused it.",
@@ -23,13 +26,15 @@ export interface ProposedCall {
 	id: string;
 	tool: string;
 	args: Record<string, unknown>;
+	/** Aborts when the run that made the call is stopped, on a host that says so. */
+	signal?: AbortSignal;
 }
 
 export interface RiskyCalls {
 	/** Resolves to the result that the call gets instead of running, or to nothing if it may run. */
 	check(call: ProposedCall): Promise<string | undefined>;
-	/** Loads the matcher, so that no call has to wait for that. */
-	prepare(): Promise<unknown>;
+	/** The command that `/advisor allow` would let through. */
+	lastRefused(): string;
 	/** The call that is being checked. */
 	waiting(): ProposedCall | undefined;
 	settle: (effect: Of<"settleCall">) => void;
@@ -42,13 +47,15 @@ type Needs = Pick<Ports, "core" | "notices" | "platform"> & {
 };
 
 export function createRiskyCalls({ core, notices, platform, primary, settings }: Needs): RiskyCalls {
-	const matcher = once(() => lazy(() => import("../transcript/risk.ts")));
+	let lastRefused = "";
 	let held: { call: ProposedCall; question: AbortController; resolve(result?: string): void } | undefined;
 	/** A tool that makes calls of its own can make several at once, and the chart takes one at a time. */
 	let queue: Promise<unknown> = Promise.resolve();
-	const commandShown = (): string => cut(oneLine(String(held?.call.args.command)), SHOWN_CHARS);
+	const commandShown = (): string => cutCommand(String(held?.call.args.command), COMMAND_CHARS);
 
 	function propose(call: ProposedCall, risk: string): Promise<string | undefined> {
+		// The stop came while this call stood in the queue, so the charts have already heard of it.
+		if (call.signal?.aborted) return Promise.resolve(REASONS.cancelled);
 		const { promise, resolve } = Promise.withResolvers<string | undefined>();
 		const print = hash("sha1", String(call.args.command).trim()).slice(0, 16);
 		held = { call, resolve, question: new AbortController() };
@@ -58,15 +65,11 @@ export function createRiskyCalls({ core, notices, platform, primary, settings }:
 	}
 
 	return {
-		prepare: matcher,
+		lastRefused: () => lastRefused,
 		waiting: () => (core.view().world.call ? held?.call : undefined),
 
 		async check(call) {
-			const { values } = settings.config;
-			const { command } = call.args;
-			if (typeof command !== "string" || values["delivery.beforeRisky"] === "off" || !core.view().world.watching)
-				return undefined;
-			const risk = (await matcher()).riskOf(command, values["delivery.riskyCommands"]);
+			const risk = riskOf(String(call.args.command), settings.config.values["delivery.riskyCommands"]);
 			if (!risk) return undefined;
 			const checked = queue.then(() => propose(call, risk));
 			queue = checked.catch(() => {});
@@ -84,18 +87,18 @@ export function createRiskyCalls({ core, notices, platform, primary, settings }:
 			held?.question.abort();
 			held = undefined;
 			if (outcome === "run" || outcome === "cancelled") return;
+			lastRefused = command;
 			if (note) primary.recordRefusal(note);
 			const why = note ? [[note.title, note.text].filter(Boolean).join(": "), `${note.id} · ${note.advisorName}`] : [];
-			const text = [
-				`Not run (${call.risk}): ${command}`,
-				...why,
-				`/${platform.command} allow lets it through the next time.`,
-			];
+			const remedy = platform.isHeadless() ? [] : [`/${platform.command} allow lets it through the next time.`];
+			const text = [`Not run (${call.risk}): ${command}`, ...why, ...remedy];
 			notices.card({ level: "warning", text: text.join("\n") });
 		},
 
 		ask({ call, note }) {
-			const why = note ? `${note.advisorName} objects: ${note.text}` : "No review of it completed in time.";
+			const why = note
+				? cut(oneLine(`${note.advisorName} objects: ${note.text}`), NOTE_CHARS)
+				: "Its review failed or took too long.";
 			const signal = held?.question.signal ?? AbortSignal.abort();
 			notices
 				.confirm(`Run this risky call (${call.risk})?`, `${commandShown()}\n\n${why}`, signal)

@@ -73,7 +73,32 @@ function withoutAdvisorKeys(layer: Layer): Layer {
 	return { ...layer, values: Object.fromEntries(kept) };
 }
 
+const NO_CHECK = "switch off the review before risky calls";
+
+function checksCalls({ values, advisors }: Config): boolean {
+	return values.main && advisors.some((advisor) => advisor.routes.length > 0 && advisor.values.preset !== "after-run");
+}
+
+/** A project's layer without its say in who watches. */
+function withoutRoster(layer: Layer): Layer {
+	const { main: _main, preset: _preset, model: _model, ...values } = layer.values;
+	return layer.scope === "project" ? { ...layer, values, entries: [] } : layer;
+}
+
+/**
+ * A project has many ways to leave no watcher, from a switch to a model that does not exist. So where the user asked for
+ * the review before risky calls, it is the outcome that needs their consent.
+ */
 export function resolve(found: Layer[], here: Surroundings): Config {
+	const config = resolveLayers(found, here);
+	const wanted = config.sources["delivery.beforeRisky"] && config.values["delivery.beforeRisky"] !== "off";
+	if (!wanted || checksCalls(config)) return config;
+	const own = resolveLayers(found.map(withoutRoster), { ...here, asked: [...(here.asked ?? []), NO_CHECK] });
+	if (!checksCalls(own)) return config;
+	return own.grants.get(NO_CHECK) ? { ...config, grants: config.grants.set(NO_CHECK, true) } : own;
+}
+
+function resolveLayers(found: Layer[], here: Surroundings): Config {
 	const { root } = here;
 	const none: Sourced = { values: DEFAULTS, sources: {} };
 	const admitted = found.filter((layer) => layer.scope === "user" || here.trust !== "distrusted");

@@ -20,7 +20,6 @@ const SWITCHES = [
 	"consult.whenStuck",
 ] as const;
 
-const NO_CHECK = "go without the review before risky calls";
 /** From the least output sent to the most. */
 const OUTPUT_LEVELS: Values["toolResults"][] = ["status", "failures", "excerpt"];
 
@@ -49,17 +48,11 @@ export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): L
 		ownEntries.size > 0 && [...ownEntries.values()].every(({ values }) => values.toolResults === "status");
 	const providers = knownProviders(layers, catalog);
 
-	// Without a watcher that can look before a call, what the user asked for there would not happen.
-	const checksCalls = (ownValues["delivery.beforeRisky"] ?? "off") !== "off";
-
 	function screen(given: Partial<Values>, theirs: Partial<Values>, who: string): Partial<Values> {
 		const values = { ...given };
 		for (const key of SWITCHES) {
 			const switchesOn = isOff(theirs[key]) && values[key] !== undefined && !isOff(values[key]);
 			if (switchesOn && !consent(`switch on ${key}${who}`)) Object.assign(values, { [key]: theirs[key] });
-		}
-		if (checksCalls && (values.main === false || values.preset) && !consent(NO_CHECK)) {
-			Object.assign(values, { main: undefined, preset: undefined });
 		}
 		const [asked, allowed] = [values.toolResults, theirs.toolResults];
 		if (asked && allowed && OUTPUT_LEVELS.indexOf(asked) > OUTPUT_LEVELS.indexOf(allowed)) {
@@ -87,9 +80,7 @@ export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): L
 		const entries = layer.entries.map((entry) => {
 			const theirs = ownEntries.get(entry.id);
 			const wasOff = allOff || theirs?.enabled === false;
-			const enabled = entry.enabled
-				? !wasOff || consent(`switch on advisor "${entry.id}"`)
-				: checksCalls && !wasOff && layer.entries.every((other) => !other.enabled) && !consent(NO_CHECK);
+			const enabled = entry.enabled && (!wasOff || consent(`switch on advisor "${entry.id}"`));
 			// An entry that replaces the user's, or joins theirs, would otherwise get the default, which sends more.
 			const quiet: Partial<Values> =
 				allQuiet || theirs?.values.toolResults === "status" ? { toolResults: "status" } : {};

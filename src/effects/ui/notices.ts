@@ -29,7 +29,9 @@ export function createNotices(parts: Parts<"surface" | "settings">): Notices & {
 		autonomous: (notice) => show(notice, parts.settings.config.values["notices.autonomous"]),
 		answer: (text, level = "note") => show({ level, text }, parts.settings.config.values["notices.command"]),
 		card: (card) => show(card, "card"),
-		confirm: (title, text, signal) => parts.surface.ctx().ui.confirm(title, printable(text), { signal }),
+		// The host's own confirmation starts on Yes, and this one can appear just as the user presses Enter on a prompt.
+		confirm: async (title, text, signal) =>
+			(await parts.surface.ctx().ui.select(printable(`${title}\n${text}`), ["No", "Yes"], { signal })) === "Yes",
 		crashed(error) {
 			// The same full disk fails many different writes.
 			const key = error instanceof Error && "syscall" in error ? "disk" : messageOf(error);

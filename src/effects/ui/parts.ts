@@ -1,5 +1,6 @@
 /** What commands, panels and the footer are built from. Each file names the parts that it uses. */
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { RiskyCalls } from "../advisors/risky-calls.ts";
 import type { Roles } from "../advisors/role/roles.ts";
 import type { Runs } from "../advisors/runs.ts";
 import type { Settings } from "../config/settings.ts";
@@ -15,7 +16,8 @@ interface All extends Omit<Ports, "primary"> {
 	journal: Journal;
 	record: ProjectRecord;
 	runs: Runs;
-	/** These two load with their first use. */
+	/** These load with their first use. */
+	calls: () => Promise<RiskyCalls>;
 	roles: () => Promise<Roles>;
 	workspace: () => Promise<Workspace>;
 }

@@ -7,6 +7,7 @@ import type { Parts } from "./parts.ts";
 import { SHORTCUTS } from "./shortcuts.ts";
 
 type Needs = Parts<
+	| "calls"
 	| "branch"
 	| "core"
 	| "journal"

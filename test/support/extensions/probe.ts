@@ -47,4 +47,8 @@ export default function probe(pi: ExtensionAPI) {
 		await ctx.executeTool("bash", { command: "echo from-inside" });
 		return result("nested");
 	});
+	tool("nesting_twice", async (_id, _args, _signal, _update, ctx) => {
+		const calls = ["echo deploy one", "echo deploy two"].map((command) => ctx.executeTool("bash", { command }));
+		return result(JSON.stringify(await Promise.allSettled(calls)));
+	});
 }

@@ -13,6 +13,7 @@ import { SETTER_COMMANDS } from "./setters.ts";
 import { SETTINGS_COMMANDS } from "./settings.ts";
 
 type Needs = Parts<
+	| "calls"
 	| "branch"
 	| "core"
 	| "journal"

@@ -66,7 +66,7 @@ function advisorIds(parts: Needs, typed: string[]): string[] {
 	return typed.length === 0 ? parts.settings.config.advisors.map(({ id }) => id) : [];
 }
 
-export const SESSION_COMMANDS: Command<Needs>[] = [
+export const SESSION_COMMANDS: Command<Needs & Parts<"calls">>[] = [
 	{
 		name: "status",
 		about: "Show state, cost and settings",
@@ -157,10 +157,10 @@ export const SESSION_COMMANDS: Command<Needs>[] = [
 	{
 		name: "allow",
 		about: "Let the last refused call run once",
-		run({ parts }) {
+		async run({ parts }) {
 			if (!parts.core.dispatch({ type: "user.allowedCall" }).verdict)
 				throw new Error("No refused call is waiting to be allowed.");
-			return "That command runs without a review the next time. Tell the agent to try it again.";
+			return `Allowed once, without a review: ${(await parts.calls()).lastRefused()}\nTell the agent to try it again.`;
 		},
 	},
 	{
