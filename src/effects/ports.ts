@@ -138,6 +138,8 @@ export interface Platform {
 	/** Print or JSON mode. */
 	isHeadless(): boolean;
 	isSubagent(): boolean;
+	/** The process was started with `--advisor-wait`. */
+	hasWaitFlag?(): boolean;
 }
 
 /** A card that the user sees and the model never does. */

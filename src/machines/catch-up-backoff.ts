@@ -3,11 +3,11 @@
  * for a headless process's exit. Within a turn it is `checking` a risky call, which runs only if no blocker is raised.
  */
 import { stateIn } from "xstate";
-import type { CatchUpContext } from "./catch-up-steps.ts";
-import { callOf, handOver, MOST_REFUSALS, refuse, sayUnreviewed, settle } from "./catch-up-steps.ts";
+import type { CatchUpContext, Wait } from "./catch-up-steps.ts";
+import { callOf, handOver, MOST_REFUSALS, refuse, sayGaveUp, sayUnreviewed, settle } from "./catch-up-steps.ts";
 import { chart, edit, perform, reply, tell } from "./chart.ts";
 import type { Situation } from "./situation.ts";
-import { watcherOf } from "./situation.ts";
+import { unattended, watcherOf } from "./situation.ts";
 
 const LONGEST_SYNC_MS = 30_000;
 const LONGEST_DRAIN_MS = 30_000;
@@ -23,18 +23,20 @@ function reviewing(world: Situation): boolean {
 	return world.watchers.some((watcher) => watcher.reviewing && !watcher.spec.afterRun);
 }
 
+function isLastTurn({ event }: Wait): boolean {
+	return event.type === "turn.ended" && event.outcome === "completed" && event.final;
+}
+
+const demandReview = tell(() => ({ type: "review.demanded" }));
+const lastChance = tell(() => ({ type: "hold.lastChance" }));
 const taken = reply({ verdict: "taken" });
 const cancelled = { target: "#flowing", actions: settle("cancelled") };
 
 export const catchUpBackoff = chart<CatchUpContext>()
 	.extend({
 		guards: {
-			blocksLastTurn: ({ event }) =>
-				event.type === "turn.ended" &&
-				event.outcome === "completed" &&
-				event.final &&
-				event.world.policy.catchUp.enabled &&
-				!event.world.policy.headless,
+			endsUnattendedRun: (wait) => isLastTurn(wait) && unattended(wait.event.world) && !wait.event.world.stopped,
+			blocksLastTurn: (wait) => isLastTurn(wait) && wait.event.world.policy.catchUp.enabled,
 			mayWait: ({ event }) =>
 				event.type === "turn.ended" &&
 				event.outcome === "completed" &&
@@ -71,6 +73,8 @@ export const catchUpBackoff = chart<CatchUpContext>()
 				),
 			holdsSettled: ({ event }) => !reconfirming(event.world),
 			caughtUp: ({ event }) => !reviewing(event.world),
+			noReviewToCome: ({ event }) =>
+				!event.world.watchers.some(({ spec, reviewing, retrying }) => (reviewing || retrying) && !spec.afterRun),
 			reviewFailed: ({ event }) =>
 				event.type === "run.failed" && event.world.watchers.some(({ spec }) => spec.id === event.advisor),
 			drained: ({ event }) =>
@@ -82,6 +86,7 @@ export const catchUpBackoff = chart<CatchUpContext>()
 				const { baseMs, capMs } = event.world.policy.catchUp;
 				return Math.min(baseMs * 2 ** context.timeouts, capMs);
 			},
+			cap: ({ event }) => event.world.policy.catchUp.capMs,
 			risky: ({ event }) => event.world.policy.risky?.waitMs ?? 0,
 			answer: ({ event }) => event.world.policy.risky?.askMs ?? 0,
 			sync: LONGEST_SYNC_MS,
@@ -122,7 +127,8 @@ export const catchUpBackoff = chart<CatchUpContext>()
 					"turn.ended": [
 						// At the end of the turn, so that the last refusal and the turn's other calls keep their results.
 						{ guard: "refusedTooOften", actions: handOver },
-						{ guard: "blocksLastTurn", target: "weighingLastTurn", actions: tell(() => ({ type: "review.demanded" })) },
+						{ guard: "endsUnattendedRun", target: "waiting.unattended", actions: demandReview },
+						{ guard: "blocksLastTurn", target: "weighingLastTurn", actions: demandReview },
 						{ guard: "mayWait", target: "weighing" },
 					],
 					"session.draining": "waiting.draining",
@@ -231,7 +237,7 @@ export const catchUpBackoff = chart<CatchUpContext>()
 						after: {
 							backoff: {
 								target: "#flowing",
-								actions: [edit((wait) => wait.timeouts++), tell(() => ({ type: "hold.lastChance" }))],
+								actions: [edit((wait) => wait.timeouts++), lastChance],
 							},
 						},
 						on: {
@@ -239,9 +245,14 @@ export const catchUpBackoff = chart<CatchUpContext>()
 							reconsider: {
 								guard: "caughtUp",
 								target: "#flowing",
-								actions: [edit((wait) => (wait.timeouts = 0)), tell(() => ({ type: "hold.lastChance" }))],
+								actions: [edit((wait) => (wait.timeouts = 0)), lastChance],
 							},
 						},
+					},
+					// Nobody is kept waiting, and no later turn would catch up. So it takes the longest wait at once, through retries too.
+					unattended: {
+						after: { cap: { target: "#flowing", actions: [sayGaveUp, lastChance] } },
+						on: { reconsider: { guard: "noReviewToCome", target: "#flowing", actions: lastChance } },
 					},
 					forBacklog: {
 						after: { sync: "#flowing" },

@@ -56,6 +56,12 @@ export const sayUnreviewed = notify(
 		`A risky call (${callOf(wait).risk}) runs without a review, because the review failed or took too long.`,
 );
 
+export const sayGaveUp = notify(
+	"warning",
+	({ event }: Wait) =>
+		`The last review did not end within ${event.world.policy.catchUp.capMs / 1000} s (delivery.catchUpBlock.capMs), so the agent goes on without it.`,
+);
+
 export const handOver = [
 	notify(
 		"warning",

@@ -4,7 +4,7 @@
  * The transitions out of `released` are the channel table.
  */
 import { chart, edit, type Heard, notify, type Signal, send, tell } from "./chart.ts";
-import { atRest, mayWake, type Situation, watcherOf } from "./situation.ts";
+import { atRest, mayWake, type Situation, unattended, watcherOf } from "./situation.ts";
 import { type Note, rank } from "./vocabulary.ts";
 import { gist } from "./wording.ts";
 
@@ -105,6 +105,12 @@ export const holdReconfirm = chart<NoteContext>()
 			immune: ({ context, event }) => blockedByImmunity(context.note, event.world),
 			midRun: ({ event }) => event.type === "boundary.reached" && !event.final,
 			mayWake: ({ event }) => mayWake(event.world),
+			nobodyElseWillAct: ({ context: { note }, event: { world } }) =>
+				unattended(world) && mayInterrupt(note, world) && mayWake(world),
+			sawLastTurn: ({ context, event }) => {
+				const watcher = watcherOf(event.world, context.note.advisor);
+				return watcher?.behind === 0 && watcher.run === context.run;
+			},
 			mayWakeNow: ({ event }) => event.world.primary === "finished" && mayWake(event.world),
 			atRest: ({ event }) => atRest(event.world),
 			itsTurn: ({ context, event }) =>
@@ -166,7 +172,10 @@ export const holdReconfirm = chart<NoteContext>()
 					held: {
 						initial: "waiting",
 						on: {
-							"hold.lastChance": { target: "released", actions: markUnconfirmed },
+							"hold.lastChance": [
+								{ guard: "sawLastTurn", target: "released" },
+								{ target: "released", actions: markUnconfirmed },
+							],
 							reconsider: { guard: "stranded", target: "inbox", actions: markUnconfirmed },
 							"run.failed": ".waiting",
 							"run.abandoned": ".waiting",
@@ -245,6 +254,8 @@ export const holdReconfirm = chart<NoteContext>()
 								on: {
 									"boundary.reached": [
 										{ guard: "midRun", target: "#sent", actions: send("aside") },
+										// Immunity spares the agent an interruption, which is no reason to end an unattended run with a known fault.
+										{ guard: "nobodyElseWillAct", target: "#sent", actions: send("wake") },
 										{ target: "#inbox" },
 									],
 									"note.revised": { guard: "severityRises", target: "#raisedAgain", actions: applyRevision },

@@ -6,6 +6,8 @@ export interface Watcher {
 	spec: AdvisorSpec;
 	/** Turns that it has not finished reviewing. */
 	behind: number;
+	/** Its latest review. */
+	run?: string;
 	/** A review is running, or starts as soon as the charts are quiet. */
 	reviewing: boolean;
 	/** A failed review is about to be tried again. */
@@ -68,8 +70,15 @@ export function atRest(world: Situation): boolean {
 	return world.primary === "finished" || world.primary === "idle";
 }
 
+/** Print or JSON mode with the catch-up block on: the agent is to act on its last review, because nobody else will. */
+export function unattended({ policy }: Situation): boolean {
+	return policy.headless && policy.catchUp.enabled;
+}
+
 /** Whether advice may cost the user one more turn of the primary. */
 export function mayWake(world: Situation): boolean {
 	const { headless, interruptFrom } = world.policy;
-	return world.automatic && !world.stopped && !headless && interruptFrom !== "never" && world.wakesLeft > 0;
+	// Once a headless run is at rest, its answer is being printed.
+	const reachable = !headless || (unattended(world) && !atRest(world));
+	return world.automatic && !world.stopped && reachable && interruptFrom !== "never" && world.wakesLeft > 0;
 }

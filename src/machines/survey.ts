@@ -32,13 +32,14 @@ function activeRun(snapshot: SnapshotOf<"run">): ActiveRun {
 }
 
 function watcher(snapshot: SnapshotOf<"review-cycle">, able: boolean): Watcher {
-	const { spec, unseen, inReview } = snapshot.context;
+	const { spec, unseen, inReview, run } = snapshot.context;
 	const ready = able && spec.models.length > 0;
 	const starting = ready && snapshot.matches({ active: { cycle: "idle", backlog: "due" } });
 	return {
 		spec,
 		able: ready && snapshot.matches("active") && !snapshot.matches({ active: { cycle: "blocked" } }),
 		behind: unseen + inReview,
+		run,
 		reviewing: starting || snapshot.matches({ active: { cycle: "reviewing" } }),
 		retrying: ready && snapshot.matches({ active: { cycle: "backoff" } }),
 	};

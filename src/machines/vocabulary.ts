@@ -126,7 +126,7 @@ export interface Policy {
 	watchByDefault: boolean;
 	/** A settings file that may have held a switch, a cap or a protection could not be used as written. */
 	broken?: boolean;
-	/** Print or JSON mode: nobody is there to read a second answer. */
+	/** Print or JSON mode: nobody is there to answer a question or to open the inbox. */
 	headless: boolean;
 	hold: "all" | "concerns" | "off";
 	catchUp: { enabled: boolean; baseMs: number; capMs: number };

@@ -240,7 +240,9 @@ function interruptsAreBounded({ log }) {
 		if (turns > 0) immune = turns;
 		if (!deliveries[0]?.addsTurn || sentIn(record).some(({ channel }) => channel === "hand")) continue;
 		assert(++wakes <= world.policy.wakesPerPrompt, "too many wakes");
-		assert(!world.policy.headless && world.policy.interruptFrom !== "never", "a turn was added where none may be");
+		const { headless, catchUp, interruptFrom } = world.policy;
+		const beforePrinting = catchUp.enabled && event.type === "boundary.reached" && was.primary !== "finished";
+		assert((!headless || beforePrinting) && interruptFrom !== "never", "a turn was added where none may be");
 		assert(sentIn(record).every(({ origin }) => origin !== "after-run"));
 		if (event.type === "primary.settled" || was.primary !== "idle") continue;
 		assert.fail("a primary that had not finished by itself was woken");
@@ -351,6 +353,27 @@ function waitsEnd({ log }) {
 		}
 	}
 	assert.deepEqual([waiting, log.at(-1).timers, log.at(-1).world.runs], [false, [], []]);
+}
+
+function unattendedRunsHearTheLastReview({ log }) {
+	let waiting = false;
+	for (const record of log) {
+		const { event, was, world } = record;
+		const { headless, catchUp, interruptFrom } = world.policy;
+		const unattended = headless && catchUp.enabled && !world.stopped;
+		if (event.type === "turn.ended") waiting = unattended && event.final && event.outcome === "completed";
+		if (!unattended || ["timer.fired", "session.restored", "session.closed"].includes(event.type)) waiting = false;
+		waiting &&= world.watchers.some(({ spec, reviewing, retrying }) => (reviewing || retrying) && !spec.afterRun);
+		if (waiting) assert(record.timers.includes("catch-up-backoff cap"), "the last turn did not wait for its review");
+		if (!unattended || event.type !== "boundary.reached" || !event.final || was.primary !== "working") continue;
+		if (!was.automatic || was.wakesLeft <= 0 || interruptFrom === "never") continue;
+		for (const { id, place, severity } of was.notes)
+			if ((place === "aside" || place === "steer") && rank(severity) >= rank(interruptFrom))
+				assert(
+					sentIn(record).some((note) => note.id === id),
+					`the run ended without hearing ${id}`,
+				);
+	}
 }
 
 function callsAreSettledOnce({ log }) {
@@ -557,6 +580,8 @@ export const PROMISES = {
 	"a delivered concern or blocker is open until closed once by its own advisor, and the user's mark wins":
 		followedToTheEnd,
 	"the changes in the stored snapshots add up to the dismissals and marks": storedChangesAddUp,
+	"an unattended run waits for its last review, and hears what that found while wakes are left":
+		unattendedRunsHearTheLastReview,
 	"a stop needs the grant and the sole current target, and gives one abort and one receipt": stopsAreGuarded,
 	"a restore at any point loses no note and starts nothing": restoreLosesNothing,
 	"nothing strands once the primary is idle and no review is running or due": nothingStrands,

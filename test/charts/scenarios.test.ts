@@ -105,7 +105,7 @@ function outcomes({ was, world, effects, reply, deliveries, state }) {
 				return outcome === "run" ? "the call runs" : `the call is ${outcome}${note ? ` with ${note.id}` : ""}`;
 			if (type === "abortPrimary") return "primary is stopped";
 			if (type === "startRun") return `review ${run} starts${reconfirming(pending).join("")}`;
-			if (type === "startTimer" && (delay === "retry" || delay === "backoff")) return `${delay} in ${ms / 1000} s`;
+			if (type === "startTimer" && ["retry", "backoff", "cap"].includes(delay)) return `${delay} in ${ms / 1000} s`;
 			return { holdPrimary: "primary waits", releasePrimary: "primary goes on", notify: "notice" }[type] ?? [];
 		}),
 	];

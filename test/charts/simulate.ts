@@ -11,7 +11,7 @@ const mostly = (usual, ...others) =>
 
 const policy = fc.record({
 	watchByDefault: fc.nat(9).map((roll) => roll !== 5),
-	headless: fc.nat(9).map((roll) => roll === 5),
+	headless: fc.nat(9).map((roll) => roll === 5 || roll === 6),
 	broken: fc.nat(9).map((roll) => roll === 5),
 	hold: mostly("all", "concerns", "off"),
 	catchUp: fc.record({ enabled: mostly(false, true), baseMs: fc.constant(15_000), capMs: fc.constant(120_000) }),

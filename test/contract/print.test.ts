@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { advise, inOrder, say, silence, step } from "../support/models.ts";
 import { runPrint } from "../support/rpc.ts";
 import { EVERY_TURN, NO_HOLD, sandbox, startIn } from "../support/start.ts";
@@ -51,4 +51,51 @@ test("print mode answers on stderr", async () => {
 		stderr: expect.stringContaining("The advisor is on"),
 		code: 0,
 	});
+});
+
+describe("with --advisor-wait", () => {
+	test("the agent fixes a concern from a review that outlasts baseMs, and stdout is its last answer", async () => {
+		const box = await sandbox({ json: { delivery: { catchUpBlock: { baseMs: 1 } } } });
+		box.P.answers(inOrder(say("first answer"), step(), say("fixed answer")));
+		box.A.answers(inOrder({ status: 503 }, advise("concern", "no migration"), silence));
+		const { stdout, stderr, code } = await runPrint(box, "--advisor-wait", "-p", "go");
+		expect([stdout, code]).toEqual(["fixed answer\n", 0]);
+		expect(stderr).not.toMatch(/no migration|25 s/);
+		expect(JSON.stringify(box.P.requests[1].body)).toMatch(/blindly obey\W+nno migration/);
+		expect(box.A.requests.at(-1).last).toContain("fixed answer");
+	});
+
+	test("the wake limit holds, and what is left goes to stderr", async () => {
+		const box = await sandbox();
+		box.P.answers(inOrder(say("one"), say("two"), say("three"), say("four")));
+		const notes = [advise("blocker", "no migration"), advise("concern", "no test"), advise("blocker", "it fails")];
+		box.A.answers(inOrder(...notes.flatMap((note) => [note, silence])));
+		expect(await runPrint(box, "-p", "go", "--advisor-wait")).toEqual({
+			stdout: "three\n",
+			stderr: expect.stringMatching(/blocker from \w+: it fails/),
+			code: 0,
+		});
+	});
+});
+
+test("the catch-up block works in JSON mode, where a nit adds no turn", async () => {
+	const box = await sandbox({ json: { delivery: { catchUpBlock: { enabled: true } } } });
+	box.P.answers(inOrder(say("first answer"), say("fixed answer")));
+	box.A.answers(inOrder(advise("blocker", "no migration"), silence, advise("nit", "a typo"), silence));
+	const { stdout, stderr } = await runPrint(box, "--mode", "json", "go");
+	const events = stdout
+		.trim()
+		.split("\n")
+		.map((line) => JSON.parse(line));
+	const answers = events.filter(({ type, message }) => type === "message_end" && message.role === "assistant");
+	expect(answers.map(({ message }) => message.content[0].text)).toEqual(["first answer", "fixed answer"]);
+	expect(stderr).toContain("a typo");
+});
+
+test("a prompt right after --advisor-wait is never lost in silence", async () => {
+	const box = await sandbox();
+	box.P.answers(say("the answer"));
+	box.A.answers(silence);
+	const { stdout, stderr, code } = await runPrint(box, "-p", "--advisor-wait", "go");
+	expect(`${code} ${stdout}${stderr}`).toMatch(/^0 the answer|^2 pi-advisor: --advisor-wait takes no value.*"go"/);
 });

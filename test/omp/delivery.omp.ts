@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { advise, call, contentOf, inOrder, say, silence, step } from "../support/models.ts";
+import { runPrint } from "../support/rpc.ts";
 import { writeFiles } from "../support/sandbox.ts";
-import { EVERY_TURN, NO_HOLD, start } from "../support/start.ts";
+import { EVERY_TURN, NO_HOLD, sandbox, start } from "../support/start.ts";
 import { until } from "../support/until.ts";
 
 const untilReleased = call("bash", {
@@ -88,6 +90,18 @@ describe("the wait for the last review", () => {
 		await pi.reaches({ inbox: 1 });
 		expect(P.requests).toHaveLength(1);
 	});
+});
+
+test("--advisor-wait outlasts the host's limit on handlers", async () => {
+	const box = await sandbox();
+	box.P.answers(inOrder(say("first answer"), say("fixed answer")));
+	const printed = runPrint(box, "--advisor-wait", "-p", "go");
+	const review = await box.A.next();
+	// The limit is the host's own clock, so nothing but time can show that it does not apply.
+	await setTimeout(32_000);
+	box.A.answers(silence);
+	review.reply(advise("concern", "no migration"));
+	expect(await printed).toMatchObject({ stdout: "fixed answer\n", code: 0 });
 });
 
 test("the inbox belongs to its session, through /new and back", async () => {

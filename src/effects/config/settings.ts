@@ -14,11 +14,16 @@ import { lazy } from "../base/lazy.ts";
 import type { Ports } from "../ports.ts";
 import { discover, type Parsed, projectRoot } from "./discover.ts";
 import { withLastGood } from "./last-good.ts";
-import type { Layer } from "./layer.ts";
+import { emptyLayer, type Layer } from "./layer.ts";
 import { type Config, resolve, type Surroundings } from "./resolve.ts";
 import { catalogOf } from "./routes.ts";
 import { DEFAULTS } from "./table.ts";
 import { toCore } from "./to-core.ts";
+
+const WAIT_FLAG_LAYER: Layer = {
+	...emptyLayer("--advisor-wait", "user"),
+	values: { "delivery.catchUpBlock.enabled": true },
+};
 
 export interface Settings {
 	readonly config: Config;
@@ -64,7 +69,7 @@ export function createSettings(ports: Pick<Ports, "core" | "models" | "project" 
 			(layer) => layer.linksTo || [layer, ...layer.entries].some(({ instructions }) => instructions.includes("@")),
 		);
 		if (reachesOut) ({ protectedBy } = await lazy(() => import("../base/protected.ts")));
-		return layers;
+		return platform.hasWaitFlag?.() ? [...layers, WAIT_FLAG_LAYER] : layers;
 	}
 
 	function resolveHere(layers: Layer[]): Config {

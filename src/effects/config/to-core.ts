@@ -79,6 +79,8 @@ function riskyPolicy(values: Values, { longestWaitMs }: Process): Policy["risky"
 
 export function toCore(config: Config, process: Process): Extract<SessionEvent, { type: "config.loaded" }> {
 	const { values } = config;
+	// A headless run waits outside the handlers that a host cuts off.
+	const longestWaitMs = (!process.headless && process.longestWaitMs) || Number.POSITIVE_INFINITY;
 	return {
 		type: "config.loaded",
 		advisors: config.advisors.map(toSpec),
@@ -90,7 +92,7 @@ export function toCore(config: Config, process: Process): Extract<SessionEvent, 
 			catchUp: {
 				enabled: values["delivery.catchUpBlock.enabled"],
 				baseMs: values["delivery.catchUpBlock.baseMs"],
-				capMs: Math.min(values["delivery.catchUpBlock.capMs"], process.longestWaitMs ?? Number.POSITIVE_INFINITY),
+				capMs: Math.min(values["delivery.catchUpBlock.capMs"], longestWaitMs),
 			},
 			interruptFrom: values["delivery.interruptFrom"],
 			notifyBlockers: values["delivery.notifyBlockers"],

@@ -25,7 +25,9 @@ function immuneTurnsLeft({ event, facts }: EventLine): string {
 }
 
 function whyNoWake({ facts }: EventLine): string {
-	return facts.wakesLeft > 0 ? "advice may not add a turn here (print mode, or interruptFrom: never)" : WAKES_SPENT;
+	return facts.wakesLeft > 0
+		? "advice may not add a turn here (print mode without --advisor-wait or past its answer, or interruptFrom: never)"
+		: WAKES_SPENT;
 }
 
 function revised({ line, run, severity }: Scene): string {
@@ -98,6 +100,8 @@ const NOTE: Phrases = {
 	"pending.outbound.steer [midRun]": "Sent as a steer, between two turns.",
 	"[mayWake]": "Sent after the agent's last turn, which gives it one more.",
 	"pending.outbound.steer boundary.reached": ({ line }) => `${INBOX} that turn was the last, and ${whyNoWake(line)}.`,
+	"[nobodyElseWillAct]": "Sent after the agent's last turn, which gives it one more, because nobody attends this run.",
+	"[sawLastTurn]": "Released, because the review that raised it had seen the agent's last turn.",
 	"[mayWakeNow]": "Sent, which woke the agent.",
 	"[releasable]": "Sent with your next prompt.",
 	"user.delivered": "You delivered it.",

@@ -7,6 +7,7 @@ import { USAGE_KIND } from "../../transcript/restoration.ts";
 import { type Bridge, createBridge } from "../bridge.ts";
 import type { Connection, Host, Lifecycle } from "../host.ts";
 import { branchOf, modelsOf, primaryOf, projectOf } from "../shared-ports.ts";
+import { registerWaitFlag } from "../wait-flag.ts";
 import { converseOnOmp } from "./agent.ts";
 import { presentAsPi } from "./api.ts";
 import { createAuthors } from "./authors.ts";
@@ -37,6 +38,7 @@ export function createOmpHost(omp: ExtensionAPI): Host {
 		// `/advisor` is the host's own.
 		command: "pi-advisor",
 		longestWaitMs: LONGEST_WAIT_MS,
+		hasWaitFlag: registerWaitFlag(pi),
 		isHeadless: () => !bridge.ctx.hasUI,
 		isSubagent: () => subagent || process.env.PI_SUBAGENT_CHILD === "1",
 	};

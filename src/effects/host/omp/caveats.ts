@@ -19,7 +19,8 @@ function caveatsOf(
 		session?.isAdvisorEnabled() === true &&
 			"Oh My Pi's own advisor and pi-advisor are both running, so the work is reviewed and paid for twice. " +
 				`/advisor off stops Oh My Pi's, and /${platform.command} off stops this one.`,
-		wantedWaitMs() > LONGEST_WAIT_MS &&
+		!platform.isHeadless() &&
+			wantedWaitMs() > LONGEST_WAIT_MS &&
 			`On Oh My Pi the agent waits ${LONGEST_WAIT_MS / 1000} s at most for a review, whatever ` +
 				"delivery.catchUpBlock.capMs says.",
 	];

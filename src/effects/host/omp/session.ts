@@ -15,6 +15,7 @@ export interface PrimaryAgent {
 	setSystemPrompt(blocks: string[]): void;
 	subscribe(listener: (event: AgentEvent) => void): () => void;
 	addBeforeModelCallHook(hook: (signal?: AbortSignal) => Promise<void>): () => void;
+	setOnBeforeYield?(hook: () => Promise<void>): void;
 	emitExternalEvent(event: AgentEvent): void;
 }
 

@@ -1,6 +1,7 @@
 /** Turns the life of an Oh My Pi run into the events that pi's gives: turn ends, boundaries, aborts and settling. */
 import { setImmediate } from "node:timers/promises";
 import type { TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import { unattended } from "../../../machines/situation.ts";
 import { PRIMARY_SECTION } from "../../transcript/advisory.ts";
 import { type Bridge, turnEnded } from "../bridge.ts";
 import type { OmpSession } from "./session.ts";
@@ -71,12 +72,19 @@ export function followTurns(session: OmpSession, transcript: Transcript, bridge:
 		// Set here because `before_agent_start` misses the runs that a note starts.
 		const blocks = agent.state.systemPrompt;
 		if (!blocks.some((block) => block.includes(PRIMARY_SECTION))) agent.setSystemPrompt([...blocks, PRIMARY_SECTION]);
+		// Unlike a handler, this hook may take as long as a review does. The agent has room for one only, so it is set
+		// only where the user asked for that wait.
+		if (unattended(bridge.core.view().world))
+			agent.setOnBeforeYield?.(() => waitAfterTurn(signal).catch(bridge.notices.crashed));
+		await waitAfterTurn(signal);
+		if (completed && !signal?.aborted && transcript.reachesRun) await boundary(false);
+	}
+
+	async function waitAfterTurn(signal?: AbortSignal): Promise<void> {
 		// The loop runs ahead of its own events, so the end of the last turn may not have been announced yet.
 		await setImmediate();
 		await queue;
-		if (!completed || signal?.aborted) return;
-		await bridge.barrier.passed(signal, aborted);
-		if (!signal?.aborted && transcript.reachesRun) await boundary(false);
+		if (completed && !signal?.aborted) await bridge.barrier.passed(signal, aborted);
 	}
 
 	async function waitInHandler(signal: AbortSignal, deadline: number): Promise<void> {

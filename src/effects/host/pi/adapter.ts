@@ -4,12 +4,14 @@ import type { AgentTool } from "@earendil-works/pi-agent-core";
 import * as ai from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ModelRuntime } from "@earendil-works/pi-coding-agent";
 import * as sdk from "@earendil-works/pi-coding-agent";
+import { cut, oneLine } from "../../base/text.ts";
 import type { Card, Models } from "../../ports.ts";
 import { PRIMARY_SECTION } from "../../transcript/advisory.ts";
 import { USAGE_KIND } from "../../transcript/restoration.ts";
 import { type Bridge, createBridge } from "../bridge.ts";
 import type { Host, Lifecycle } from "../host.ts";
 import { branchOf, modelsOf, primaryOf, projectOf } from "../shared-ports.ts";
+import { registerWaitFlag, WAIT_FLAG } from "../wait-flag.ts";
 import { converseOnPi } from "./agent.ts";
 import { watchEmptyEnter } from "./editor.ts";
 import { followRequestSettings } from "./request-settings.ts";
@@ -35,6 +37,7 @@ export function createPiHost(pi: ExtensionAPI): Host {
 			followTurns(bridge);
 			bridge.listen(connection.lifecycle);
 			followPrompts(bridge, connection.lifecycle, input);
+			bridge.on("session_start", ({ reason }) => (reason === "startup" ? reportSwallowedPrompt(bridge) : undefined));
 			// Some providers keep a connection open for each key, which would hold the process.
 			bridge.on("session_shutdown", () => {
 				for (const key of cacheKeys) ai.cleanupSessionResources(key);
@@ -46,6 +49,7 @@ export function createPiHost(pi: ExtensionAPI): Host {
 		platform: {
 			agentDir,
 			command: "advisor",
+			hasWaitFlag: registerWaitFlag(pi),
 			isHeadless: () => !bridge.ctx.hasUI,
 			isSubagent: () => process.env.PI_SUBAGENT_CHILD === "1",
 		},
@@ -121,6 +125,15 @@ export function createPiHost(pi: ExtensionAPI): Host {
 			},
 		},
 	};
+}
+
+/** pi takes the word after an extension's flag for its value. With no prompt left, print mode would do nothing and succeed. */
+function reportSwallowedPrompt({ ctx, notices }: Bridge): void {
+	const value = sdk.parseArgs(process.argv.slice(2)).unknownFlags.get(WAIT_FLAG);
+	if (typeof value !== "string") return;
+	const text = `--${WAIT_FLAG} takes no value, but pi took "${cut(oneLine(value), 60)}" for one. Put the flag before another flag, or last.`;
+	notices.autonomous({ level: "error", text });
+	if (!ctx.hasUI) process.exitCode = 2;
 }
 
 function followPrompts(bridge: Bridge, lifecycle: Lifecycle, input: { source: string }): void {
