@@ -2,6 +2,7 @@
 import * as fc from "fast-check";
 import { consultPlan } from "../../src/machines/auto-consult.ts";
 import { toClosed } from "../../src/machines/ledger.ts";
+import { unattended } from "../../src/machines/situation.ts";
 import { only } from "../../src/machines/state.ts";
 import { SEVERITIES, TRIGGERS } from "../../src/machines/vocabulary.ts";
 import { isWatchers, Session } from "./session.ts";
@@ -113,6 +114,17 @@ function prompt(session) {
 	session.phase = "turn";
 }
 
+/** The agent answers, and the review that it then waits for finds a fault. */
+function answerWithFault(session) {
+	session.endTurn("completed", true);
+	for (const [run, plan] of [...session.running]) {
+		if (!isWatchers(plan)) continue;
+		const draft = { text: `point ${session.ids++}`, severity: "concern", model: "m", raisedAt: 0 };
+		session.send({ type: "advice.raised", run, draft });
+		session.send({ type: "run.ended", run, proseChars: 0 });
+	}
+}
+
 /** The host's next step, whatever phase it is in. */
 function host(session, { one, pick }) {
 	const { phase } = session;
@@ -131,6 +143,7 @@ function host(session, { one, pick }) {
 	} else if (phase === "turn") {
 		if (one(3)) session.send({ type: "message.seen", from: "primary" });
 		if (one(25)) session.phase = "ending";
+		else if (unattended(session.world) && one(2)) answerWithFault(session);
 		else
 			session.endTurn(one(15) ? "error" : "completed", one(5), one(3), {
 				onlyRead: one(5),
@@ -217,12 +230,12 @@ const MOVES = [
 	[0.5, (session) => session.send({ type: "user.allowedCall" })],
 	[
 		2,
-		(session, luck) =>
-			toRun(session, session.someReview(luck), {
-				type: "run.prepared",
-				observations: luck.roll(3),
-				agentChars: luck.pick([0, 0, 900]),
-			}),
+		(session, luck) => {
+			const run = session.someReview(luck);
+			const event = { type: "run.prepared", observations: luck.roll(3), agentChars: luck.pick([0, 0, 900]) };
+			// Only a watcher's run reports this.
+			if (!session.running.has(run) || isWatchers(session.running.get(run))) toRun(session, run, event);
+		},
 	],
 	[0.3, (session) => session.send({ type: "history.expired", advisor: "a", reason: "ceiling" })],
 	[0.5, (session) => session.send({ type: "user.pressedEnter", hostIdle: session.phase === "idle" })],
