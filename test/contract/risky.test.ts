@@ -56,7 +56,7 @@ test("each repeat is reviewed again, and the third refusal hands over to the use
 	expect([intact(), P.requests.length, (await pi.delivered()).length]).toEqual([true, 3, 3]);
 });
 
-describe("risky calls that a tool makes at once", () => {
+describe("when a tool makes two risky calls at once", () => {
 	async function nested() {
 		const json = { delivery: { riskyCommands: ["echo deploy *"], riskyWaitMs: 600_000 } };
 		const session = await start({ json, extensions: ["probe"] });
@@ -65,14 +65,14 @@ describe("risky calls that a tool makes at once", () => {
 		return session;
 	}
 
-	test("are reviewed one by one", async () => {
+	test("nested calls are reviewed one by one", async () => {
 		const { P, A } = await nested();
 		expect((await A.replies(advise("blocker", "Nobody asked for a deployment."))).last).toContain("deploy one");
 		A.answers(silence);
 		expect((await P.next()).last).toMatch(/not run.*Nobody asked.*"deploy two/s);
 	});
 
-	test("all end on Escape", async () => {
+	test("nested calls all end on Escape", async () => {
 		const { pi, A } = await nested();
 		await A.next();
 		await pi.escape();

@@ -4,7 +4,7 @@ export const NOT_ON_OMP: Record<string, string[]> = {
 	"its edit takes other arguments; host.omp.ts has a digest": ["the digest holds prompts"],
 	"it has no nested calls, and its RPC mode no !! commands": [
 		"questions and answers, the user's ! commands",
-		"risky calls that a tool makes at once",
+		"nested calls ",
 	],
 	"guidelines go in a tool's description; host.omp.ts covers that": ["until a consult model is chosen"],
 	"its shell keeps the environment that it started with": ["instructions are set, shown"],
