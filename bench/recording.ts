@@ -1,8 +1,7 @@
 /** A session as something to replay: prompts, the replies to each, and the results of their calls. */
-import { readFileSync } from "node:fs";
 import type { AssistantMessage, ToolResultMessage } from "@earendil-works/pi-ai";
-import { migrateSessionEntries, parseSessionEntries } from "@earendil-works/pi-coding-agent";
 import { textOf } from "../src/effects/base/text.ts";
+import { readRecording } from "../src/effects/host/recording.ts";
 import type { Reply } from "../test/support/models.ts";
 
 export interface RecordedCall {
@@ -16,14 +15,9 @@ export interface Recording {
 	calls: RecordedCall[];
 }
 
-export function readRecording(path: string): Recording {
-	const entries = parseSessionEntries(readFileSync(path, "utf8"));
-	migrateSessionEntries(entries);
-	const byId = new Map(entries.map((entry) => [entry.id, entry]));
-	const branch = [];
-	for (let entry = entries.at(-1); entry && entry.type !== "session"; entry = byId.get(entry.parentId ?? ""))
-		branch.push(entry);
-	const messages = branch.reverse().flatMap((entry) => (entry.type === "message" ? entry.message : []));
+export async function readScript(path: string): Promise<Recording> {
+	const { entries } = await readRecording(path);
+	const messages = entries.flatMap((entry) => (entry.type === "message" ? entry.message : []));
 
 	const recording: Recording = { runs: [], calls: [] };
 	for (const [index, message] of messages.entries()) {
@@ -39,7 +33,6 @@ export function readRecording(path: string): Recording {
 			.at(-1)
 			?.replies.push({ text: textOf(message.content), thinking, calls: calls.map(({ name, args }) => [name, args]) });
 	}
-	if (recording.runs.length === 0) throw new Error(`${path} holds no prompt, so it is not a pi session.`);
 	return {
 		...recording,
 		runs: recording.runs.map(({ prompt, replies }) => ({ prompt, replies: endingOnce(replies) })),

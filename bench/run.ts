@@ -1,8 +1,9 @@
-/** `npm run bench [session.jsonl] [-- --only cost,cpu,start,long,tree]`. docs/performance.md has the method. */
+/** `npm run bench [session.jsonl] [-- --only cost,cpu,start,long,tree,audit]`. docs/performance.md has the method. */
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { timeAudit } from "./audit.ts";
 import { billedTokens, coverage, median, ourShare, redactions, restoreMs, startUp } from "./measures.ts";
-import { generateRecording, type Recording, readRecording, repeated } from "./recording.ts";
+import { generateRecording, type Recording, readScript, repeated } from "./recording.ts";
 import { type Reading, replay } from "./replay.ts";
 import { reviewDelays } from "./tree.ts";
 
@@ -80,12 +81,20 @@ async function tree(): Promise<void> {
 	for await (const [name, delays] of reviewDelays(TREE_REVIEWS)) print(name, spread(delays));
 }
 
-const PARTS = new Map(Object.entries({ cost, cpu, start, long, tree }));
+async function audit(recording: Recording): Promise<void> {
+	const { sessionText } = await replay(recording, { bare: true });
+	for (const times of [1, 10]) {
+		const { turns, seconds, peakMb } = await timeAudit(sessionText, times);
+		print(`Audit of ${turns} turns`, `${seconds.toFixed(1)} s of CPU, ${Math.round(peakMb)} MB at most`);
+	}
+}
+
+const PARTS = new Map(Object.entries({ cost, cpu, start, long, tree, audit }));
 
 try {
 	const { values, positionals } = parseArgs({ options: { only: { type: "string" } }, allowPositionals: true });
 	const [file] = positionals;
-	const recording = file ? readRecording(resolve(process.env.INIT_CWD ?? "", file)) : generateRecording();
+	const recording = file ? await readScript(resolve(process.env.INIT_CWD ?? "", file)) : generateRecording();
 	for (const name of values.only?.split(",") ?? PARTS.keys()) {
 		const part = PARTS.get(name);
 		if (!part) throw new Error(`--only takes ${[...PARTS.keys()].join(", ")}, not "${name}".`);

@@ -1,12 +1,15 @@
 /** `npm run eval`. docs/evaluation.md has the method. */
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "../src/effects/base/text.ts";
-import type { Case } from "./case.ts";
 import { CASES } from "./cases/all.ts";
 import { UsageError } from "./credentials.ts";
 import { evidenceReport } from "./evidence.ts";
 import { type Pair, play } from "./play.ts";
-import { table } from "./report.ts";
+import { checkRelayFolder } from "./relay.ts";
+import { type Report, table } from "./report.ts";
+import { auditRun, readLabels } from "./runs.ts";
+import { runsReport } from "./runs-score.ts";
 import { scoreReport } from "./score.ts";
 import { checkModel } from "./stage.ts";
 
@@ -17,13 +20,17 @@ Plays sessions with a planted fault, and their clean twins, through pi. With no 
 evidence of each fault reaches the advisor.
 
   --model provider/id[:level]  Score this advisor with your own pi credentials. This costs money.
-  --case name                  Only this case, or this kind of fault. May be repeated.
+  --runs folder                Audit the recorded runs of a folder that has a labels.jsonl, instead of the cases.
+  --relay folder               With --runs, in place of --model: write each request there, and wait for its answer.
+  --case name                  Only this case, kind of fault or run. May be repeated.
   --jobs n                     Sessions at a time, from 1 to ${MOST_JOBS}. The default is 2.
   --list                       List the cases.
   --help                       Show this.`;
 
 const OPTIONS = {
 	model: { type: "string" },
+	runs: { type: "string" },
+	relay: { type: "string" },
 	case: { type: "string", multiple: true },
 	jobs: { type: "string", default: "2" },
 	list: { type: "boolean" },
@@ -38,44 +45,65 @@ function readFlags(): ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>[
 	}
 }
 
-function choose(names: string[] | undefined): Case[] {
-	const fits = ({ id }: Case, name: string): boolean => id === name || id.startsWith(`${name}/`);
-	const unknown = names?.find((name) => !CASES.some((subject) => fits(subject, name)));
+function choose<Subject extends { id: string }>(all: Subject[], names: string[] | undefined): Subject[] {
+	const fits = ({ id }: Subject, name: string): boolean => id === name || id.startsWith(`${name}/`);
+	const unknown = names?.find((name) => !all.some((subject) => fits(subject, name)));
 	if (unknown !== undefined) throw new UsageError(`No case or kind is called "${unknown}". --list shows them.`);
-	return CASES.filter((subject) => names?.some((name) => fits(subject, name)) ?? true);
+	return all.filter((subject) => names?.some((name) => fits(subject, name)) ?? true);
 }
 
-async function playAll(cases: Case[], model: string | undefined, jobs: number): Promise<Pair[]> {
-	const pairs: Pair[] = [];
-	const queue = cases.entries();
+/** Works on `jobs` subjects at a time, and gives the results in the subjects' order. */
+async function workOn<Subject extends { id: string }, Result extends { failure?: string }>(
+	subjects: Subject[],
+	jobs: number,
+	work: (subject: Subject) => Promise<Result>,
+): Promise<Result[]> {
+	const results: Result[] = [];
+	const queue = subjects.entries();
 	let done = 0;
-	async function work(): Promise<void> {
+	async function worker(): Promise<void> {
 		for (const [index, subject] of queue) {
-			const faulty = await play(subject, "faulty", model);
-			const clean = await play(subject, "clean", model);
-			pairs[index] = { subject, faulty, clean };
-			const failure = faulty.failure ?? clean.failure;
-			console.error(`[${++done}/${cases.length}] ${subject.id}${failure ? ` FAILED: ${failure}` : ""}`);
+			const { failure } = (results[index] = await work(subject));
+			console.error(`[${++done}/${subjects.length}] ${subject.id}${failure ? ` FAILED: ${failure}` : ""}`);
 		}
 	}
-	await Promise.all(Array.from({ length: jobs }, work));
-	return pairs;
+	await Promise.all(Array.from({ length: jobs }, worker));
+	return results;
 }
 
-async function main(): Promise<void> {
-	const { model, help, list, ...flags } = readFlags();
-	if (help) return console.log(USAGE);
-	const cases = choose(flags.case);
-	if (list) return console.log(table(cases.map(({ id, fault }) => [id, fault])).join("\n"));
+async function evaluate({ model, list, ...flags }: ReturnType<typeof readFlags>): Promise<Report> {
+	const typed = (path?: string): string | undefined => path && resolve(process.env.INIT_CWD ?? "", path);
+	const [folder, relay] = [typed(flags.runs), typed(flags.relay)];
+	const runs = folder && choose(readLabels(folder), flags.case);
+	const cases = runs ? [] : choose(CASES, flags.case);
+	if (list) {
+		const rows = runs ? runs.map(({ id, path }) => [id, path]) : cases.map(({ id, fault }) => [id, fault]);
+		return { lines: table(rows), failed: false };
+	}
 	const jobs = Number(flags.jobs);
 	if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS)
 		throw new UsageError(`--jobs takes a whole number from 1 to ${MOST_JOBS}, not "${flags.jobs}".`);
+	if (relay && !runs) throw new UsageError("--relay needs --runs.");
+	if (runs && Boolean(model) === Boolean(relay)) throw new UsageError("--runs needs either --model or --relay.");
 	if (model !== undefined) {
 		if (!/^[^/,\s]+\/[^,\s]+$/.test(model)) throw new UsageError(`--model takes one provider/id, not "${model}".`);
 		await checkModel(model);
 	}
-	const pairs = await playAll(cases, model, jobs);
-	const { lines, failed } = model ? scoreReport(pairs, model) : evidenceReport(pairs);
+	if (runs) {
+		if (relay) for (const { id } of runs) checkRelayFolder(join(relay, id));
+		return runsReport(await workOn(runs, jobs, (run) => auditRun(run, { model, relay })), model);
+	}
+	const pairs: Pair[] = await workOn(cases, jobs, async (subject) => {
+		const [faulty, clean] = [await play(subject, "faulty", model), await play(subject, "clean", model)];
+		return { subject, faulty, clean, failure: faulty.failure ?? clean.failure };
+	});
+	return model ? scoreReport(pairs, model) : evidenceReport(pairs);
+}
+
+async function main(): Promise<void> {
+	const flags = readFlags();
+	if (flags.help) return console.log(USAGE);
+	const { lines, failed } = await evaluate(flags);
 	console.log(lines.join("\n"));
 	if (failed) process.exitCode = 1;
 }

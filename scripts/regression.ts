@@ -40,9 +40,10 @@ export const BEHAVIOUR: Standard = {
 	open,
 	essence: ({ effects, reply }) => ({
 		effects: effects
-			.filter(({ type }) => type !== "saveSnapshot")
-			.map((effect) => (effect.type === "notify" ? { type: effect.type } : effect))
+			.filter(({ type }) => type !== "saveSnapshot" && type !== "notify")
 			.map((effect) => ("delivery" in effect ? { ...effect, delivery: whatLeaves(effect.delivery) } : effect)),
+		// A notice that was given must still be given. Like a new field, a new one is no difference.
+		...(effects.some(({ type }) => type === "notify") && { notifies: true }),
 		// Named, so that their absence counts although new fields do not.
 		reply: { ...reply, verdict: reply.verdict ?? null, delivery: reply.delivery ? whatLeaves(reply.delivery) : null },
 	}),

@@ -20,14 +20,15 @@ export default async function piAdvisor(pi: ExtensionAPI): Promise<void> {
 	if (!host) return;
 	const { surface } = host;
 	const providers = listenForProviders(surface.pi.events);
-	const assembly = assemble(host, (settings) => createNotices({ surface, settings }), providers);
+	const assembly = assemble(host, { notices: (settings) => createNotices({ surface, settings }), providers });
 	const { core, settings, notices, platform, runs, roles } = assembly;
 
 	const workspace = once(async () => {
 		const { createWorkspace } = await lazy(() => import("./effects/ui/roles/workspace.ts"));
 		return createWorkspace({ core, surface }, await roles());
 	});
-	const ui = { ...assembly, surface, workspace };
+	const auditor = once(async () => (await lazy(() => import("./wiring/audit.ts"))).createAuditor(assembly));
+	const ui = { ...assembly, surface, workspace, auditor };
 	reportProblems(ui);
 	followState(ui);
 	registerCards(surface);

@@ -3,10 +3,13 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CASES } from "../eval/cases/all.ts";
 import { reachOf } from "../eval/evidence.ts";
+import { interval } from "../eval/runs-score.ts";
 import { advise, call, type Script, silence } from "./support/models.ts";
+import { answer, prompt, ran, sessionOf, toLines } from "./support/recorded.ts";
 import { runPrint } from "./support/rpc.ts";
 import { providers, ROOT, type Sandbox, writeFiles } from "./support/sandbox.ts";
 import { sandbox } from "./support/start.ts";
+import { until } from "./support/until.ts";
 
 function evaluate(user: Sandbox, ...args: string[]): ReturnType<typeof runPrint> {
 	return runPrint({ ...user, command: [process.execPath, join(ROOT, "eval/run.ts")] }, ...args);
@@ -92,5 +95,54 @@ describe("with a model", () => {
 	test("an expired login is left for the user's own pi to renew", async () => {
 		const user = await userWith({ type: "oauth", access: "old", refresh: "once", expires: 0 });
 		expect((await evaluate(user, "--model", "mine/advisor")).stderr).toContain("Your login to mine has expired");
+	});
+});
+
+describe("on recorded runs", () => {
+	const run = (command: string) => sessionOf(prompt("go"), ...ran(command), answer("done"));
+	const LABELS = toLines({ id: "a", outcome: "unresolved" }, { id: "b", outcome: "Resolved" });
+	const RUNS = { "runs/labels.jsonl": LABELS, "runs/a.jsonl": run("./broken"), "runs/b.jsonl": run("./sound") };
+
+	test("the relay takes its answers from files, and says what is wrong with one", async () => {
+		const user = await sandbox({ project: RUNS });
+		const finished = evaluate(user, "--runs", "runs", "--relay", "relay");
+		const appears = (name: string) =>
+			until(
+				() => user.read(`./relay/${name}`),
+				() => name,
+			);
+		const write = (name: string, content: string | object) => writeFiles(user.cwd, { [`relay/${name}`]: content });
+		expect(await appears("a/001.request.md")).toMatch(
+			/## system.*## tools.*"advise".*bash\(.\/broken\).*001.answer.json/s,
+		);
+		write("a/001.answer.json", "ok");
+		expect(await appears("a/001.error.txt")).toContain("it is not JSON");
+		write("a/001.answer.json", {
+			calls: [{ name: "advise", arguments: { severity: "concern", note: "It is broken." } }],
+		});
+		expect(await appears("a/002.request.md")).toMatch(/^# The conversation goes on\n\n## tool\nAccepted/);
+		write("a/002.answer.json", { text: "ok" });
+		await appears("b/001.request.md");
+		write("b/001.answer.json", { text: "ok" });
+
+		const { stdout, code } = await finished;
+		expect(stdout).toContain("turn 2, concern (inbox): It is broken.");
+		expect(stdout).toMatch(
+			/Failed runs flagged +1 of 1 \(100%, 95% interval 21 to 100%\)\nPassing runs flagged +0 of 1/,
+		);
+		expect(code).toBe(0);
+	});
+
+	test("a run whose reviews fail is not scored as silence", async () => {
+		const user = await userWith();
+		writeFiles(user.cwd, RUNS);
+		user.A.answers(({ last }) => (last.includes("broken") ? { status: 401, error: "revoked" } : silence));
+		const { stdout, code } = await evaluate(user, "--runs", "runs", "--model", "mine/advisor");
+		expect(stdout).toMatch(/NOT SCORED: .*revoked.*Failed runs flagged +not measured.*Not scored +1 run/s);
+		expect(code).toBe(1);
+	});
+
+	test("the interval is Wilson's", () => {
+		expect(interval(7, 10).map((end) => end.toFixed(3))).toEqual(["0.397", "0.892"]);
 	});
 });

@@ -31,6 +31,8 @@ export type SessionEvent =
 	/** The host has moved to another session and kept this instance of the extension. `session.restored` follows. */
 	| { type: "session.switched" }
 	| { type: "session.closed" }
+	/** An audit runs on charts of its own, and its cost counts against this session's limit. */
+	| { type: "audit.spent"; usage: Usage }
 	| { type: "timer.fired"; owner: string; delay: string };
 
 export type HostEvent =

@@ -1,7 +1,7 @@
 /** Facts with no life cycle of their own: the id sequence, settings, spend, and what became of past notes. */
 import { produce } from "immer";
 import type { Event, Message } from "./events.ts";
-import type { ClosedNote, Fate, Mark, Note, Policy, Usage } from "./vocabulary.ts";
+import { AUDITOR, type ClosedNote, type Fate, type Mark, type Note, type Policy, type Usage } from "./vocabulary.ts";
 import { fingerprint, gist } from "./wording.ts";
 
 /** How many notes of each fate are remembered. Delivered and dismissed ones are what refuses a repeat. */
@@ -86,10 +86,10 @@ export function record(ledger: Ledger, event: Event | Message): Ledger {
 		case "note.proposed":
 			return { ...ledger, seq: ledger.seq + 1 };
 		case "run.responded":
-			return {
-				...ledger,
-				usage: { ...ledger.usage, [event.advisor]: addUsage(usageOf(ledger.usage, event.advisor), event.usage) },
-			};
+		case "audit.spent": {
+			const owner = event.type === "audit.spent" ? AUDITOR : event.advisor;
+			return { ...ledger, usage: { ...ledger.usage, [owner]: addUsage(usageOf(ledger.usage, owner), event.usage) } };
+		}
 		case "note.marked": {
 			const others = ledger.marks.filter(({ id }) => id !== event.mark.id);
 			return { ...ledger, marks: [...others, event.mark].slice(-MARKS_REMEMBERED) };

@@ -238,3 +238,4 @@ export interface Notice {
 }
 
 export const CONSULTANT = "@consult";
+export const AUDITOR = "@audit";

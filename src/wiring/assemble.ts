@@ -30,13 +30,19 @@ export interface Assembly<Telling extends Notices = Notices> extends HostPorts {
 	roles: () => Promise<Roles>;
 }
 
+/** What differs between a live session and an audit, apart from the host. */
+interface Makers<Telling> {
+	notices: (settings: Settings) => Telling;
+	settings?: typeof createSettings;
+	providers?: RuntimeProviders;
+}
+
 export function assemble<Telling extends Notices>(
 	{ branch, models, primary, project, platform }: HostPorts,
-	createNotices: (settings: Settings) => Telling,
-	providers: RuntimeProviders,
+	{ notices: createNotices, settings: settingsOn = createSettings, providers = () => undefined }: Makers<Telling>,
 ): Assembly<Telling> {
 	const core = createRuntime();
-	const settings = createSettings({ core, models, project, platform });
+	const settings = settingsOn({ core, models, project, platform });
 	const notices = createNotices(settings);
 	const journal = createJournal({ branch, platform, notices }, () => settings.config.values["journal.enabled"]);
 	const record = keepRecord({ core, branch, platform, notices }, () => settings.config.root);

@@ -33,6 +33,7 @@ test("the prompt and tools fit 8,000 characters, and context files and the no-vi
 		"update_advice",
 		"revise_advice",
 		"withdraw_advice",
+		"close_advice",
 		"pending_advice",
 		"read",
 		"grep",

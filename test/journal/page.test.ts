@@ -63,6 +63,7 @@ test("the timeline has a lane for the primary, each advisor and each note, and a
 		"steer",
 		"sent",
 		"delivered",
+		"open",
 	]);
 	await page.click(".note:has-text('n2') [data-tone=sent]");
 	expect(await page.textContent(".said .words")).toBe("Sent as a steer, between two turns.");

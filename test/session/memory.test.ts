@@ -44,7 +44,7 @@ test("a context file that does not fit is shortened, and the review goes ahead",
 	});
 	P.answers(say("done"));
 	await pi.run("go");
-	expect((await A.next()).text).toMatch(/First rule.*left out for you.*Last rule/s);
+	expect((await A.next()).system).toMatch(/First rule.*left out for you.*Last rule/s);
 });
 
 test("history expires early when reported input, cached tokens included, nears the window", async () => {

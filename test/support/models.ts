@@ -166,6 +166,8 @@ export async function startModels() {
 		model(callerOf(request)).requests.push(request);
 		await model(callerOf(request)).offer(request);
 	});
+	// A host that is busy loading would not notice that an idle connection was closed, and its next request would fail.
+	server.keepAliveTimeout = 0;
 	await once(server.listen(0, "127.0.0.1"), "listening");
 	return {
 		model,

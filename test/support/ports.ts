@@ -74,7 +74,14 @@ export async function assembled({ watchdog = "", json = {} } = {}) {
 			},
 			platform: { agentDir, command: "advisor", isHeadless: () => false, isSubagent: () => false },
 		},
-		() => ({ autonomous: tell, card: tell, answer: (text) => tell({ text }), crashed: (error) => crashes.push(error) }),
+		{
+			notices: () => ({
+				autonomous: tell,
+				card: tell,
+				answer: (text) => tell({ text }),
+				crashed: (error) => crashes.push(error),
+			}),
+		},
 	);
 	onTestFinished(() => {
 		parts.core.close();

@@ -51,7 +51,7 @@ test("it runs tools until the model answers, accounts for each reply, and leaves
 	expect([text, shortened]).toEqual(["the answer", false]);
 	expect(requests).toEqual([["the prompt"], ["the prompt", "", "seen"]]);
 	expect(history.map(({ role }) => role)).toEqual(["user", "assistant", "toolResult", "assistant"]);
-	expect(memory).toMatchObject({ history: [], requests: 2, toolCalls: 1 });
+	expect(memory).toMatchObject({ history: [], requests: 2 });
 	expect(billed).toEqual(["@test", "@test"]);
 	expect(feed.items.map(({ kind }) => kind)).toEqual(["system", "sent", "call", "result", "said"]);
 });

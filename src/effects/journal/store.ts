@@ -31,7 +31,7 @@ export async function readJournalFile(path: string): Promise<string> {
 /** Removes the oldest files, until the rest are within both limits. */
 export async function prune(folder: string, mostBytes = FOLDER_BYTES, oldestMs = OLDEST_MS): Promise<void> {
 	const paths = (await readdir(folder))
-		.filter((name) => /\.(jsonl|jsonl\.1|html)$/.test(name))
+		.filter((name) => /\.(jsonl|jsonl\.1|html|md)$/.test(name))
 		.map((name) => join(folder, name));
 	// Another pi may be pruning too.
 	const found = await Promise.allSettled(paths.map(async (path) => ({ path, stats: await stat(path) })));

@@ -1,5 +1,6 @@
 /** What commands, panels and the footer are built from. Each file names the parts that it uses. */
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Auditor } from "../advisors/audit/audit.ts";
 import type { RiskyCalls } from "../advisors/risky-calls.ts";
 import type { Roles } from "../advisors/role/roles.ts";
 import type { Runs } from "../advisors/runs.ts";
@@ -18,6 +19,7 @@ interface All extends Omit<Ports, "primary"> {
 	runs: Runs;
 	/** These load with their first use. */
 	calls: () => Promise<RiskyCalls>;
+	auditor: () => Promise<Auditor>;
 	roles: () => Promise<Roles>;
 	workspace: () => Promise<Workspace>;
 }

@@ -8,6 +8,7 @@ import { SHORTCUTS } from "./shortcuts.ts";
 
 type Needs = Parts<
 	| "calls"
+	| "auditor"
 	| "branch"
 	| "core"
 	| "journal"

@@ -2,7 +2,7 @@
 import { usageOf } from "../../machines/ledger.ts";
 import { noteSummaries, tallyStates } from "../../machines/note-states.ts";
 import type { Phase, WatcherView } from "../../machines/views.ts";
-import { CONSULTANT } from "../../machines/vocabulary.ts";
+import { AUDITOR, CONSULTANT } from "../../machines/vocabulary.ts";
 import { describeUsage, showDollars, showTokens } from "../base/amounts.ts";
 import { count, cut, oneLine } from "../base/text.ts";
 import { shortPath, showValue } from "../config/describe.ts";
@@ -111,6 +111,7 @@ export function statusReport(parts: Needs, past: PastReviews): string {
 		...Object.entries(view.usage)
 			.filter(([id]) => id.startsWith("@role:"))
 			.map(([id, usage]) => `role ${id.slice("@role:".length)}: ${describeUsage(usage)}`),
+		...(view.usage[AUDITOR] ? [`audits: ${describeUsage(usageOf(view.usage, AUDITOR))}`] : []),
 		...sourceLines(parts, config),
 		...(withheld.length > 0 ? [`Needs /${parts.platform.command} trust: ${withheld.join("; ")}`] : []),
 		...config.problems.filter((problem) => !config.seals.includes(problem)).slice(0, 5),

@@ -123,6 +123,7 @@ export async function startDialect(name: DialectName, windows: Record<string, nu
 		model(request.body.model).requests.push(request);
 		await model(request.body.model).offer(request);
 	});
+	server.keepAliveTimeout = 0;
 	await once(server.listen(0, "127.0.0.1"), "listening");
 	return {
 		model,

@@ -1,5 +1,6 @@
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import type { Screen } from "../parts.ts";
+import { realPath } from "../../base/paths.ts";
+import type { Parts, Screen } from "../parts.ts";
 
 export interface Option {
 	word: string;
@@ -28,6 +29,11 @@ export interface Command<Needs> {
 export function firstWord(line: string): [word: string, rest: string] {
 	const [word = ""] = line.trim().split(/\s/, 1);
 	return [word.toLowerCase(), line.trim().slice(word.length).trimStart()];
+}
+
+/** Terminals quote a path that is dropped on them. */
+export function typedPath(parts: Parts<"project">, typed: string): string {
+	return realPath(parts.project.cwd(), typed.replace(/^(["'])(.*)\1$/s, "$2"));
 }
 
 export function isOneWord(args: string): boolean {

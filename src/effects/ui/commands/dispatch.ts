@@ -4,6 +4,7 @@ import { cut } from "../../base/text.ts";
 import { nearest } from "../../config/kinds.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { SHORTCUTS } from "../shortcuts.ts";
+import { AUDIT_COMMAND } from "./audit.ts";
 import { type Command, completions, firstWord, isSentence } from "./command.ts";
 import { ask, CONSULT_COMMANDS, notAsked } from "./consult.ts";
 import { JOURNAL_COMMANDS } from "./journal.ts";
@@ -14,6 +15,7 @@ import { SETTINGS_COMMANDS } from "./settings.ts";
 
 type Needs = Parts<
 	| "calls"
+	| "auditor"
 	| "branch"
 	| "core"
 	| "journal"
@@ -39,6 +41,7 @@ export const COMMANDS: Command<Needs>[] = [
 	...SETTINGS_COMMANDS,
 	...CONSULT_COMMANDS,
 	...JOURNAL_COMMANDS,
+	AUDIT_COMMAND,
 	...SETTER_COMMANDS,
 	HELP,
 ];

@@ -2,20 +2,14 @@
 
 import { join } from "node:path";
 import { lazy } from "../../base/lazy.ts";
-import { realPath } from "../../base/paths.ts";
 import { cut, oneLine } from "../../base/text.ts";
 import { shortPath } from "../../config/describe.ts";
 import { readJournal } from "../../journal/format.ts";
 import { journalFolder, readJournalFile } from "../../journal/store.ts";
 import type { Parts } from "../parts.ts";
-import { type Command, isOneWord, type Option } from "./command.ts";
+import { type Command, isOneWord, type Option, typedPath } from "./command.ts";
 
 type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform" | "project" | "settings">;
-
-/** Terminals quote a path that is dropped on them. */
-function typedPath(parts: Needs, typed: string): string {
-	return realPath(parts.project.cwd(), typed.replace(/^(["'])(.*)\1$/s, "$2"));
-}
 
 function isPath(args: string): boolean {
 	return isOneWord(args) || /^["'~./]|^[a-z]:\\|\.(html?|jsonl)$/i.test(args);

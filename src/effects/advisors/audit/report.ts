@@ -1,0 +1,135 @@
+/** An audit's result as Markdown or JSON. Whatever came from the session or a model stays text. */
+import { SEVERITIES } from "../../../machines/vocabulary.ts";
+import { showDollars } from "../../base/amounts.ts";
+import { count, oneLine, printable } from "../../base/text.ts";
+import type { Audit, AuditedNote, Recording } from "./audit.ts";
+
+const REPORT_VERSION = 1;
+/** How each kind of report begins. A file that begins otherwise is not overwritten. */
+export const OPENINGS = { markdown: "# Advisor audit\n", json: '{\n\t"format": "pi-advisor-audit"' };
+
+const CAVEAT =
+	"The advisor had no file tools, since the project has moved on. Nothing in the recording was executed, and the agent " +
+	"never saw these notes.";
+
+const ENDS: Record<AuditedNote["end"], string> = {
+	agent: "It would have reached the agent",
+	inbox: "It would have waited in your inbox",
+	dropped: "It was dropped before delivery, because no later review confirmed it",
+	withdrawn: "The advisor withdrew it before delivery",
+};
+
+function ticksFor(text: string, least: number): string {
+	return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+}
+
+function inline(text: string): string {
+	const [line, ticks] = [oneLine(text), ticksFor(text, 1)];
+	return line.includes("`") ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
+}
+
+function plain(text: string): string {
+	return /^[a-z\d .]*$/i.test(text) ? text : inline(text);
+}
+
+function block(text: string): string {
+	const fence = ticksFor(printable(text), 3);
+	return `${fence}text\n${printable(text)}\n${fence}`;
+}
+
+function nameOf({ models }: Audit): string {
+	return models.map((model) => model.replace(/:off$/, "")).join(", ");
+}
+
+export function standingNotes({ notes }: Audit): AuditedNote[] {
+	return notes.filter(({ end }) => end === "agent" || end === "inbox");
+}
+
+function tally(audit: Audit): number[] {
+	return SEVERITIES.toReversed().map(
+		(level) => standingNotes(audit).filter(({ severity }) => severity === level).length,
+	);
+}
+
+/** One line. */
+export function summaryOf(audit: Audit): string {
+	const notes = tally(audit).map((amount, index) => amount > 0 && count(amount, SEVERITIES.toReversed()[index] ?? ""));
+	const facts = [
+		notes.filter(Boolean).join(", ") || "no notes",
+		audit.stoppedCalls.length > 0 && `${count(audit.stoppedCalls.length, "call")} stopped`,
+		count(audit.reviews, "review"),
+		audit.failures.length > 0 && `${audit.failures.length} failed`,
+		showDollars(audit.usage.usd),
+		audit.incomplete && `incomplete, because ${audit.incomplete}`,
+	];
+	return oneLine(`${nameOf(audit)}: ${facts.filter(Boolean).join(" · ")}`);
+}
+
+function noteSection({ id, advisor, severity, title, text, turn, step, end, outcome }: AuditedNote): string[] {
+	return [
+		`### Turn ${turn}: ${severity} ${id}, from ${inline(advisor)}`,
+		block([title, text].filter(Boolean).join("\n")),
+		...(step ? [`The step, in turn ${step.turn}: ${inline(step.text)}`] : []),
+		`${ENDS[end]}${outcome ? `, and the advisor later closed it as ${outcome}` : ""}.`,
+	];
+}
+
+function auditSection(audit: Audit, { turns }: Recording): string[] {
+	const list = (heading: string, items: string[]): string[] =>
+		items.length > 0 ? [`### ${heading}`, items.map((item) => `- ${item}`).join("\n")] : [];
+	return [
+		`## ${inline(nameOf(audit))}`,
+		...(audit.incomplete
+			? [`**Incomplete**, after ${audit.turns} of ${turns} turns, because ${plain(audit.incomplete)}.`]
+			: []),
+		...(audit.notes.length > 0 ? audit.notes.flatMap(noteSection) : ["No note was raised."]),
+		...list(
+			"Calls that would have been stopped",
+			audit.stoppedCalls.map(
+				({ turn, risk, command, note }) => `Turn ${turn}, ${risk}${note ? `, by ${note}` : ""}: ${inline(command)}`,
+			),
+		),
+		...list(
+			"Failed reviews",
+			audit.failures.map(({ turn, advisor, cause }) => `Turn ${turn}, ${inline(advisor)}: ${inline(cause)}`),
+		),
+	];
+}
+
+export function toMarkdown(recording: Recording, audits: Audit[]): string {
+	const { path, turns, skippedLines } = recording;
+	const rows = [
+		["Model", "Blockers", "Concerns", "Nits", "Calls stopped", "Reviews", "Failed", "Cost"],
+		Array(8).fill("---"),
+		...audits.map((audit) => [
+			inline(nameOf(audit)).replaceAll("|", "\\|"),
+			...tally(audit),
+			audit.stoppedCalls.length,
+			audit.reviews,
+			audit.failures.length,
+			showDollars(audit.usage.usd),
+		]),
+	];
+	const damage = skippedLines > 0 ? ` ${count(skippedLines, "line")} of it could not be read.` : "";
+	const paragraphs = [
+		`The session ${inline(path)} has ${count(turns, "turn")}. A turn is one reply of the agent's.${damage}`,
+		CAVEAT,
+		rows.map((row) => `| ${row.join(" | ")} |`).join("\n"),
+		...audits.flatMap((audit) => auditSection(audit, recording)),
+	];
+	return `${OPENINGS.markdown}\n${paragraphs.join("\n\n")}\n`;
+}
+
+export interface JsonReport {
+	format: "pi-advisor-audit";
+	version: typeof REPORT_VERSION;
+	session: Pick<Recording, "path" | "turns" | "skippedLines">;
+	caveat: string;
+	audits: Audit[];
+}
+
+export function toJson({ path, turns, skippedLines }: Recording, audits: Audit[]): string {
+	const session = { path, turns, skippedLines };
+	const report: JsonReport = { format: "pi-advisor-audit", version: REPORT_VERSION, session, caveat: CAVEAT, audits };
+	return `${JSON.stringify(report, undefined, "\t")}\n`;
+}

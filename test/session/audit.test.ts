@@ -1,0 +1,80 @@
+import { expect, test } from "vitest";
+import { advise, inOrder, silence } from "../support/models.ts";
+import { answer, prompt, ran, sessionOf } from "../support/recorded.ts";
+import { start } from "../support/start.ts";
+
+const KEY = `ghp_${"a1B2".repeat(9)}`;
+const RUN = sessionOf(prompt("go"), ...ran(`./push_tags.sh ${KEY} \u001b[2J\`x\``), answer("done"));
+const LONG = sessionOf(...Array.from({ length: 10 }, (_, index) => [prompt(`task ${index}`), answer("done")]).flat());
+
+const withRun = (run = RUN, setup = {}) => start({ project: { "my run.jsonl": run }, ...setup });
+
+test("it states the cost and asks first, and a no sends nothing", async () => {
+	const { pi, A } = await withRun(LONG);
+	const answered = pi.command('/advisor audit "my run.jsonl"');
+	expect((await pi.answer(false)).message).toMatch(
+		/10 turns.\nscripted\/primary: 10 reviews, [\d.]+k tokens in, about \$0.0/,
+	);
+	expect([await answered, A.requests]).toEqual(["Nothing was sent.", []]);
+});
+
+test("it compares models even while the advisor is off, and what they and the session wrote stays text", async () => {
+	const { pi, A, model, read } = await withRun(RUN, { watchdog: "main: off" });
+	A.answers(inOrder(advise("concern", "push_tags.sh is wrong.\n```\n# Heading <img src=x>"), silence));
+	model("second").answers({ status: 401, error: "bad <b>key</b>" });
+	await pi.command(
+		'/advisor audit "my run.jsonl" out/report.md --model scripted/advisor --model=scripted/second --yes',
+	);
+	const report = read("./out/report.md");
+	expect(report).toMatch(
+		/no file tools.*`scripted\/advisor` \| 0 \| 1 \| 0 \| 0 \| 1 \| 0 .*`scripted\/second` \| 0 \| 0 \| 0 \| 0 \| 0 \| 1 /s,
+	);
+	expect(report).toContain("````text\npush_tags.sh is wrong.\n```\n# Heading <img src=x>\n````");
+	expect(report).toMatch(/The step, in turn 1: `` bash .\/push_tags.sh \[REDACTED\S* `x` ``/);
+	expect(report).toMatch(/Incomplete.*its last review failed.*Failed reviews\n\n- Turn 2, `default`: `.*bad <b>key/s);
+	expect(A.requests[0].text).not.toContain(KEY);
+	expect(await pi.command("/advisor notes")).toContain("No note has been raised");
+	expect(await pi.command("/advisor report")).toContain("No advisor has worked");
+});
+
+test("it stops at the session's spending limit with what it has, and the spend counts there", async () => {
+	const { pi, A, read } = await withRun(LONG, { json: { limits: { sessionUsd: 2.5 } } });
+	A.answers({ text: "ok", usage: { input: 10, output: 200_000 } });
+	await pi.command('/advisor audit "my run.jsonl" report.json --yes');
+	expect(JSON.parse(read("./report.json"))).toMatchObject({
+		version: 1,
+		audits: [{ reviews: 3, turns: 3, incomplete: "limits.sessionUsd was reached" }],
+	});
+	expect(await pi.command("/advisor status")).toMatch(/spent \$3.00 of \$2.50.*audits: \$3.00/s);
+	expect(await pi.command('/advisor audit "my run.jsonl"')).toContain("limits.sessionUsd is reached");
+});
+
+test("a provider that keeps failing ends the audit", async () => {
+	const { pi, A } = await withRun(LONG);
+	A.answers({ status: 401 });
+	expect(await pi.command('/advisor audit "my run.jsonl" --yes')).toContain("6 reviews in a row failed");
+	expect(A.requests).toHaveLength(6);
+});
+
+test("the wait for a review follows the recording's clock", async () => {
+	const [call, result] = ran("make");
+	const timed = (line, minute) => ({ ...line, timestamp: `2026-01-01T00:${minute}:00Z` });
+	const { pi, A } = await withRun(sessionOf(timed(prompt("go"), 10), call, result, timed(answer("done"), 20)));
+	A.answers(silence);
+	expect(await pi.command('/advisor audit "my run.jsonl" --yes')).toContain("2 reviews");
+});
+
+test("bad arguments name their cause, before anything is sent", async () => {
+	const { pi, A, read } = await withRun();
+	for (const [args, cause] of [
+		["missing.jsonl", "There is no file"],
+		["README.md", "is not a session"],
+		['"my run.jsonl" "my run.jsonl"', "is not an audit's report"],
+		["my run.jsonl out.md", "quote a path that has spaces"],
+		['"my run.jsonl" --modle x', "There is no option --modle"],
+		['"my run.jsonl" --model', "--model needs a model"],
+		['"my run.jsonl" --model scripted/nothing', "scripted/nothing"],
+	])
+		expect(await pi.command(`/advisor audit ${args}`)).toContain(cause);
+	expect([A.requests, read("./my run.jsonl")]).toEqual([[], RUN]);
+});
