@@ -38,6 +38,7 @@ test("an audit raises the notes of the live session that it replays, and changes
 	const stored = () => [sessionFile, join(figures, readdirSync(figures)[0])].map((path) => readFileSync(path, "utf8"));
 	const [before, seen] = [stored(), A.requests.length];
 
+	expect((await runPrint(box, "-p", "/advisor audit")).stderr).toContain(`${sessionFile}\n  Rename the column.`);
 	const { stdout, stderr, code } = await runPrint(box, "-p", `/advisor audit ${sessionFile} report.json`);
 	expect(stderr).toMatch(/6 turns.*\d reviews.*about \$.*1 blocker, 1 concern, 1 nit · 1 call stopped.*report is in/s);
 	const [audit] = JSON.parse(read("./report.json")).audits;

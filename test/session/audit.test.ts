@@ -27,7 +27,7 @@ test("it compares models even while the advisor is off, and what they and the se
 	);
 	const report = read("./out/report.md");
 	expect(report).toMatch(
-		/no file tools.*`scripted\/advisor` \| 0 \| 1 \| 0 \| 0 \| 1 \| 0 .*`scripted\/second` \| 0 \| 0 \| 0 \| 0 \| 0 \| 1 /s,
+		/no file tools.*`scripted\/advisor` \| 1 concern \| 0 \| 1 \|.*`scripted\/second` \| no notes \| 0 \| 0, and 1 failed \|/s,
 	);
 	expect(report).toContain("````text\npush_tags.sh is wrong.\n```\n# Heading <img src=x>\n````");
 	expect(report).toMatch(/The step, in turn 1: `` bash .\/push_tags.sh \[REDACTED\S* `x` ``/);

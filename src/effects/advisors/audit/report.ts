@@ -45,17 +45,18 @@ export function standingNotes({ notes }: Audit): AuditedNote[] {
 	return notes.filter(({ end }) => end === "agent" || end === "inbox");
 }
 
-function tally(audit: Audit): number[] {
-	return SEVERITIES.toReversed().map(
-		(level) => standingNotes(audit).filter(({ severity }) => severity === level).length,
-	);
+function tally(audit: Audit): string {
+	const amounts = SEVERITIES.toReversed().flatMap((level) => {
+		const amount = standingNotes(audit).filter(({ severity }) => severity === level).length;
+		return amount > 0 ? count(amount, level) : [];
+	});
+	return amounts.join(", ") || "no notes";
 }
 
 /** One line. */
 export function summaryOf(audit: Audit): string {
-	const notes = tally(audit).map((amount, index) => amount > 0 && count(amount, SEVERITIES.toReversed()[index] ?? ""));
 	const facts = [
-		notes.filter(Boolean).join(", ") || "no notes",
+		tally(audit),
 		audit.stoppedCalls.length > 0 && `${count(audit.stoppedCalls.length, "call")} stopped`,
 		count(audit.reviews, "review"),
 		audit.failures.length > 0 && `${audit.failures.length} failed`,
@@ -99,14 +100,13 @@ function auditSection(audit: Audit, { turns }: Recording): string[] {
 export function toMarkdown(recording: Recording, audits: Audit[]): string {
 	const { path, turns, skippedLines } = recording;
 	const rows = [
-		["Model", "Blockers", "Concerns", "Nits", "Calls stopped", "Reviews", "Failed", "Cost"],
-		Array(8).fill("---"),
+		["Model", "Notes", "Calls stopped", "Reviews", "Cost"],
+		Array(5).fill("---"),
 		...audits.map((audit) => [
 			inline(nameOf(audit)).replaceAll("|", "\\|"),
-			...tally(audit),
+			tally(audit),
 			audit.stoppedCalls.length,
-			audit.reviews,
-			audit.failures.length,
+			audit.failures.length > 0 ? `${audit.reviews}, and ${audit.failures.length} failed` : audit.reviews,
 			showDollars(audit.usage.usd),
 		]),
 	];

@@ -1,4 +1,4 @@
-/** A review's system prompt. test/pi/requests shows it as the model reads it. */
+/** A review's system prompt. test/session/requests shows it as the model reads it. */
 
 import type { Advisor } from "../../config/resolve.ts";
 import type { ContextFile, HostModel } from "../../ports.ts";
