@@ -19,7 +19,7 @@ describe("a note's life", () => {
 			"  Held until the next review confirms it, because it would interrupt the working agent.",
 			"after turn 2",
 			"  Offered to review r3 to reconfirm.",
-			"  Reconfirmed by review r3.",
+			"  Reconfirmed by review r3, as a concern.",
 			"  Review r3 completed.",
 			"  Queued to steer, because the agent was working and nothing forbade an interrupt.",
 			"after turn 3",

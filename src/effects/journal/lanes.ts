@@ -1,22 +1,16 @@
-/** The timeline of the trace page: the primary's turns, each advisor's runs, and each note. */
-import { NOTE_OUTCOMES } from "../../machines/vocabulary.ts";
-import { cut, oneLine } from "../base/text.ts";
+/** The timeline of the trace page: the primary's turns, signals, risky calls, each advisor's runs, and each note. */
 import type { Lane, Span } from "./page/data.ts";
-import type { Story, Subject } from "./story.ts";
+import { advisorsOf, filterKeys, isOutcome, nameOf, placeAt, settlementOf } from "./page-subjects.ts";
+import { endOf, type Story } from "./story.ts";
+import { type Subject, titleOf } from "./subjects.ts";
 
-const OVER: ReadonlySet<string> = new Set([
-	"delivered",
-	"dismissed",
-	"withdrawn",
-	"dropped",
-	"left",
-	"unfollowed",
-	...NOTE_OUTCOMES,
-]);
-const RUN_ENDS: ReadonlySet<string> = new Set(["completed", "failed", "cancelled"]);
+/** A subject, after its position among the story's. */
+type Entry = [number, Subject];
 
-export function filterKeys({ kind, id, advisor }: Subject): string[] {
-	return [`advisor:${advisor}`, ...(kind === "note" ? [`note:${id}`] : [])];
+const OVER: ReadonlySet<string> = new Set(["delivered", "dismissed", "withdrawn", "dropped", "left", "unfollowed"]);
+
+function turnSpan(from: number, to: number, turn: number, tone = "turn"): Span {
+	return { from, to, label: `turn ${turn}`, short: String(turn), tone };
 }
 
 function primaryLane({ lines }: Story): Lane {
@@ -28,17 +22,14 @@ function primaryLane({ lines }: Story): Lane {
 		const states = trace.findLast(({ id }) => id === "primary")?.states ?? opens?.states.primary;
 		working = states?.includes("activity.working") ?? working;
 		if (event.type === "turn.ended") {
-			const tone = event.outcome === "completed" ? "turn" : "failed";
-			spans.push({ from: from ?? index, to: index + 1, label: `turn ${turn}`, tone });
+			spans.push(turnSpan(from ?? index, index + 1, turn, event.outcome === "completed" ? "turn" : "failed"));
 			from = undefined;
 		} else from = working ? (from ?? index) : undefined;
 		if (event.type === "user.prompted") spans.push({ from: index, label: "prompt", tone: "user" });
 		if (event.type === "primary.aborted") spans.push({ from: index, label: "stopped", tone: "failed" });
 	}
 	const last = lines.at(-1);
-	if (last && from !== undefined && from < lines.length - 1) {
-		spans.push({ from, to: lines.length, label: `turn ${last.turn + 1}`, tone: "turn" });
-	}
+	if (last && from !== undefined && from < lines.length - 1) spans.push(turnSpan(from, lines.length, last.turn + 1));
 	return { title: "primary", kind: "primary", about: [], spans };
 }
 
@@ -49,52 +40,83 @@ function silenceAfter({ lines }: Story, index: number): number {
 	return end;
 }
 
-function runSpan({ id, label, moments }: Subject, story: Story): Span {
-	const from = moments[0]?.index ?? 0;
-	const end = moments.findLast(({ states }) => RUN_ENDS.has(states[0] ?? ""));
+function startOf({ moments }: Subject): number {
+	return moments[0]?.index ?? 0;
+}
+
+function runSpan([subject, run]: Entry, story: Story): Span {
+	const [from, end] = [startOf(run), endOf(run)];
 	const outcome = end?.states[0] ?? "completed";
 	const to = end ? end.index + 1 : silenceAfter(story, from);
-	if (outcome === "completed") return { from, to, label: `${id} ${label}`, tone: "run" };
-	return { from, to, label: `${id} ${outcome}`, tone: outcome };
+	const [what, tone] = outcome === "completed" ? [run.label, "run"] : [outcome, outcome];
+	return { from, to, label: `${run.id} ${what}`, short: run.id, tone, subject };
+}
+
+function callSpan([subject, call]: Entry, story: Story): Span {
+	const [from, end] = [startOf(call), settlementOf(call, story)];
+	const state = end?.state ?? "waiting";
+	const to = end ? end.index + 1 : silenceAfter(story, from);
+	return { from, to, label: `${call.id} ${state}`, short: call.id, tone: state, subject };
 }
 
 /** Runs that overlap, as background runs do, get a lane each. */
-function advisorLanes(subjects: Subject[], story: Story): Lane[] {
-	const notes = subjects.filter(({ kind }) => kind === "note");
-	const about = [...new Set([...subjects.slice(0, 1), ...notes].flatMap(filterKeys))];
+function advisorLanes(advisor: string, entries: Entry[], story: Story): Lane[] {
+	const about = [...new Set(entries.flatMap(([, subject]) => filterKeys(subject)))];
 	const rows: Span[][] = [[]];
-	for (const run of subjects.filter(({ kind }) => kind === "run")) {
-		const span = runSpan(run, story);
+	for (const entry of entries.filter(([, { kind }]) => kind === "run")) {
+		const span = runSpan(entry, story);
 		const free = rows.find((row) => (row.at(-1)?.to ?? 0) <= span.from + 1);
+		const before = free?.at(-1);
+		// The event that ends one run can start the next.
+		if (before?.to && before.to > span.from && before.from < span.from) before.to = span.from;
 		if (free) free.push(span);
 		else rows.push([span]);
 	}
-	for (const { kind, moments } of subjects) {
-		if (kind === "refusal") rows[0]?.push({ from: moments[0]?.index ?? 0, label: "refused", tone: "failed" });
+	for (const [subject, refusal] of entries.filter(([, { kind }]) => kind === "refusal")) {
+		rows[0]?.push({ from: startOf(refusal), label: "refused note", tone: "failed", subject });
 	}
-	const title = oneLine(subjects[0]?.advisorName || "advisor");
-	return rows.map((spans) => ({ title, kind: "advisor", about, spans }));
+	return rows.map((spans) => ({ title: nameOf(story, advisor), kind: "advisor", about, spans }));
 }
 
-function noteLane(note: Subject, story: Story): Lane {
+function noteLane([subject, note]: Entry, story: Story): Lane {
 	const spans: Span[] = [];
-	for (const { index, states } of note.moments) {
-		const path = states[0]?.split(".") ?? [];
-		const place = path.find((state) => state === "held" || state === "open") ?? path.at(-1) ?? "";
-		const open = spans.at(-1);
+	let open: Span | undefined;
+	for (const moment of note.moments) {
+		const place = placeAt(moment);
 		if (open?.label === place) continue;
-		if (open?.to !== undefined) open.to = index;
-		if (open?.to === open?.from) spans.pop();
-		spans.push({ from: index, label: place, tone: place, ...(!OVER.has(place) && { to: story.lines.length }) });
+		const span: Span = { from: moment.index, label: place, tone: place, subject };
+		spans.push(span);
+		// The user may mark a note that is still on its way, and it goes on.
+		if (isOutcome(place) && open?.label !== "open") continue;
+		if (open) open.to = moment.index;
+		open = OVER.has(place) || isOutcome(place) ? undefined : Object.assign(span, { to: story.lines.length });
 	}
-	return { title: cut(oneLine(`${note.id} ${note.label}`), 40), kind: "note", about: filterKeys(note), spans };
+	return {
+		title: titleOf(note),
+		kind: "note",
+		about: filterKeys(note),
+		spans: spans.filter(({ from, to }) => from !== to),
+	};
 }
 
 export function lanesOf(story: Story): Lane[] {
-	const byAdvisor = Map.groupBy(story.subjects, ({ advisor }) => advisor);
-	return [
+	const entries = [...story.subjects.entries()];
+	const ofKind = (wanted: Subject["kind"]): Entry[] => entries.filter(([, { kind }]) => kind === wanted);
+	const byAdvisor = Map.groupBy(entries, ([, subject]) => filterKeys(subject)[0]);
+	const signals = ofKind("signal").map(([subject, signal]): Span => {
+		return { from: startOf(signal), label: signal.label, tone: "signal", subject };
+	});
+	const lanes: Lane[] = [
 		primaryLane(story),
-		...[...byAdvisor.values()].flatMap((subjects) => advisorLanes(subjects, story)),
-		...story.subjects.filter(({ kind }) => kind === "note").map((note) => noteLane(note, story)),
+		{ title: "signals", kind: "signal", about: ["signals"], spans: signals },
+		{
+			title: "risky calls",
+			kind: "call",
+			about: ["calls"],
+			spans: ofKind("call").map((call) => callSpan(call, story)),
+		},
+		...advisorsOf(story).flatMap((advisor) => advisorLanes(advisor, byAdvisor.get(`advisor:${advisor}`) ?? [], story)),
+		...ofKind("note").map((note) => noteLane(note, story)),
 	];
+	return lanes.filter(({ kind, spans }) => kind === "primary" || spans.length > 0);
 }

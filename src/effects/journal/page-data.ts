@@ -1,15 +1,18 @@
 /** Prepares a journal for the trace page, so that the page only has to look things up. */
 import { type Edge, edgesOf } from "../../machines/kernel.ts";
 import { CHARTS } from "../../machines/state.ts";
-import { cut, oneLine } from "../base/text.ts";
 import { chartsHash } from "./charts-hash.ts";
 import type { Reading } from "./format.ts";
-import { filterKeys, lanesOf } from "./lanes.ts";
+import { lanesOf } from "./lanes.ts";
 import type { PageData, PageEdge, PageEvent } from "./page/data.ts";
-import { headingOf, type Story, storyOf } from "./story.ts";
+import { filterKeys, filtersOf, spendingIn, subjectsOf } from "./page-subjects.ts";
+import { type Story, storyOf } from "./story.ts";
+import { headingOf, type Subject } from "./subjects.ts";
 
 const OTHER_CHARTS =
 	"Other charts recorded this journal, or part of it. Its transitions are shown as recorded, on today's drawings.";
+/** What happened to a note matters more than the run that caused it. */
+const WEIGHT: Subject["kind"][] = ["note", "refusal", "call", "signal", "run"];
 
 function annotate(edge: Edge, declared: Edge[], sameCharts: boolean): PageEdge {
 	const drawn = declared.find(({ id }) => id === edge.id);
@@ -50,46 +53,39 @@ function eventsOf({ lines }: Story, charts: string): Pick<PageData, "events" | "
 	return { events, edges };
 }
 
-function filtersOf({ subjects }: Story): PageData["filters"] {
-	const advisors = new Map(subjects.map(({ advisor, advisorName }) => [advisor, advisorName || "advisor"]));
-	const notes = subjects.filter(({ kind }) => kind === "note");
-	return [
-		...[...advisors].map(
-			([id, name]) =>
-				({ key: `advisor:${id}`, label: oneLine(name), group: "Advisors", instance: `review:${id}` }) as const,
-		),
-		...notes.map(
-			({ id, label, text }) =>
-				({
-					key: `note:${id}`,
-					label: cut(oneLine(`${id} ${label}: ${text}`), 70),
-					group: "Notes",
-					instance: id,
-				}) as const,
-		),
-	];
+/** Gives each event what it meant for each subject, and each of its moves the subject that moved. */
+function narrate(events: PageEvent[], { subjects }: Story): string[] {
+	const headings = new Map<string, number>();
+	const byWeight = [...subjects.entries()].sort(([, a], [, b]) => WEIGHT.indexOf(a.kind) - WEIGHT.indexOf(b.kind));
+	for (const [position, subject] of byWeight) {
+		for (const moment of subject.moments) {
+			const event = events[moment.index];
+			const step = event?.steps[moment.step ?? -1];
+			const mover = step ?? event?.checkpoint?.find(({ id }) => id === subject.id);
+			if (mover) mover.subject ??= position;
+			if (!event || !moment.words) continue;
+			const text = headingOf(subject, moment);
+			const heading = headings.get(text) ?? headings.set(text, headings.size).size - 1;
+			event.said.push({ subject: position, heading, words: moment.words });
+			event.about = [...new Set([...event.about, ...filterKeys(subject)])];
+		}
+	}
+	return [...headings.keys()];
 }
 
 export function pageData(reading: Reading): PageData {
 	const story = storyOf(reading);
 	const charts = chartsHash();
 	const { events, edges } = eventsOf(story, charts);
-	for (const [position, subject] of story.subjects.entries()) {
-		for (const { index, words } of subject.moments) {
-			const event = events[index];
-			if (!event) continue;
-			event.about = [...new Set([...event.about, ...filterKeys(subject)])];
-			// What happened to a note matters more than the run that caused it.
-			if (words) event.said[subject.kind === "run" ? "push" : "unshift"]({ subject: position, words });
-		}
-	}
 	const foreign = reading.segments.some(({ start }) => start.charts !== charts);
 	return {
 		events,
 		edges,
-		headings: story.subjects.map(headingOf),
+		headings: narrate(events, story),
+		subjects: subjectsOf(story),
 		lanes: lanesOf(story),
 		filters: filtersOf(story),
+		spending: spendingIn(story),
 		warnings: [...(foreign ? [OTHER_CHARTS] : []), ...reading.damage.slice(0, 3)],
 	};
 }

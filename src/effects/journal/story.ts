@@ -1,62 +1,47 @@
-/** Follows each note and run through a journal. It reads recorded transitions and reruns nothing. */
+/** Follows each note, run, risky call and signal through a journal. It reads recorded transitions and reruns nothing. */
 import type { Verdict } from "../../machines/effects.ts";
+import { addUsage } from "../../machines/ledger.ts";
 import type { Step } from "../../machines/reducer.ts";
-import { type Note, type RunPlan, rank, type Severity } from "../../machines/vocabulary.ts";
-import { cut, oneLine } from "../base/text.ts";
+import type { FollowedNote, Note, RunPlan } from "../../machines/vocabulary.ts";
+import { gist } from "../../machines/wording.ts";
+import { describeClosedNote, describeNote, describeRun, draftIn, newNoteIn, revisionIn } from "./contents.ts";
 import type { CheckpointLine, EventLine, Reading } from "./format.ts";
-import { concernsCall, EXPIRIES, type Scene, sentenceFor, whyDue, whyRefused } from "./words.ts";
-
-export interface Moment {
-	/** Its position in `Story.lines`. */
-	index: number;
-	/** A line for each transition that is worth telling. */
-	words: string;
-	/** The innermost states that it led to. */
-	states: string[];
-}
-
-export interface Subject {
-	/** A refused note never got an id. */
-	id: string;
-	kind: "note" | "run" | "refusal" | "call";
-	advisor: string;
-	advisorName: string;
-	/** A note's severity or `report`, or a run's purpose. */
-	label: string;
-	/** A note's latest text, or a run's model. */
-	text: string;
-	/** The role's task that a run worked on, which is the id that the user sees. */
-	task?: string;
-	/** It began before the oldest event that is kept. */
-	partial: boolean;
-	moments: Moment[];
-}
+import type { Content, Moment, Subject } from "./subjects.ts";
+import { concernsCall, EXPIRIES, type Scene, SIGNALS, sentenceFor, whyDue, whyRefused } from "./words.ts";
 
 export interface Story {
 	/** `turn` counts the primary's finished turns, through reloads. */
 	lines: (EventLine & { turn: number; opens?: CheckpointLine })[];
 	/** In order of appearance. A reload can reuse the id of a silent review, so ids may repeat. */
 	subjects: Subject[];
+	/** Each advisor's name, by its id. */
+	names: Map<string, string>;
 }
 
 interface Telling extends Story {
 	latest: Map<string, Subject>;
+	/** Notes whose life was over at a checkpoint or a restoration. Later events may still name them. */
+	closed: Map<string, FollowedNote>;
 	/** Why each watcher's next review is due, by the id of its chart. */
 	due: Map<string, string>;
-	/** How many risky calls there have been, and the latest. */
+	/** How many risky calls there have been, the latest, and the latest that was refused. */
 	calls: number;
 	call?: Subject;
+	refusedCall?: Subject;
 }
 
-const HEADING_CHARS = 300;
-const ADMITTED: (Verdict | undefined)[] = ["accepted", "displaced", "reconfirmed", "revised", undefined];
+/** The event that is being told, and the move of a chart within it. */
+interface Place {
+	line: EventLine;
+	index: number;
+	step?: number;
+}
 
-export function headingOf({ id, kind, label, advisorName, text }: Subject): string {
-	if (kind === "call") return `${id}, a risky call: ${oneLine(text)}`;
-	const author = advisorName || "an advisor";
-	const name = kind === "refusal" ? `A refused ${label}` : `${id}, a ${label}`;
-	const heading = kind === "run" ? `${name} by ${author}${text && ` on ${text}`}` : `${name} from ${author}: ${text}`;
-	return cut(oneLine(heading), HEADING_CHARS);
+const ADMITTED: (Verdict | undefined)[] = ["accepted", "displaced", "reconfirmed", "revised", undefined];
+const RUN_ENDS: ReadonlySet<string> = new Set(["completed", "failed", "cancelled", "skipped"]);
+
+export function endOf({ moments }: Subject): Moment | undefined {
+	return moments.find(({ states }) => RUN_ENDS.has(states[0] ?? ""));
 }
 
 function introduce(telling: Telling, id: string, kind: Subject["kind"], partial = false): Subject {
@@ -66,30 +51,37 @@ function introduce(telling: Telling, id: string, kind: Subject["kind"], partial 
 	return subject;
 }
 
-function describeNote(subject: Subject, { advisor, advisorName, origin, severity, text }: Note): void {
-	const label = origin === "review" || origin === "after-run" ? severity : "report";
-	Object.assign(subject, { advisor, advisorName, label, text });
+function tell(subject: Subject | undefined, { index, step }: Place, sentences: string[], states: string[] = []): void {
+	const words = sentences.filter(Boolean).join("\n");
+	subject?.moments.push({ index, step, words, states, label: subject.label, text: subject.text });
 }
 
-function describeRun(subject: Subject, { advisor, name, purpose, model, task }: RunPlan): void {
-	Object.assign(subject, {
-		advisor,
-		advisorName: name,
-		label: purpose === "role" ? "role run" : purpose === "after-run" ? "review" : purpose,
-		text: model,
-		task,
-	});
+function remember({ closed }: Telling, notes: FollowedNote[] = []): void {
+	for (const note of notes) closed.set(note.id, note);
 }
 
-/** The notes and runs that were alive at a checkpoint, and whose beginning is lost. */
-function adopt(telling: Telling, { checkpoint, states }: CheckpointLine): void {
+/** A note that is named after its life, which may have been before the journal begins. */
+function pastNote(telling: Telling, id: string): Subject {
+	const subject = telling.latest.get(id) ?? introduce(telling, id, "note", true);
+	const note = telling.closed.get(id);
+	// Another branch may have had it in other words.
+	if (note && gist(subject.text) !== note.gist) {
+		Object.assign(subject, describeClosedNote(note, telling.names.get(note.advisor)));
+	} else if (note && subject.label !== "report") subject.label = note.severity;
+	return subject;
+}
+
+/** Takes up the notes and runs that were alive at a checkpoint. Their beginning, or a stretch since, may be lost. */
+function adopt(telling: Telling, { checkpoint, states }: CheckpointLine, place: Place): void {
+	remember(telling, checkpoint.ledger.closed);
 	for (const { id, chart, context } of checkpoint.instances) {
-		const { note, plan }: { note?: Note; plan?: RunPlan } = context;
-		if (telling.latest.has(id) || (chart !== "run" && chart !== "hold-reconfirm")) continue;
-		const subject = introduce(telling, id, note ? "note" : "run", true);
-		if (note) describeNote(subject, note);
-		if (plan) describeRun(subject, plan);
-		subject.moments.push({ index: telling.lines.length, words: "", states: states[id] ?? [] });
+		const { note, plan, spec }: { note?: Note; plan?: RunPlan; spec?: { id: string; name: string } } = context;
+		if (spec) telling.names.set(spec.id, spec.name);
+		if (chart !== "run" && chart !== "hold-reconfirm") continue;
+		const known = telling.latest.get(id);
+		const subject = known && !endOf(known) ? known : introduce(telling, id, note ? "note" : "run", true);
+		Object.assign(subject, note && describeNote(note), plan && describeRun(plan));
+		if (subject !== known) tell(subject, place, [], states[id]);
 	}
 }
 
@@ -97,134 +89,167 @@ function runOf({ event }: EventLine): string {
 	return "run" in event ? event.run : "";
 }
 
-/** Takes a new or revised note's content from the event that brought it. */
-function takeContent(telling: Telling, subject: Subject, line: EventLine): void {
+function authorOf({ latest }: Telling, line: EventLine): Partial<Subject> {
+	const { advisor = "", advisorName = "" } = latest.get(runOf(line)) ?? {};
+	return { advisor, advisorName };
+}
+
+/** The earlier note that an advisor's call names, as the charts know it: whole only until it is delivered. */
+function targetOf({ latest, closed }: Telling, { event }: EventLine): Content | undefined {
+	const id = ("target" in event && event.target) || "";
+	const [told, over] = [latest.get(id), closed.get(id)];
+	if (told?.kind !== "note") return over && describeClosedNote(over);
+	return told.moments.at(-1)?.states[0] === "sent" ? told : { label: told.label, text: gist(told.text) };
+}
+
+function noteOf(telling: Telling, { id, heard }: Step, line: EventLine): Subject {
 	const { event } = line;
-	const author = telling.latest.get(runOf(line));
-	if (author) Object.assign(subject, { advisor: author.advisor, advisorName: author.advisorName });
-	if (event.type === "run.ended") Object.assign(subject, { label: "report", text: event.report?.text ?? "" });
-	if (!("draft" in event)) return;
-	const before = rank(subject.label as Severity);
-	const { text = "", severity = "nit" } = event.draft ?? {};
-	subject.text = text;
-	if (rank(severity) > before) subject.label = severity;
-}
-
-function subjectOf(telling: Telling, { id, chart, heard }: Step, line: EventLine): Subject {
-	const { event, effects } = line;
-	const kind = chart === "run" ? "run" : "note";
-	const born = heard === (kind === "run" ? "run.created" : "note.accepted");
-	const subject = (!born && telling.latest.get(id)) || introduce(telling, id, kind, !born);
-	if (kind === "run") {
-		const started = effects.find(({ type, run }) => type === "startRun" && run === id)?.plan as RunPlan | undefined;
-		if (started) describeRun(subject, started);
-		else if (born && event.type === "run.requested") describeRun(subject, event.plan);
-		else if (born && event.type === "task.requested") describeRun(subject, { ...event.plan, task: line.reply.id });
-	} else if (born || heard === "note.revised") takeContent(telling, subject, line);
-	else if (event.type === "user.restored") describeNote(subject, event.content);
-	else if (heard === "note.restored" && event.type === "session.restored") {
-		const note = event.snapshot?.notes?.find((restored) => restored.id === id);
-		if (note) describeNote(subject, note);
+	const born = heard === "note.accepted";
+	const note = (!born && telling.latest.get(id)) || introduce(telling, id, "note", !born);
+	telling.closed.delete(id);
+	if (born) Object.assign(note, authorOf(telling, line), newNoteIn(line, id, targetOf(telling, line)));
+	else if (heard === "note.revised") Object.assign(note, revisionIn(line, note));
+	else if (event.type === "user.restored" && heard === "note.returned")
+		Object.assign(note, describeNote(event.content));
+	else if (event.type === "session.restored" && heard === "note.restored") {
+		const stored = event.snapshot?.notes?.find((restored) => restored.id === id);
+		if (stored) Object.assign(note, describeNote(stored));
 	}
-	return subject;
+	return note;
 }
 
-function sceneOf(line: EventLine, subject?: Subject): Scene {
+function runIn(telling: Telling, { id, heard }: Step, { event, effects, reply }: EventLine): Subject {
+	const born = heard === "run.created";
+	const run = (!born && telling.latest.get(id)) || introduce(telling, id, "run", !born);
+	const plan = effects.find((effect) => effect.run === id && effect.plan)?.plan as RunPlan | undefined;
+	if (plan) Object.assign(run, describeRun(plan));
+	else if (born && event.type === "run.requested") Object.assign(run, describeRun(event.plan));
+	else if (born && event.type === "task.requested") Object.assign(run, describeRun({ ...event.plan, task: reply.id }));
+	else if (born && event.type === "task.messaged") {
+		// It has to queue, so no effect has its plan yet.
+		const { advisor, advisorName, label, text } = telling.subjects.findLast(({ task }) => task === event.task) ?? run;
+		Object.assign(run, { advisor, advisorName, label, text, task: event.task });
+	}
+	if (run.advisor) telling.names.set(run.advisor, run.advisorName);
+	return run;
+}
+
+function sceneOf({ line, step = 0 }: Place, subject?: Subject): Scene {
 	const ending = line.effects.find(({ type, run }) => type === "finishRun" && run === subject?.id);
-	const newRun = line.trace.findLast(({ chart, heard }) => chart === "run" && heard === "run.created")?.id ?? "";
+	// One event can start a run for each advisor. A run hears of its own start just before that advisor's notes do.
+	const earlier = line.trace.slice(0, step);
+	const newRun = earlier.findLast(({ chart, heard }) => chart === "run" && heard === "run.created")?.id ?? "";
+	const objector = earlier.find(({ states }) => states.includes("objecting"))?.id ?? "";
 	const cause = (ending?.outcome as { cause?: string } | undefined)?.cause ?? "";
-	return { line, severity: subject?.label ?? "", run: runOf(line), newRun, cause };
+	return { line, severity: subject?.label ?? "", run: runOf(line), newRun, objector, cause };
 }
 
-/** Risky calls are numbered c1, c2 and so on, in the order of the journal. */
-function followCall(telling: Telling, step: Step, line: EventLine, index: number): void {
-	const edges = step.edges.filter(concernsCall);
-	if (edges.length === 0) return;
-	if (step.heard === "call.proposed" && line.event.type === "call.proposed") {
-		telling.call = Object.assign(introduce(telling, `c${++telling.calls}`, "call"), { text: line.event.call.risk });
-	}
-	const words = edges.map((edge) => sentenceFor("call", edge, sceneOf(line))).join("\n");
-	telling.call?.moments.push({ index, words, states: step.states });
+function tellMove(subject: Subject, kind: "note" | "outcome" | "run", { edges, states }: Step, place: Place): void {
+	const scene = sceneOf(place, subject);
+	const sentences = edges.map((edge) => sentenceFor(kind, edge, scene));
+	tell(subject, place, sentences, states);
 }
 
-/** What became of a note after delivery goes on with that note's story. */
-function followOutcome(telling: Telling, step: Step, line: EventLine, index: number): void {
-	const id = step.id.slice("outcome:".length);
-	const subject = telling.latest.get(id) ?? introduce(telling, id, "note", true);
-	if (!subject.text && line.event.type === "session.restored") {
-		const note = line.event.delivered?.find((delivered) => delivered.id === id);
-		if (note)
-			Object.assign(subject, {
-				advisor: note.advisor,
-				advisorName: note.advisor,
-				label: note.severity,
-				text: note.gist,
-			});
-	}
-	const sentences = step.edges.map((edge) => sentenceFor("outcome", edge, sceneOf(line, subject)));
-	subject.moments.push({ index, words: sentences.filter(Boolean).join("\n"), states: step.states });
-}
-
-function follow(telling: Telling, step: Step, line: EventLine, index: number): void {
-	if (step.chart === "follow-through") followOutcome(telling, step, line, index);
-	if (step.chart === "catch-up-backoff") followCall(telling, step, line, index);
-	if (step.chart === "review-cycle") {
-		const edge = step.edges.find(({ to }) => to.includes("active.backlog.due"));
-		if (edge) telling.due.set(step.id, whyDue(edge, sceneOf(line)));
-	}
-	if (step.chart !== "run" && step.chart !== "hold-reconfirm") return;
-	const subject = subjectOf(telling, step, line);
-	const scene = sceneOf(line, subject);
-	const sentences = step.edges.map((edge) => sentenceFor(step.chart === "run" ? "run" : "note", edge, scene));
-	const due = step.chart === "run" && step.heard === "run.created" && telling.due.get(`review:${subject.advisor}`);
-	const words = due ? `Started, because ${due}.` : sentences.filter(Boolean).join("\n");
-	subject.moments.push({ index, words, states: step.states });
-}
+/** How a move of each chart goes into the story. */
+const FOLLOW: Partial<Record<Step["chart"], (telling: Telling, step: Step, place: Place) => void>> = {
+	"hold-reconfirm": (telling, step, place) => tellMove(noteOf(telling, step, place.line), "note", step, place),
+	// What became of a note after delivery goes on with that note's story.
+	"follow-through": (telling, step, place) =>
+		tellMove(pastNote(telling, step.id.slice("outcome:".length)), "outcome", step, place),
+	run(telling, step, place) {
+		const run = runIn(telling, step, place.line);
+		const due = step.heard === "run.created" && telling.due.get(`review:${run.advisor}`);
+		if (due) tell(run, place, [`Started, because ${due}.`], step.states);
+		else tellMove(run, "run", step, place);
+	},
+	"review-cycle"({ due }, { id, edges }, place) {
+		const edge = edges.find(({ to }) => to.includes("active.backlog.due"));
+		if (edge) due.set(id, whyDue(edge, sceneOf(place)));
+	},
+	// Risky calls are numbered c1, c2 and so on, in the order of the journal.
+	"catch-up-backoff"(telling, { heard, edges, states }, place) {
+		const { event, effects } = place.line;
+		const sentences = edges.filter(concernsCall).map((edge) => sentenceFor("call", edge, sceneOf(place)));
+		if (sentences.length === 0) return;
+		if (heard === "call.proposed" && event.type === "call.proposed") {
+			telling.call = Object.assign(introduce(telling, `c${++telling.calls}`, "call"), { text: event.call.risk });
+		}
+		const aboutRefusal = heard === "user.allowedCall" || heard === "turn.ended";
+		tell(aboutRefusal ? telling.refusedCall : telling.call, place, sentences, states);
+		const outcome = effects.find(({ type }) => type === "settleCall")?.outcome;
+		if (outcome === "refused" || outcome === "unanswered") telling.refusedCall = telling.call;
+	},
+};
 
 /** What an advisor's call came to, in the story of its review and, if it was refused, in one of its own. */
-function judge(telling: Telling, line: EventLine, index: number): void {
-	const { event, reply } = line;
+function judge(telling: Telling, { line, index }: Place): void {
+	const { event, reply, trace } = line;
 	if (event.type !== "advice.raised" && event.type !== "advice.updated") return;
+	const place = { line, index, step: trace.findIndex(({ chart }) => chart === "admission") };
 	const run = telling.latest.get(event.run);
-	const tellRun = (words: string): unknown =>
-		run?.moments.push({ index, words, states: run.moments.at(-1)?.states ?? [] });
 	if (ADMITTED.includes(reply.verdict)) {
 		const verb = reply.verdict === "reconfirmed" ? "Reconfirmed" : reply.verdict === "revised" ? "Revised" : "Raised";
-		tellRun(`${verb} ${reply.id}.`);
+		tell(run, place, [`${verb} ${reply.id}.`]);
 		return;
 	}
 	const reason = whyRefused(reply.verdict as Verdict);
 	const refusal = introduce(telling, "", "refusal");
-	takeContent(telling, refusal, line);
-	refusal.moments.push({ index, words: `Raised by review ${event.run}, and refused, because ${reason}.`, states: [] });
-	tellRun(`Raised a ${refusal.label} that was refused, because ${reason}.`);
+	Object.assign(refusal, authorOf(telling, line), draftIn(line, targetOf(telling, line)));
+	tell(refusal, place, [`Raised by review ${event.run}, and refused, because ${reason}.`]);
+	tell(run, place, [`Raised a ${refusal.label} that was refused, because ${reason}.`]);
 }
 
-/** An expiry is told in the story of its advisor's latest run. */
-function tellExpiry({ subjects }: Telling, { event }: EventLine, index: number): void {
-	if (event.type !== "history.expired") return;
-	const run = subjects.findLast(({ kind, advisor }) => kind === "run" && advisor === event.advisor);
-	const words = `Its advisor's history was swapped for the brief, because ${EXPIRIES[event.reason] ?? event.reason}.`;
-	run?.moments.push({ index, words, states: run.moments.at(-1)?.states ?? [] });
+/** What an event says by itself, whichever charts it moves. */
+function hear(telling: Telling, place: Place): void {
+	const { event } = place.line;
+	if (event.type === "config.loaded") for (const { id, name } of event.advisors ?? []) telling.names.set(id, name);
+	if (event.type === "session.restored") {
+		for (const notes of [event.snapshot?.ended, event.delivered, event.snapshot?.dismissed]) remember(telling, notes);
+	}
+	if (event.type === "run.responded" && event.usage) {
+		const run = telling.latest.get(event.run);
+		if (run) run.cost = { requests: (run.cost?.requests ?? 0) + 1, usage: addUsage(run.cost?.usage, event.usage) };
+	}
+	if (event.type === "turn.ended") {
+		for (const name of event.signals ?? []) {
+			const signal = Object.assign(introduce(telling, "", "signal"), { label: name, text: SIGNALS[name] ?? name });
+			tell(signal, place, [`In this turn ${signal.text}.`]);
+		}
+	}
+	if (event.type === "history.expired") {
+		const run = telling.subjects.findLast(({ kind, advisor }) => kind === "run" && advisor === event.advisor);
+		const reason = EXPIRIES[event.reason] ?? event.reason;
+		tell(run, place, [`Its advisor's history was swapped for the brief, because ${reason}.`]);
+	}
 }
 
 export function storyOf({ segments }: Reading): Story {
-	const telling: Telling = { lines: [], subjects: [], latest: new Map(), due: new Map(), calls: 0 };
+	const telling: Telling = {
+		lines: [],
+		subjects: [],
+		names: new Map(),
+		latest: new Map(),
+		closed: new Map(),
+		due: new Map(),
+		calls: 0,
+	};
 	let earlierTurns = 0;
 	for (const { start, lines } of segments) {
 		const [first] = lines;
 		if (!first) continue;
 		// Each process counts turns from zero.
 		if (first.facts.turns === 0) earlierTurns = telling.lines.at(-1)?.turn ?? 0;
-		adopt(telling, start);
+		adopt(telling, start, { line: first, index: telling.lines.length });
 		for (const line of lines) {
 			const index = telling.lines.length;
 			const turn = earlierTurns + line.facts.turns + (line.event.type === "turn.ended" ? 1 : 0);
 			telling.lines.push({ ...line, turn, ...(line === first && { opens: start }) });
-			judge(telling, line, index);
-			tellExpiry(telling, line, index);
-			for (const step of line.trace) follow(telling, step, line, index);
+			hear(telling, { line, index });
+			judge(telling, { line, index });
+			for (const [step, move] of line.trace.entries()) {
+				if (Object.hasOwn(FOLLOW, move.chart)) FOLLOW[move.chart]?.(telling, move, { line, index, step });
+			}
 		}
 	}
-	return { lines: telling.lines, subjects: telling.subjects };
+	return { lines: telling.lines, subjects: telling.subjects, names: telling.names };
 }

@@ -1,11 +1,14 @@
 import type { View } from "../../machines/views.ts";
 import { cut, oneLine } from "../base/text.ts";
+import { describeCost } from "./costs.ts";
 import { type Reading, readJournal } from "./format.ts";
 import type { Journal } from "./journal.ts";
-import { headingOf, type Story, type Subject, storyOf } from "./story.ts";
+import { type Story, storyOf } from "./story.ts";
+import { type Content, headingOf, modelInWords, type Subject } from "./subjects.ts";
 import { whyNoReview } from "./why-no-review.ts";
 
 const LISTED = 10;
+const QUOTED_CHARS = 300;
 
 function whenOf({ at, turn }: Story["lines"][number]): string {
 	const date = new Date(at);
@@ -13,17 +16,29 @@ function whenOf({ at, turn }: Story["lines"][number]): string {
 	return `${day}${date.toTimeString().slice(0, 8)}, ${turn === 0 ? "before turn 1" : `after turn ${turn}`}`;
 }
 
+function isSame(a: Content, b: Content): boolean {
+	return a.label === b.label && a.text === b.text;
+}
+
+/** The heading has the latest content. If that was not always so, each content is quoted where it begins. */
 function lifeOf(subject: Subject, { lines }: Story): string {
 	const said = [headingOf(subject), ...(subject.partial ? ["Its beginning is not in this journal."] : [])];
 	let last = "";
-	for (const { index, words } of subject.moments) {
+	let content: Content = subject;
+	for (const moment of subject.moments) {
+		const { index, words, label, text } = moment;
 		const line = lines[index];
 		if (!line || !words) continue;
 		const when = whenOf(line);
 		if (when !== last) said.push(when);
 		last = when;
+		const quote =
+			subject.kind === "run" ? `Its model was ${modelInWords(text)}.` : `At this point it was a ${label}: ${text}`;
+		if (!isSame(moment, content)) said.push(`  ${cut(oneLine(quote), QUOTED_CHARS)}`);
+		content = moment;
 		said.push(...words.split("\n").map((sentence) => `  ${oneLine(sentence)}`));
 	}
+	if (subject.cost) said.push(`Cost: ${describeCost(subject.cost)}`);
 	return said.join("\n");
 }
 

@@ -9,9 +9,11 @@ import type { EventLine } from "./format.ts";
 export interface Scene {
 	line: EventLine;
 	severity: string;
-	/** The run that the event came from, or that it started. */
+	/** The run that the event came from, and the run whose start the chart has just heard of. */
 	run: string;
 	newRun: string;
+	/** The blocker that stood against a risky call first. */
+	objector: string;
 	cause: string;
 }
 
@@ -32,7 +34,7 @@ function whyNoWake({ facts }: EventLine): string {
 
 function revised({ line, run, severity }: Scene): string {
 	return line.reply.verdict === "reconfirmed"
-		? `Reconfirmed by review ${run}.`
+		? `Reconfirmed by review ${run}, as a ${severity}.`
 		: `Revised by review ${run}, as a ${severity}.`;
 }
 
@@ -56,6 +58,7 @@ const NOTE: Phrases = {
 	"note.accepted": ({ run }) => `Raised by review ${run}, and deferred until that review completes.`,
 	"note.restored": "Restored to the inbox, because this branch has no receipt for it.",
 	"note.revised": revised,
+	"note.revised [objects]": revised,
 	"note.withdrawn": ({ run }) => `Withdrawn by its advisor, in review ${run}.`,
 	"note.displaced": ({ line }) => `Dropped, because the review's allowance was full and ${line.reply.id} outranks it.`,
 	"session.left": "Left behind on its branch, when the session moved to another.",
@@ -83,6 +86,7 @@ const NOTE: Phrases = {
 	"hold.lastChance": "Released unconfirmed, because the agent's last turn could not wait longer for a review.",
 	"[stranded]": "Put in the inbox unconfirmed, because the agent was at rest and no review was running or due.",
 	"[hazardous]": "Kept back for you, because it orders a destructive command that the agent never mentioned.",
+	"pending.outbound [hazardous]": "Its new text orders a destructive command, so it is judged again.",
 	"[afterRunPreset]": `${INBOX} the after-run preset never interrupts.`,
 	"[pausedOrOff]": `${INBOX} the advisor was paused or off.`,
 	"[primaryStopped]": `${INBOX} the agent had been stopped, had failed, or was not running.`,
@@ -172,7 +176,7 @@ const RUN: Phrases = {
 	outOfBudget: "",
 };
 
-const SIGNALS: Record<SignalName, string> = {
+export const SIGNALS: Record<SignalName, string> = {
 	loop: "the agent was in a loop",
 	weakenedTest: "a test was skipped, deleted or stripped of assertions",
 };
@@ -186,8 +190,7 @@ const CALL: Phrases = {
 	"[reviewed]": "It ran without waiting any longer for the other watchers.",
 	"checking.reviewing.unseen [caughtUp]": "No review of it completed.",
 	"after risky": "No review of it completed within delivery.riskyWaitMs.",
-	"call.objected": ({ run }) =>
-		run ? `Review ${run} raised a blocker.` : "A confirmed blocker was already on its way to the agent.",
+	"call.objected": ({ objector }) => `Blocker ${objector} stood against it.`,
 	"[asksUser]": "You were asked, because delivery.beforeRisky is ask.",
 	"checking.objected": "It did not run.",
 	"[nobodyToAsk]": "It did not run, because there was nobody to ask.",

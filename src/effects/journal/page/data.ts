@@ -1,4 +1,4 @@
-/** What the trace page is given. Every index is a position in `events`. */
+/** What the trace page is given. Every index is a position in `events`, and every `subject` one in `subjects`. */
 
 export interface PageEdge {
 	id: string;
@@ -19,6 +19,16 @@ export interface PageStep {
 	states: string[];
 	/** Positions in `edges`. */
 	edges: number[];
+	/** The note, run or risky call that moved. */
+	subject?: number;
+}
+
+/** What an event meant for one subject. */
+export interface Saying {
+	subject: number;
+	/** A position in `headings`, which names the subject as it was at this event. */
+	heading: number;
+	words: string;
 }
 
 export interface PageEvent {
@@ -29,12 +39,30 @@ export interface PageEvent {
 	steps: PageStep[];
 	effects: { type: string }[];
 	reply: object;
-	/** What it meant for notes and runs. `subject` is a position in `headings`. */
-	said: { subject: number; words: string }[];
+	/** The subject that matters most comes first. Each subject's own sayings are in the order in which they happened. */
+	said: Saying[];
 	/** The keys of the filters that let it through. */
 	about: string[];
 	/** The charts as they stood before it, if it opens a segment. */
-	checkpoint?: Pick<PageStep, "id" | "chart" | "states">[];
+	checkpoint?: Pick<PageStep, "id" | "chart" | "states" | "subject">[];
+}
+
+/** A note, a run, a refused note, a risky call or a signal. */
+export interface PageSubject {
+	/** Refused notes and signals have none. */
+	id: string;
+	kind: "note" | "run" | "refusal" | "call" | "signal";
+	title: string;
+	/** How it stands at the end of the journal, in a word or two. */
+	state: string;
+	/** Its latest text, cut short. A run has none. */
+	text?: string;
+	/** The first event that says something of it. */
+	first: number;
+	/** The keys of the filters that it belongs to. */
+	about: string[];
+	/** What a run cost in all, in words. */
+	cost?: string;
 }
 
 /** From one event up to another. Without `to` it marks a single event. */
@@ -42,23 +70,41 @@ export interface Span {
 	from: number;
 	to?: number;
 	label: string;
+	/** For where the label has no room. */
+	short?: string;
 	tone: string;
+	subject?: number;
 }
 
 export interface Lane {
 	title: string;
-	kind: "primary" | "advisor" | "note";
+	kind: "primary" | "signal" | "call" | "advisor" | "note";
 	/** The keys of the filters that show it. The primary's lane is always shown. */
 	about: string[];
 	spans: Span[];
 }
 
+export interface Filter {
+	key: string;
+	label: string;
+	group: "Advisors" | "Notes" | "Risky calls and signals";
+}
+
+/** Amounts are in words, as the commands show them. */
+export interface Spending {
+	dollars: string;
+	total: string;
+	/** `unlisted` is the part of an advisor's total that none of its `runs` in this journal accounts for. */
+	advisors: { name: string; total: string; unlisted?: string; runs: number[] }[];
+}
+
 export interface PageData {
 	events: PageEvent[];
 	edges: PageEdge[];
+	subjects: PageSubject[];
 	headings: string[];
 	lanes: Lane[];
-	/** `instance` is the chart to keep in view. */
-	filters: { key: string; label: string; group: "Advisors" | "Notes"; instance: string }[];
+	filters: Filter[];
+	spending: Spending;
 	warnings: string[];
 }

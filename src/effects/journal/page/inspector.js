@@ -53,9 +53,14 @@ export function createInspector({ edges, headings }, look) {
 	/** @type {(event: PageEvent, shown: string | undefined) => void} */
 	return function show({ at, turn, payload, facts, steps, effects, reply, said }, shown) {
 		const when = `${clock(at)}.${String(at % 1000).padStart(3, "0")} · ${turn > 0 ? `after turn ${turn}` : "before turn 1"}`;
-		const meanings = [...Map.groupBy(said, ({ subject }) => subject)].map(([subject, sayings]) => {
+		const meanings = [...Map.groupBy(said, ({ subject }) => subject)].map(([, sayings]) => {
 			const words = sayings.map((saying) => saying.words).join(" ");
-			return element("div", "said", element("p", "subject", headings[subject]), element("p", "words", words));
+			return element(
+				"div",
+				"said",
+				element("p", "subject", headings[sayings.at(-1)?.heading ?? 0]),
+				element("p", "words", words),
+			);
 		});
 		byId("inspector").replaceChildren(
 			element("div", "heading", element("h2", "", payload.type), element("span", "", when)),

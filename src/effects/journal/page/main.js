@@ -80,7 +80,7 @@ function startPage(data) {
 	/** @param {PageEvent} event */
 	function inView({ steps }) {
 		const wanted = data.filters.find(({ key }) => key === filter.value);
-		const filtered = wanted && past.ofInstance(wanted.instance, index);
+		const filtered = wanted && past.ofInstance(wanted.key.replace("note:", "").replace("advisor:", "review:"), index);
 		if (pinned?.id) return past.ofInstance(pinned.id, index);
 		if (pinned) return filtered?.chart === pinned.chart ? filtered : past.ofChart(pinned.chart, index);
 		if (filtered && wanted.group === "Notes") return filtered;

@@ -1,0 +1,116 @@
+/** What the trace page lists for a whole session: its subjects, the filters over them, and what they cost. */
+import { NO_USAGE } from "../../machines/ledger.ts";
+import { NOTE_OUTCOMES } from "../../machines/vocabulary.ts";
+import { describeUsage, showDollars } from "../base/amounts.ts";
+import { cut, oneLine } from "../base/text.ts";
+import { describeCost, spendingOf, sumOf, tokensIn } from "./costs.ts";
+import type { Filter, PageSubject, Spending } from "./page/data.ts";
+import { endOf, type Story } from "./story.ts";
+import { type Moment, type Subject, titleOf } from "./subjects.ts";
+
+const TEXT_CHARS = 120;
+const OPTION_CHARS = 70;
+const CALL_ENDS: Record<string, string> = {
+	run: "ran",
+	refused: "refused",
+	unanswered: "unanswered",
+	cancelled: "cancelled",
+};
+
+export function filterKeys({ kind, id, advisor }: Subject): string[] {
+	if (kind === "call" || kind === "signal") return [`${kind}s`];
+	return [`advisor:${advisor}`, ...(kind === "note" ? [`note:${id}`] : [])];
+}
+
+export function nameOf({ names }: Story, advisor: string): string {
+	return oneLine(names.get(advisor) || advisor.replace(/^@/, "") || "advisor");
+}
+
+/** One word for where a moment leaves a note. */
+export function placeAt({ states: [state = ""] }: Moment): string {
+	const path = state.split(".");
+	return path.find((name) => name === "held" || name === "open") ?? path.at(-1) ?? "";
+}
+
+export function isOutcome(place: string): boolean {
+	return NOTE_OUTCOMES.some((outcome) => outcome === place);
+}
+
+/** The event that ended a risky call's wait, and how. */
+export function settlementOf({ moments }: Subject, { lines }: Story): { index: number; state: string } | undefined {
+	for (const { index } of moments) {
+		const settled = lines[index]?.effects.find(({ type }) => type === "settleCall");
+		if (settled) return { index, state: CALL_ENDS[String(settled.outcome)] ?? "settled" };
+	}
+	return undefined;
+}
+
+function stateOf(subject: Subject, story: Story): string {
+	const { kind, moments } = subject;
+	if (kind === "run") return endOf(subject)?.states[0] ?? "unfinished";
+	if (kind === "call") return settlementOf(subject, story)?.state ?? "waiting";
+	if (kind !== "note") return kind === "refusal" ? "refused" : "";
+	const last = moments.map(placeAt).at(-1) ?? "";
+	// A note that is no longer followed has no outcome, and stays delivered.
+	return last === "unfollowed" ? "delivered" : last;
+}
+
+export function subjectsOf(story: Story): PageSubject[] {
+	return story.subjects.map((subject) => {
+		const { id, kind, label, text, moments, cost } = subject;
+		const first = (moments.find(({ words }) => words) ?? moments[0])?.index ?? 0;
+		return {
+			id,
+			kind,
+			title: kind === "signal" ? `after turn ${story.lines[first]?.turn}` : id ? titleOf(subject) : oneLine(label),
+			state: stateOf(subject, story),
+			...(kind !== "run" && { text: cut(oneLine(text), TEXT_CHARS) }),
+			first,
+			about: filterKeys(subject),
+			...(cost && { cost: describeCost(cost) }),
+		};
+	});
+}
+
+/** The advisors that did anything, in order of appearance. */
+export function advisorsOf({ subjects }: Story): string[] {
+	return [...new Set(subjects.flatMap(({ kind, advisor }) => (kind === "call" || kind === "signal" ? [] : advisor)))];
+}
+
+export function filtersOf(story: Story): Filter[] {
+	const kinds = Map.groupBy(story.subjects, ({ kind }) => kind);
+	const notes = (kinds.get("note") ?? []).map((note): Filter => {
+		return {
+			key: `note:${note.id}`,
+			label: cut(oneLine(`${titleOf(note)}: ${note.text}`), OPTION_CHARS),
+			group: "Notes",
+		};
+	});
+	const group = "Risky calls and signals";
+	return [
+		...advisorsOf(story).map((id): Filter => ({ key: `advisor:${id}`, label: nameOf(story, id), group: "Advisors" })),
+		...(kinds.has("call") ? [{ key: "calls", label: "Risky calls", group } as const] : []),
+		...(kinds.has("signal") ? [{ key: "signals", label: "Signals", group } as const] : []),
+		...notes,
+	];
+}
+
+export function spendingIn(story: Story): Spending {
+	const totals = spendingOf(story);
+	const runs = Map.groupBy(
+		[...story.subjects.entries()].filter(([, { kind }]) => kind === "run"),
+		([, { advisor }]) => advisor,
+	);
+	const advisors = [...new Set([...runs.keys(), ...totals.keys()])].map((id) => {
+		const [total, own] = [totals.get(id) ?? NO_USAGE, runs.get(id) ?? []];
+		const listed = sumOf(own.flatMap(([, { cost }]) => cost?.usage ?? []));
+		return {
+			name: nameOf(story, id),
+			total: describeUsage(total),
+			...(tokensIn(total) > tokensIn(listed) && { unlisted: showDollars(Math.max(0, total.usd - listed.usd)) }),
+			runs: own.map(([position]) => position),
+		};
+	});
+	const total = sumOf([...totals.values()]);
+	return { dollars: showDollars(total.usd), total: describeUsage(total), advisors };
+}
