@@ -33,7 +33,7 @@ export async function openTerminal(box: Sandbox, { columns = 100, rows = 40, arg
 				() => `${describeWanted(wanted)}. It is ${JSON.stringify(state())}`,
 			),
 		/** With its colours, as escape sequences. */
-		painted: () => tmux("capture-pane", "-p", "-e"),
+		painted: () => tmux("capture-pane", "-p", "-e", "-N"),
 		async shows(pattern: string | RegExp) {
 			await until(
 				async () => matches(await screen(), pattern),
