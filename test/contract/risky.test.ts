@@ -27,7 +27,7 @@ test("a blocker stops the call and is its result, other calls run, and allow let
 	expect(await pi.delivered()).toEqual(["refusal blocker: data/ is not in git, and holds the only copy."]);
 	expect(await pi.undelivered()).toEqual([]);
 	await pi.says(/Not run .*rm -rf data.*allow/s);
-	expect(await pi.command("/advisor why c1")).toMatch(/made to wait.*raised a blocker.*did not run/s);
+	expect(await pi.command("/advisor why c1")).toMatch(/made to wait.*n\d+ stood against it.*did not run/s);
 
 	await pi.command("/advisor allow");
 	A.answers(undefined);
