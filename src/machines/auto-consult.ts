@@ -1,5 +1,5 @@
-/** What starts a consult, apart from the primary's own tool: the user asks, the primary is done, or it is stuck. */
-import { chart, edit, type Heard, type Signal, tell } from "./chart.ts";
+/** What starts a consult: the user asks, the primary asks, the primary is done, or it is stuck. */
+import { chart, edit, type Heard, reply, type Signal, tell } from "./chart.ts";
 import { mayWake, type Situation } from "./situation.ts";
 import { CONSULTANT, type Destination, type Policy, type RunPlan } from "./vocabulary.ts";
 
@@ -7,6 +7,8 @@ export interface ConsultContext {
 	errors: number;
 	/** How long the loop was at the last consult about it. */
 	repeats: number;
+	/** The consults that the primary has asked for since the user's last prompt. */
+	asked?: number;
 }
 
 /** A consult has no tools, so it is one request, and one more if that overflowed. */
@@ -56,6 +58,9 @@ export const autoConsult = chart<ConsultContext>()
 				event.world.policy.headless || (event.type === "user.askedForConsult" && event.destination === "show"),
 			pipedOrIdle: ({ event }) =>
 				event.type === "user.askedForConsult" && (event.destination ? event.destination === "pipe" : event.hostIdle),
+			askedTooOften: ({ context, event }) =>
+				(context.asked ?? 0) >= (event.world.policy.consult.maxPerPrompt ?? Number.POSITIVE_INFINITY),
+			hasAsked: ({ context }) => Boolean(context.asked),
 			reviewsWhenDone: ({ event }) => event.world.policy.consult.onDone,
 			finishedByItself: ({ event: { world } }) =>
 				world.policy.consult.onDone && world.primary === "finished" && mayWake(world) && mayConsult(world),
@@ -84,6 +89,15 @@ export const autoConsult = chart<ConsultContext>()
 						{ guard: "pipedOrIdle", actions: consult("pipe") },
 						{ actions: consult("steer") },
 					],
+				},
+			},
+			byPrimary: {
+				on: {
+					"consult.proposed": [
+						{ guard: "askedTooOften", actions: reply({ verdict: "refused" }) },
+						{ actions: [edit((tally) => (tally.asked = (tally.asked ?? 0) + 1)), reply({ verdict: "go" })] },
+					],
+					"user.prompted": { guard: "hasAsked", actions: edit((tally) => (tally.asked = 0)) },
 				},
 			},
 			onDone: {

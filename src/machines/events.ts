@@ -41,6 +41,8 @@ export type HostEvent =
 	| { type: "message.seen"; from: "user" | "primary" }
 	/** Must end in a `settleCall` effect. One call is proposed at a time. */
 	| { type: "call.proposed"; call: RiskyCall }
+	/** The primary has called its `advisor` tool. The reply says whether that may start a run. */
+	| { type: "consult.proposed" }
 	| { type: "tool.started"; call: string; tool: string }
 	| { type: "tool.ended"; call: string; failed: boolean }
 	| ({

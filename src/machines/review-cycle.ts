@@ -19,6 +19,7 @@ import {
 	sayFailed,
 	sayRefused,
 	startAfresh,
+	takeUpBacklog,
 	warnOfHollowReplies,
 	warnOfProse,
 } from "./review-steps.ts";
@@ -52,6 +53,8 @@ export const reviewCycle = chart<ReviewContext>()
 			checksCalls: ({ context }) => !context.spec.afterRun,
 			onTurnEnd: on("turn_end"),
 			onSettled: on("agent_settled"),
+			awaitsMoreRuns: (cycle) =>
+				on("agent_settled")(cycle) && (cycle.context.unseenRuns ?? 0) + 1 < (cycle.context.spec.runsPerReview ?? 1),
 			onToolResult: on("tool_result"),
 			onMidPause: on("mid_pause"),
 			onToolError: (cycle) => on("tool_error")(cycle) && cycle.event.type === "turn.ended" && cycle.event.toolFailed,
@@ -135,7 +138,7 @@ export const reviewCycle = chart<ReviewContext>()
 									"run.abandoned": { guard: "hadBatch", target: "due" },
 									"backlog.restored": {
 										target: "carriedOver",
-										actions: [edit((cycle, { turns }) => (cycle.unseen = turns)), sayCarriedOver],
+										actions: [takeUpBacklog, sayCarriedOver],
 									},
 								},
 							},
@@ -150,7 +153,13 @@ export const reviewCycle = chart<ReviewContext>()
 										{ guard: "cadenceReached", target: "due" },
 										{ guard: "holdsNote", target: "due" },
 									],
-									"primary.settled": { guard: "onSettled", target: "due" },
+									"primary.settled": [
+										{
+											guard: "awaitsMoreRuns",
+											actions: edit((cycle) => (cycle.unseenRuns = (cycle.unseenRuns ?? 0) + 1)),
+										},
+										{ guard: "onSettled", target: "due" },
+									],
 									"review.demanded": { guard: "heedsDemand", target: "due" },
 									"user.askedForReview": "due",
 									"run.abandoned": { guard: "hadBatch", target: "due" },
@@ -173,7 +182,7 @@ export const reviewCycle = chart<ReviewContext>()
 								on: {
 									"run.created": {
 										actions: edit((cycle, { run }) =>
-											Object.assign(cycle, { run, inReview: cycle.unseen, unseen: 0, unseenReads: 0 }),
+											Object.assign(cycle, { run, inReview: cycle.unseen, unseen: 0, unseenReads: 0, unseenRuns: 0 }),
 										),
 									},
 									"run.completed": {

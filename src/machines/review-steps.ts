@@ -18,6 +18,8 @@ export interface ReviewContext {
 	inReview: number;
 	/** Those of the unseen turns that only read, and so do not bring a review nearer. */
 	unseenReads?: number;
+	/** The primary's runs that have settled since the last review, where several are gathered into one. */
+	unseenRuns?: number;
 	run?: string;
 	/** Position in the fallback chain. */
 	modelIndex: number;
@@ -70,7 +72,11 @@ export function cursor(move: CursorMove) {
 
 export const cancelReview = tell(({ context }: Cycle) => ({ type: "run.cancelled", run: context.run ?? "" }));
 export const forgetTurns = edit<ReviewContext, Signal>((cycle) =>
-	Object.assign(cycle, { unseen: 0, unseenReads: 0, inReview: 0, refusals: 0, run: undefined }),
+	Object.assign(cycle, { unseen: 0, unseenReads: 0, unseenRuns: 0, inReview: 0, refusals: 0, run: undefined }),
+);
+/** How many runs had settled is not stored, so the next one to settle completes the batch. */
+export const takeUpBacklog = edit<ReviewContext, Extract<Signal, { type: "backlog.restored" }>>((cycle, { turns }) =>
+	Object.assign(cycle, { unseen: turns, unseenRuns: (cycle.spec.runsPerReview ?? 1) - 1 }),
 );
 export const keepBatch = edit<ReviewContext, Signal>((cycle) => {
 	cycle.unseen += cycle.inReview;

@@ -8,8 +8,10 @@ interface SwitchboardContext {
 
 /** Where no watcher was running, switching one on starts that one alone. */
 const othersStayOff = edit<SwitchboardContext, Extract<Signal, { type: "user.switchedAdvisor" }>>(
-	(board, { advisorId, world }) =>
-		(board.switchedOff = world.watchers.map(({ spec }) => spec.id).filter((id) => id !== advisorId)),
+	(board, { advisorId, world }) => {
+		const ids = new Set([...(board.switchedOff ?? []), ...world.watchers.map(({ spec }) => spec.id)]);
+		board.switchedOff = [...ids].filter((id) => id !== advisorId);
+	},
 );
 
 export const switchboard = chart<SwitchboardContext>()

@@ -106,6 +106,8 @@ export interface AdvisorSpec {
 	models: string[];
 	triggers: Trigger[];
 	maxBehind: number;
+	/** How many finished runs the `agent_settled` trigger gathers. Without it, each is reviewed. */
+	runsPerReview?: number;
 	/** Whether turns that only read count toward `maxBehind`. */
 	reviewReads: boolean;
 	flushTimeoutMs: number;
@@ -138,7 +140,15 @@ export interface Policy {
 	wakesPerPrompt: number;
 	sessionUsd: number | null;
 	concurrentRuns: number;
-	consult: { model: string | null; fallbacks?: string[]; onDone: boolean; whenStuck: number; timeoutMs: number };
+	consult: {
+		model: string | null;
+		fallbacks?: string[];
+		onDone: boolean;
+		whenStuck: number;
+		timeoutMs: number;
+		/** How often the primary may ask for a consult between two prompts of the user's. */
+		maxPerPrompt?: number;
+	};
 }
 
 /** Everything that is fixed when a run is requested. */

@@ -534,6 +534,16 @@ function consultsAreBounded({ log }) {
 	}
 }
 
+function agentsConsultsAreCapped({ log }) {
+	let granted = 0;
+	for (const { event, world, reply } of log) {
+		if (event.type === "user.prompted") granted = 0;
+		if (event.type !== "consult.proposed") continue;
+		assert.equal(reply.verdict, granted < world.policy.consult.maxPerPrompt ? "go" : "refused");
+		if (reply.verdict === "go") granted++;
+	}
+}
+
 function rolesKeepTheirWord({ log }) {
 	const over = new Map();
 	for (const { event, was, world, before, state, effects, reply } of log) {
@@ -586,6 +596,7 @@ export const PROMISES = {
 	"a restore at any point loses no note and starts nothing": restoreLosesNothing,
 	"nothing strands once the primary is idle and no review is running or due": nothingStrands,
 	"automatic consults need a model, respect a stop, and come once for a finished prompt": consultsAreBounded,
+	"the agent gets maxPerPrompt consults for each prompt, and no more": agentsConsultsAreCapped,
 	"a mode switch waits for the primary and commits only on success, and a task has one run or is over":
 		rolesKeepTheirWord,
 	"a mid-run boundary that the host is spared would have done nothing": skippedBoundariesAreIdle,

@@ -31,6 +31,7 @@ const policy = fc.record({
 		onDone: fc.boolean(),
 		whenStuck: fc.nat(2),
 		timeoutMs: mostly(1000, 0),
+		maxPerPrompt: mostly(1, 2),
 	}),
 });
 
@@ -41,6 +42,7 @@ const spec = (id) =>
 		models: mostly(["m"], ["m", "n"], ["m", "n"], []),
 		triggers: fc.oneof(fc.constant(["turn_end", "agent_settled"]), fc.subarray([...TRIGGERS], { minLength: 1 })),
 		maxBehind: mostly(1, 2, 3),
+		runsPerReview: mostly(1, 1, 2),
 		maxToolRounds: fc.nat(1),
 		maxNotesPerUpdate: mostly(3, 1, 1, 50),
 		maxRetries: fc.nat(2),
@@ -228,6 +230,7 @@ const MOVES = [
 		(session, { one }) => session.call && session.send({ type: "user.decidedCall", call: session.call, allow: one(2) }),
 	],
 	[0.5, (session) => session.send({ type: "user.allowedCall" })],
+	[1, (session) => session.phase === "turn" && session.send({ type: "consult.proposed" })],
 	[
 		2,
 		(session, luck) => {

@@ -19,6 +19,18 @@ describe("the advisor tool", () => {
 		expect(text.length / 4).toBeLessThan(11_000);
 	});
 
+	test("is refused past consult.maxPerPrompt, with a task too, until the next prompt", async () => {
+		const { pi, P, C } = await withConsultant("maxPerPrompt: 2");
+		C.answers(say("some advice"));
+		const ask = call("advisor");
+		P.answers(inOrder(ask, ask, ask, call("advisor", { task: "check" }), say("done"), ask, say("done")));
+		await pi.run("go");
+		expect(C.requests).toHaveLength(2);
+		for (const { last } of P.requests.slice(3)) expect(last).toMatch(/limit of 2 consults.*consult.maxPerPrompt/);
+		await pi.run("again");
+		expect(P.requests.at(-1)?.last).toContain("some advice");
+	});
+
 	test.for([
 		["an empty answer", say(""), /gave an empty answer/],
 		["a provider error", { status: 500, error: "upstream broke" }, /upstream broke/],

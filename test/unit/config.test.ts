@@ -87,6 +87,16 @@ advisors:
 		]);
 	});
 
+	test.for([
+		["advisors: [{ name: a, reviewInterval: 4, reviewMode: agent-end }]", 3, 4],
+		["reviewMode: Agent_End\nadvisors: [{ name: a, reviewInterval: 4 }]", 3, 4],
+		["reviewMode: agent-end\nadvisors: [{ name: a, reviewMode: turn, reviewInterval: 4 }]", 4, 1],
+		["reviewMode: agent-end\nreviewInterval: 4", 3, 4],
+		["triggers: [agent_settled]\nmaxBehind: 4", 4, 1],
+	])("knows what the interval counts in %j", async ([text, maxBehind, runsPerReview]) => {
+		expect((await roster(text)).core.advisors).toMatchObject([{ maxBehind, runsPerReview }]);
+	});
+
 	test("matches names in any case and script, and a bad entry costs only itself", async () => {
 		const { advisors, problems } = await roster(
 			"advisors:\n  - { name: default, enabled: no }\n  - name: Tests 1\n  - name: tests 1\n  - model: other/big\n  - 安全\n  - name: Страж",
@@ -390,6 +400,7 @@ describe("other advisors' files", () => {
 			onDone: true,
 			whenStuck: 3,
 			timeoutMs: 5,
+			maxPerPrompt: 10,
 		});
 		expect((await load(files, { trust: "distrusted" })).core.policy.consult).toMatchObject({
 			model: "other/big:low",

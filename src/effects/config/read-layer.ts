@@ -2,8 +2,9 @@
 
 import { isRecord } from "../base/records.ts";
 import { cut, messageOf, oneLine } from "../base/text.ts";
+import { intervalKey, triggersOf } from "./dialect.ts";
 import { guardIn } from "./guards.ts";
-import { choice, flag, fold, type Kind, listOf, suggestion, text } from "./kinds.ts";
+import { flag, fold, type Kind, listOf, suggestion, text } from "./kinds.ts";
 import type { Entry, Layer } from "./layer.ts";
 import { JSON_KEYS, KEYS, type Key, keysAt, SETTINGS, type Values, WATCHDOG_KEYS } from "./table.ts";
 
@@ -88,15 +89,11 @@ function unknownKey(path: string, names: string[]): string {
 	return `"${path}" belongs ${JSON_KEYS.includes(misplaced) ? "in pi-advisor.json" : "at the top level of WATCHDOG.yml"}.`;
 }
 
-/** Oh My Pi's names for the cadence. */
-const DIALECT: Extras = {
-	reviewInterval: alias("maxBehind"),
-	reviewMode: alias("triggers", (raw) =>
-		choice(["turn", "agent-end"]).parse(raw) === "turn" ? SETTINGS.triggers.default : ["agent_settled"],
-	),
-};
+function dialect(...mappings: Data[]): Extras {
+	return { reviewInterval: alias(intervalKey(...mappings)), reviewMode: alias("triggers", triggersOf) };
+}
 
-function readEntry(raw: unknown, position: number, complain: Complain): Entry | undefined {
+function readEntry(raw: unknown, position: number, file: Data, complain: Complain): Entry | undefined {
 	const data = isRecord(raw) ? raw : { name: raw };
 	const given = Object.entries(data).find(([key]) => fold(key) === "name")?.[1];
 	const name = typeof given === "string" || typeof given === "number" ? oneLine(String(given)).slice(0, 60) : "";
@@ -106,7 +103,7 @@ function readEntry(raw: unknown, position: number, complain: Complain): Entry | 
 	}
 	const entry: Entry = { id: slug(name), name, enabled: true, instructions: "", values: {} };
 	const extras: Extras = {
-		...DIALECT,
+		...dialect(data, file),
 		name: () => {},
 		enabled: (value) => (entry.enabled = flag.parse(value)),
 		instructions: (value) => (entry.instructions = text.parse(value)),
@@ -122,7 +119,7 @@ export function readWatchdog(data: Data, layer: Layer): void {
 		if (!Array.isArray(raw)) throw new Error('takes a list, with "- name:" before each advisor.');
 		if (raw.length > MOST_LISTED) throw new Error(`has ${raw.length} entries, and the limit is ${MOST_LISTED}.`);
 		for (const [index, item] of raw.entries()) {
-			const entry = readEntry(item, index + 1, complain);
+			const entry = readEntry(item, index + 1, data, complain);
 			if (!entry) continue;
 			const twin = layer.entries.find(({ id }) => id === entry.id);
 			if (twin) {
@@ -133,7 +130,7 @@ export function readWatchdog(data: Data, layer: Layer): void {
 		}
 	};
 	const extras: Extras = {
-		...DIALECT,
+		...dialect(data),
 		advisors: readEntries,
 		instructions: (raw) => (layer.instructions = text.parse(raw)),
 	};

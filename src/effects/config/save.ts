@@ -9,6 +9,7 @@ import { lazy } from "../base/lazy.ts";
 import { linkTarget, realPath } from "../base/paths.ts";
 import { isRecord } from "../base/records.ts";
 import { messageOf } from "../base/text.ts";
+import { intervalKey } from "./dialect.ts";
 import { parseJson, parseYaml, parseYamlDocument, readText } from "./files.ts";
 import { fold } from "./kinds.ts";
 import type { Entry, Scope } from "./layer.ts";
@@ -18,8 +19,11 @@ import { JSON_KEYS, type Key } from "./table.ts";
 
 export type EntryKey = Key | "enabled" | "instructions";
 
-/** Other names under which a file may already hold a key. */
-const SYNONYMS: Partial<Record<EntryKey, string>> = { maxBehind: "reviewInterval", triggers: "reviewMode" };
+/** Another name under which a mapping may already hold a key. The top level of its file follows an entry's mapping. */
+function synonymOf(key: EntryKey, mappings: unknown[]): string | undefined {
+	if (key === intervalKey(...mappings)) return "reviewInterval";
+	return key === "triggers" ? "reviewMode" : undefined;
+}
 
 /** The file that a save at this scope goes to: the most specific one that exists, or else a new one. */
 export function fileOf(settings: Settings, scope: Scope, extension: "yml" | "md"): string {
@@ -107,7 +111,7 @@ function remove(document: Document, path: (string | number)[]): void {
 }
 
 function setIn(document: Document, base: (string | number)[], data: unknown, key: EntryKey, value: unknown): void {
-	const synonym = SYNONYMS[key];
+	const synonym = synonymOf(key, [data, document.toJS()]);
 	const paths = [key, ...(synonym ? [synonym] : [])].map((name) => [...base, ...spelled(data, name.split("."))]);
 	for (const path of paths.slice(value === undefined ? 0 : 1)) remove(document, path);
 	const [path = []] = paths;

@@ -100,6 +100,7 @@ export const SETTINGS = {
 	preset: row("advisor", optional(choice(["after-run"])), null, "after-run reviews once per run, needs no tool calls and never adds a turn.", "Preset", "after-run"),
 	triggers: row("advisor", listOf(choice(TRIGGERS), 1), ["turn_end", "agent_settled"], "What starts a review.", "What starts a review", "when cadence"),
 	maxBehind: row("advisor", integer(1, 1000), 3, "Turns gathered into one review.", "Turns per review", "cadence frequency interval often cost"),
+	runsPerReview: row("advisor", integer(1, 1000), 1, "Finished runs that the agent_settled trigger gathers into one review.", "Runs per review", "cadence frequency interval often cost"),
 	reviewReads: row("advisor", flag, false, "Count turns that only read toward maxBehind. It is on where maxBehind or syncBacklog is set.", "Count turns that only read", "cadence"),
 	flushTimeoutMs: row("advisor", milliseconds(100, 24 * HOUR), 240_000, "Longest wait of an unseen message for its review.", "Review at the latest after", "cadence time"),
 	flushOnSettled: row("advisor", flag, true, "Review what is left when the agent finishes. Off removes the agent_settled trigger.", "Review when the agent finishes", "done end"),
@@ -119,6 +120,7 @@ export const SETTINGS = {
 	"consult.thinking": row("roster", choice(THINKING_LEVELS), "high", "Its thinking level.", "Consult thinking level", "second opinion effort reasoning"),
 	"consult.onDone": row("roster", flag, false, "Consult once per prompt when the agent finishes.", "Consult when the agent finishes", "second opinion"),
 	"consult.whenStuck": row("roster", integer(0, 100), 0, "Consult after this many errors in a row, or repeats of one call with one result. 0 is off.", "Consult after errors or repeats", "second opinion loop"),
+	"consult.maxPerPrompt": row("roster", integer(1, 1000), 10, "Consults that the agent may ask for between two prompts of yours.", "Agent's consults per prompt", "second opinion limit cost"),
 	"consult.timeoutMs": row("roster", milliseconds(0, HOUR), 120_000, "Time limit of a consult. 0 leaves it to the provider.", "Consult time limit", "second opinion"),
 
 	"statusRow.enabled": row("display", flag, true, "Show the status row.", "Status row", "footer"),

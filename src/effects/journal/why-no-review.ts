@@ -2,10 +2,12 @@ import type { View, WatcherView } from "../../machines/views.ts";
 import type { AdvisorSpec, Trigger } from "../../machines/vocabulary.ts";
 import { count } from "../base/text.ts";
 
-function occasions({ triggers, maxBehind, reviewReads, flushTimeoutMs, midPauseMs }: AdvisorSpec): string {
+function occasions(spec: AdvisorSpec): string {
+	const { triggers, maxBehind, reviewReads, flushTimeoutMs, midPauseMs, runsPerReview = 1 } = spec;
 	const words: Record<Trigger, string> = {
 		turn_end: `at ${count(maxBehind, "unseen turn")} (maxBehind${reviewReads ? "" : ", not counting turns that only read"}), on a signal, or after ${flushTimeoutMs / 1000} s`,
-		agent_settled: "when the agent settles",
+		agent_settled:
+			runsPerReview > 1 ? `when ${runsPerReview} runs have settled (runsPerReview)` : "when the agent settles",
 		tool_error: "when a tool fails",
 		tool_result: "when a tool returns",
 		mid_pause: `after ${midPauseMs / 1000} s of quiet`,

@@ -7,7 +7,7 @@ import type { Consultation } from "../advisors/consult.ts";
 import { consultRouteOf } from "../advisors/consult-route.ts";
 import type { RoleRequest } from "../advisors/role/assignment.ts";
 import type { Ending } from "../advisors/runs.ts";
-import { textOf } from "../base/text.ts";
+import { count, textOf } from "../base/text.ts";
 import { modelsFor, type Route, splitLevel } from "../config/routes.ts";
 import { refuseIfSealed } from "../config/sealed.ts";
 import type { ToolParts } from "./parts.ts";
@@ -52,6 +52,15 @@ async function consultOnBranch(
 	throw new Error(`No advice was given: ${outcome.status === "failed" ? outcome.cause : "the consult was cancelled"}.`);
 }
 
+function refuseIfTooMany({ core, settings }: ToolParts): void {
+	if (core.dispatch({ type: "consult.proposed" }).verdict !== "refused") return;
+	const most = count(settings.config.values["consult.maxPerPrompt"], "consult");
+	throw new Error(
+		`Nothing was sent: you have reached the user's limit of ${most} for one prompt (consult.maxPerPrompt). Do not ` +
+			"call advisor again until their next message. Go on with the advice that you have, or ask the user.",
+	);
+}
+
 export function consultTool(parts: ToolParts, activeTools: () => string[]): ToolDefinition {
 	return {
 		name: "advisor",
@@ -75,6 +84,7 @@ export function consultTool(parts: ToolParts, activeTools: () => string[]): Tool
 
 		async execute(_call, args, signal, onUpdate) {
 			refuseIfSealed(parts);
+			refuseIfTooMany(parts);
 			const { task, files, inheritConversation, includeDiff, background } = args as Partial<RoleRequest>;
 			// Only the tools of a tier can fetch a result later.
 			const later = background && activeTools().includes("subagent_result");
