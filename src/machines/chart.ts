@@ -63,7 +63,7 @@ export function reply(params: Reply): { type: "reply"; params: Reply } {
 	return { type: "reply", params };
 }
 
-/** Puts the note into the one message that this event sends. */
+/** Puts the note, or the news of the task, into the one message that this event sends. */
 export function send(params: Channel): { type: "send"; params: Channel } {
 	return { type: "send", params };
 }

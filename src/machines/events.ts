@@ -98,6 +98,8 @@ export type RoleEvent =
 	| { type: "task.requested"; plan: RunPlan }
 	| { type: "task.messaged"; task: string; background: boolean }
 	| { type: "task.aborted"; task: string }
+	/** A tool has shown the primary the task as it stands. */
+	| { type: "task.reported"; task: string }
 	| { type: "task.acknowledged"; task: string };
 
 export type Gesture =

@@ -9,7 +9,7 @@
  *    in the same way once the event has. Some messages create a chart, under the next id of the session's sequence.
  * 2. When nothing is left to tell, the charts reconsider in a fixed order, and start over whenever one of them moves.
  *    This is how a review starts once it is due, and how a note finds out that nobody will confirm it.
- * 3. The notes that were sent on the way leave as one message, which counts as one interrupt and at most one wake.
+ * 3. The notes and news that were sent on the way leave as one message, which counts as one interrupt and at most one wake.
  *
  * Nothing here does I/O or reads a clock. Work comes back as effects, timers included, and each ends in a new event.
  * So a journal of events is enough to repeat a session exactly, and the trace says why each thing happened.
@@ -22,7 +22,7 @@ import { close, record } from "./ledger.ts";
 import { reviewOf, type Situation } from "./situation.ts";
 import { CHARTS, type ChartName, type Instance, type State } from "./state.ts";
 import { changesBetween, survey, toStanding } from "./survey.ts";
-import type { Delivery } from "./vocabulary.ts";
+import type { Channel, Delivery, Note } from "./vocabulary.ts";
 
 /** One chart's move. */
 export interface Step {
@@ -43,7 +43,7 @@ export interface Reduction {
 interface Pass extends Reduction {
 	world: Situation;
 	queue: (Event | Message)[];
-	outbox: Delivery["notes"];
+	outbox: Required<Pick<Delivery, "notes" | "news">>;
 }
 
 const ORDER = Object.keys(CHARTS);
@@ -51,7 +51,8 @@ const ORDER = Object.keys(CHARTS);
 export function reduce(state: State, event: Event): Reduction {
 	const draft = { instances: { ...state.instances }, ledger: state.ledger };
 	const was = survey(state);
-	const pass: Pass = { state: draft, world: was, effects: [], reply: {}, trace: [], queue: [], outbox: [] };
+	const outbox = { notes: [], news: [] };
+	const pass: Pass = { state: draft, world: was, effects: [], reply: {}, trace: [], queue: [], outbox };
 	if (event.type === "session.restored") circulate(pass, { type: "session.left" });
 	circulate(pass, event);
 	if (pass.trace.length === 0 && draft.ledger === state.ledger) return { state, effects: [], reply: {}, trace: [] };
@@ -110,7 +111,7 @@ function offer(pass: Pass, instance: Instance, event: Event | Message): boolean 
 	pass.queue.push(...outcome.told);
 	pass.effects.push(...outcome.effects);
 	Object.assign(pass.reply, outcome.reply);
-	if (sentAs) pass.outbox.push({ ...snapshot.context.note, channel: sentAs });
+	if (sentAs) post(pass, instance, snapshot.context.note, sentAs);
 
 	if (snapshot.status !== "done") pass.state.instances[id] = { ...instance, snapshot };
 	else {
@@ -122,12 +123,19 @@ function offer(pass: Pass, instance: Instance, event: Event | Message): boolean 
 	return true;
 }
 
+function post({ outbox, world }: Pass, { id }: Instance, note: Note, channel: Channel): void {
+	const task = world.tasks.find((candidate) => candidate.id === id);
+	if (task) outbox.news.push({ id, role: task.plan.name, status: task.status });
+	else outbox.notes.push({ ...note, channel });
+}
+
 function handOver(pass: Pass, event: Event): void {
-	const notes = pass.outbox;
-	if (notes.length === 0) return;
+	const { notes, news } = pass.outbox;
+	if (notes.length + news.length === 0) return;
 	// At a boundary the host is waiting for the answer, and a prompt brings a turn of its own.
 	const atBoundary = event.type === "boundary.reached";
-	const delivery: Delivery = { notes, addsTurn: atBoundary ? event.final : event.type !== "user.prompted" };
+	const addsTurn = atBoundary ? event.final : event.type !== "user.prompted";
+	const delivery: Delivery = { notes, ...(news.length > 0 && { news }), addsTurn };
 	if (atBoundary) pass.reply.delivery = delivery;
 	else pass.effects.push({ type: "deliver", delivery });
 	circulate(pass, { type: "notes.sent", delivery });

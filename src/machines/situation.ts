@@ -1,6 +1,17 @@
 /** What a chart may know of the others. It arrives with every event, as `event.world`. */
 import type { PendingNote } from "./effects.ts";
-import type { AdvisorSpec, ClosedNote, FollowedNote, Mark, Policy, RiskyCall, RunPlan, Task } from "./vocabulary.ts";
+import type {
+	AdvisorSpec,
+	ClosedNote,
+	FollowedNote,
+	Mark,
+	Policy,
+	RiskyCall,
+	RunPlan,
+	Task,
+	Tier,
+} from "./vocabulary.ts";
+import { isOver } from "./vocabulary.ts";
 
 export interface Watcher {
 	spec: AdvisorSpec;
@@ -43,6 +54,7 @@ export interface Situation {
 	readonly watchers: Watcher[];
 	readonly runs: ActiveRun[];
 	readonly tasks: Task[];
+	readonly tier: Tier | null;
 	readonly notes: PendingNote[];
 	readonly closed: ClosedNote[];
 	/** The delivered notes that are still followed, oldest first. */
@@ -68,6 +80,11 @@ export function reviewOf(world: Situation, id: string): (ActiveRun & { spec: Adv
 
 export function atRest(world: Situation): boolean {
 	return world.primary === "finished" || world.primary === "idle";
+}
+
+/** The tasks whose end the primary should hear of now. Without a tier it has no tool to fetch an answer, so they wait. */
+export function newsworthy({ tasks, tier }: Situation): Task[] {
+	return tier ? tasks.filter((task) => task.awaited && isOver(task)) : [];
 }
 
 /** Print or JSON mode with the catch-up block on: the agent is to act on its last review, because nobody else will. */

@@ -48,11 +48,11 @@ function watcher(snapshot: SnapshotOf<"review-cycle">, able: boolean): Watcher {
 function taskOf({ context, value }: SnapshotOf<"task">, runs: ActiveRun[]): Task[] {
 	if (value === "forgotten") return [];
 	const { id, plan, run } = context;
-	const { progress, attention } = value.kept;
+	const { progress, attention, news } = value.kept;
 	const working = runs.find((other) => other.id === run)?.queued === false ? "running" : "queued";
 	const status =
 		progress === "working" || progress === "new" ? working : progress === "archived" ? "completed" : progress;
-	return [{ id, plan, status, unread: attention === "unread" }];
+	return [{ id, plan, status, unread: attention === "unread", ...(news !== "none" && { awaited: true }) }];
 }
 
 export function survey(state: State): Situation {
@@ -84,6 +84,7 @@ export function survey(state: State): Situation {
 		),
 		runs,
 		tasks: snapshotsOf(state, "task").flatMap((snapshot) => taskOf(snapshot, runs)),
+		tier: only(state, "mode").context.tier,
 		notes: snapshotsOf(state, "hold-reconfirm").map(pendingNote),
 		open: snapshotsOf(state, "follow-through").flatMap((note) => (note.matches("open") ? note.context : [])),
 	};
@@ -120,7 +121,7 @@ export function changesBetween(was: Situation, world: Situation): Changes {
 		world.notes.some((note) => note.id === id) ? id : [],
 	);
 	const isSame = (a: Task, b: Task): boolean =>
-		a.id === b.id && a.status === b.status && a.unread === b.unread && a.plan === b.plan;
+		a.id === b.id && a.status === b.status && a.unread === b.unread && a.awaited === b.awaited && a.plan === b.plan;
 	return {
 		dismissed: closed.filter(({ fate }) => fate === "dismissed"),
 		tasks: world.tasks.filter((task) => !was.tasks.some((before) => isSame(before, task))),

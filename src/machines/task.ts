@@ -1,6 +1,10 @@
-/** A role's task, which outlives its runs: it can be continued, and its result waits to be read. */
-import { chart, edit, type Heard, reply, tell } from "./chart.ts";
-import type { RunPlan, Task } from "./vocabulary.ts";
+/**
+ * A role's task, which outlives its runs: it can be continued, and its result waits to be read. If the primary last saw
+ * it at work, the news of its end goes out with a step or a prompt that happens anyway, so it never adds a turn.
+ */
+import { chart, edit, type Heard, reply, send, tell } from "./chart.ts";
+import { newsworthy } from "./situation.ts";
+import { isOver, type RunPlan, type Task } from "./vocabulary.ts";
 
 const TASKS_KEPT = 30;
 
@@ -14,6 +18,10 @@ function restoredAs(...statuses: Task["status"][]): (scope: Heard<TaskContext>) 
 	return ({ event }) => event.type === "task.restored" && statuses.includes(event.status);
 }
 
+function hasNews({ context, event }: Heard<TaskContext>): boolean {
+	return newsworthy(event.world).some(({ id }) => id === context.id);
+}
+
 export const task = chart<TaskContext>()
 	.extend({
 		guards: {
@@ -25,9 +33,19 @@ export const task = chart<TaskContext>()
 			wasFailed: restoredAs("failed"),
 			wasAborted: restoredAs("aborted"),
 			wasUnread: ({ event }) => event.type === "task.restored" && event.unread,
-			oldestOfTooMany: ({ context, event: { world } }) =>
-				world.tasks.length > TASKS_KEPT &&
-				world.tasks.find(({ status }) => status !== "queued" && status !== "running")?.id === context.id,
+			oldestOfTooMany: ({ context, event: { world } }) => {
+				const oldest = world.tasks.find(isOver);
+				return world.tasks.length > TASKS_KEPT && oldest?.id === context.id && !oldest.awaited;
+			},
+			atWork: ({ context, event }) => event.world.tasks.some((other) => other.id === context.id && !isOver(other)),
+			awaitedOnBranch: ({ context, event }) =>
+				event.type === "session.restored" &&
+				event.snapshot.tasks.some(({ id, awaited }) => id === context.id && awaited),
+			hasNews,
+			hasNewsMidRun: (scope) =>
+				scope.event.type === "boundary.reached" && !scope.event.final && !scope.event.world.stopped && hasNews(scope),
+			onBranch: ({ context, event }) => event.type === "receipts.checked" && event.found.includes(context.id),
+			neverArrived: ({ event }) => event.type === "receipts.checked" && event.conclusive,
 		},
 	})
 	.createMachine({
@@ -37,7 +55,7 @@ export const task = chart<TaskContext>()
 		states: {
 			kept: {
 				type: "parallel",
-				on: { reconsider: { guard: "oldestOfTooMany", target: "forgotten" } },
+				on: { reconsider: { guard: "oldestOfTooMany", target: "forgotten" }, "session.switched": "forgotten" },
 				states: {
 					progress: {
 						initial: "new",
@@ -98,7 +116,31 @@ export const task = chart<TaskContext>()
 									"task.restored": { guard: "wasUnread", target: "unread" },
 								},
 							},
-							unread: { on: { "task.acknowledged": "seen" } },
+							unread: { on: { "task.acknowledged": "seen", "task.reported": "seen" } },
+						},
+					},
+					news: {
+						initial: "none",
+						on: {
+							"task.reported": [{ guard: "atWork", target: ".owed" }, { target: ".none" }],
+							"session.restored": [{ guard: "awaitedOnBranch", target: ".owed" }, { target: ".none" }],
+						},
+						states: {
+							none: {},
+							owed: {
+								on: {
+									"boundary.reached": { guard: "hasNewsMidRun", target: "sent", actions: send("aside") },
+									"user.prompted": { guard: "hasNews", target: "sent", actions: send("inbox") },
+								},
+							},
+							sent: {
+								on: {
+									"receipts.checked": [
+										{ guard: "onBranch", target: "none" },
+										{ guard: "neverArrived", target: "owed" },
+									],
+								},
+							},
 						},
 					},
 				},

@@ -2,7 +2,7 @@
 import type { PendingNote } from "./effects.ts";
 import { spentUsd, usageOf } from "./ledger.ts";
 import { modelOf, retryMsOf } from "./review-steps.ts";
-import type { ActiveRun, Situation } from "./situation.ts";
+import { type ActiveRun, newsworthy, type Situation } from "./situation.ts";
 import type { SnapshotOf } from "./state.ts";
 import { only, type State, snapshotsOf } from "./state.ts";
 import { survey } from "./survey.ts";
@@ -45,7 +45,7 @@ export interface View {
 	usage: Record<string, Usage>;
 	spentUsd: number;
 	primaryWaits: boolean;
-	/** Whether a boundary in the middle of a run could deliver a note or make the primary wait. */
+	/** Whether a boundary in the middle of a run could deliver something or make the primary wait. */
 	needsBoundary: boolean;
 	world: Situation;
 }
@@ -107,7 +107,7 @@ export function viewOf(state: State): View {
 		usage: state.ledger.usage,
 		spentUsd: spentUsd(state.ledger),
 		primaryWaits: only(state, "catch-up-backoff").matches("waiting"),
-		needsBoundary: underway.length > 0 || watchers.some(({ spec }) => spec.syncBacklog),
+		needsBoundary: underway.length > 0 || newsworthy(world).length > 0 || watchers.some(({ spec }) => spec.syncBacklog),
 	};
 }
 

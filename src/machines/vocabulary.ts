@@ -93,6 +93,8 @@ export type Channel = "aside" | "steer" | "wake" | "inbox" | "hand" | "refusal";
 /** One message to the primary. */
 export interface Delivery {
 	notes: (Note & { channel: Channel })[];
+	/** The ends of tasks that it left in the background. */
+	news?: News[];
 	addsTurn: boolean;
 }
 
@@ -192,6 +194,17 @@ export interface Task {
 	plan: RunPlan;
 	status: "queued" | "running" | "completed" | "failed" | "aborted" | "interrupted";
 	unread: boolean;
+	/** The primary last saw it at work, and has not heard of its end. */
+	awaited?: boolean;
+}
+
+export function isOver({ status }: Pick<Task, "status">): boolean {
+	return status !== "queued" && status !== "running";
+}
+
+/** What the primary is told of a task that has ended. */
+export interface News extends Pick<Task, "id" | "status"> {
+	role: string;
 }
 
 export interface Usage {

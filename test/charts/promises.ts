@@ -552,6 +552,8 @@ function rolesKeepTheirWord({ log }) {
 			assert(!from.switching && ["idle", "finished"].includes(was.primary), "a switch while busy");
 		if (event.type === "mode.switched") assert.equal(to.tier, event.choice.tier);
 		else if (event.type !== "session.restored") assert.equal(to.tier, from.tier, "the tier changed without a switch");
+		// Nothing is saved of a session that the host has already left.
+		if (event.type === "session.switched") over.clear();
 		if (reply.verdict === "continued") assert.equal(was.tasks.find(({ id }) => id === event.task).status, "completed");
 		for (const { id, status } of world.tasks) {
 			const runs = world.runs.filter(({ plan }) => plan.task === id);
@@ -559,6 +561,41 @@ function rolesKeepTheirWord({ log }) {
 			assert.equal(status, over.get(id) ?? status, `${id} came back`);
 			if (["failed", "aborted", "interrupted"].includes(status)) over.set(id, status);
 		}
+	}
+}
+
+function endsAreToldOnce({ log }) {
+	const [owed, underway] = [new Set(), new Set()];
+	for (const { event, was, world, deliveries } of log) {
+		const statusOf = (id) => was.tasks.find((task) => task.id === id)?.status;
+		const working = (id) => ["queued", "running"].includes(statusOf(id));
+		const chance =
+			event.type === "user.prompted" || (event.type === "boundary.reached" && !event.final && !was.stopped);
+		const due = chance && was.tier ? [...owed].filter((id) => !working(id) && !underway.has(id)) : [];
+		const news = deliveries.flatMap((delivery) => delivery.news ?? []);
+		assert.deepEqual(news.map(({ id }) => id).sort(), due.sort(), "news was early, late or repeated");
+		for (const { id, status } of news) {
+			assert(status === statusOf(id) && !deliveries[0].addsTurn, "news was untrue, or added a turn");
+			underway.add(id);
+		}
+		if (event.type === "task.reported") {
+			owed[working(event.task) ? "add" : "delete"](event.task);
+			underway.delete(event.task);
+		}
+		if (event.type === "receipts.checked") {
+			for (const id of event.found) if (underway.delete(id)) owed.delete(id);
+			if (event.conclusive) underway.clear();
+		}
+		if (event.type === "session.switched" || event.type === "session.restored") {
+			owed.clear();
+			underway.clear();
+			for (const { id, awaited } of event.snapshot?.tasks ?? []) if (awaited) owed.add(id);
+		}
+		for (const id of owed)
+			assert(
+				world.tasks.some((task) => task.id === id),
+				`${id} was forgotten untold`,
+			);
 	}
 }
 
@@ -599,5 +636,7 @@ export const PROMISES = {
 	"the agent gets maxPerPrompt consults for each prompt, and no more": agentsConsultsAreCapped,
 	"a mode switch waits for the primary and commits only on success, and a task has one run or is over":
 		rolesKeepTheirWord,
+	"the primary hears once of the end of a task that it left at work, at its next step or prompt, and is never woken":
+		endsAreToldOnce,
 	"a mid-run boundary that the host is spared would have done nothing": skippedBoundariesAreIdle,
 };

@@ -52,6 +52,21 @@ const STEPS = [
 		(session, print) =>
 			session.send({ type: "call.proposed", call: { id: `c${session.log.length}`, risk: "harm", print } }),
 	],
+	[
+		/^user chooses mode (\w+)/,
+		(session, tier) => {
+			const choice = { tier: tier === "off" ? null : tier, profile: null };
+			for (const type of ["user.choseMode", "mode.switched"]) session.send({ type, choice });
+		},
+	],
+	[
+		/^primary starts a (\w+) in the background/,
+		(session, name) => {
+			const plan = { purpose: "role", advisor: `@role:${name}`, name, timeoutMs: 0, background: true };
+			session.send({ type: "task.reported", task: session.send({ type: "task.requested", plan }).reply.id });
+		},
+	],
+	[/^primary fetches (\w+)/, (session, task) => session.send({ type: "task.reported", task })],
 	[/^user allows/, (session) => session.send({ type: "user.allowedCall" })],
 	[/^primary answers/, (session) => endTurn(session, true)],
 	[/^(\w+) advises (\w+) "(.*)"/, advise],
@@ -93,6 +108,7 @@ function outcomes({ was, world, effects, reply, deliveries, state }) {
 			.filter((id) => !/sent|delivered/.test(placeIn(world, id)))
 			.map((id) => `${id} ${placeIn(world, id).replace(/^(steer|aside)/, "awaits $1")}`),
 		...deliveries.flatMap(({ notes }) => notes.map(({ id, channel }) => `sends ${id} as ${channel}`)),
+		...deliveries.flatMap(({ news = [] }) => news.map(({ id, status }) => `tells of ${id}, ${status}`)),
 		...world.open.filter(({ id }) => !was.open.some((note) => note.id === id)).map(({ id }) => `${id} open`),
 		...world.marks
 			.filter((mark) => !was.marks.includes(mark))
@@ -100,10 +116,11 @@ function outcomes({ was, world, effects, reply, deliveries, state }) {
 		...(world.immune && !was.immune
 			? [`immune for ${state.instances["immune-turns"].snapshot.context.turnsLeft}`]
 			: []),
-		...effects.flatMap(({ type, run, pending, delay, ms, outcome, note }) => {
+		...effects.flatMap(({ type, run, plan, pending, delay, ms, outcome, note }) => {
 			if (type === "settleCall")
 				return outcome === "run" ? "the call runs" : `the call is ${outcome}${note ? ` with ${note.id}` : ""}`;
 			if (type === "abortPrimary") return "primary is stopped";
+			if (type === "startRun" && plan.task) return `${run} works on ${plan.task}`;
 			if (type === "startRun") return `review ${run} starts${reconfirming(pending).join("")}`;
 			if (type === "startTimer" && ["retry", "backoff", "cap"].includes(delay)) return `${delay} in ${ms / 1000} s`;
 			return { holdPrimary: "primary waits", releasePrimary: "primary goes on", notify: "notice" }[type] ?? [];

@@ -80,7 +80,7 @@ export class Session {
 		this.log.push(record);
 		if (event.type === "timer.fired") this.timers.delete(`${event.owner} ${event.delay}`);
 		for (const effect of result.effects) this.note(effect);
-		this.posted.push(...deliveries.flatMap((delivery) => delivery.notes));
+		this.posted.push(...deliveries.flatMap(({ notes, news = [] }) => [...notes, ...news]));
 		record.timers = [...this.timers.keys()];
 		return record;
 	}
@@ -101,11 +101,19 @@ export class Session {
 		if (effect.type === "holdPrimary" || effect.type === "releasePrimary") this.waiting = effect.type === "holdPrimary";
 	}
 
+	/** News has a role, and a note has none. */
+	keep(items) {
+		this.branch.push(...items.filter(({ role }) => !role));
+		const told = (task) => items.some(({ id }) => id === task.id);
+		const tasks = this.snapshot.tasks.map((task) => (told(task) ? { ...task, awaited: undefined } : task));
+		this.snapshot = { ...this.snapshot, tasks };
+	}
+
 	/** The host stores what it was handed, unless it loses it, and is asked for receipts. */
 	store({ conclusive = false, lose = false } = {}) {
 		if (this.posted.length === 0 || (lose && !conclusive)) return;
 		const stored = lose ? [] : this.posted;
-		this.branch.push(...stored);
+		this.keep(stored);
 		this.posted = [];
 		this.send({ type: "receipts.checked", found: stored.map(({ id }) => id), conclusive });
 	}

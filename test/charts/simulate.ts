@@ -421,7 +421,8 @@ const MOVES = [
 				rounds: 1,
 				background: !one(4),
 			};
-			session.send({ type: "task.requested", plan });
+			const task = session.send({ type: "task.requested", plan }).reply.id;
+			if (plan.background && !one(4)) session.send({ type: "task.reported", task });
 			// Now and then, more tasks than are kept.
 			for (let more = one(40) ? 32 : 0; more > 0; more--) {
 				session.send({ type: "task.aborted", task: session.send({ type: "task.requested", plan }).reply.id });
@@ -432,7 +433,7 @@ const MOVES = [
 		2,
 		(session, { pick, one }) => {
 			const task = pick(session.world.tasks)?.id;
-			const type = pick(["task.messaged", "task.messaged", "task.aborted", "task.acknowledged"]);
+			const type = pick(["task.messaged", "task.messaged", "task.aborted", "task.acknowledged", "task.reported"]);
 			if (task) session.send({ type, task, background: one(2) });
 		},
 	],
@@ -478,7 +479,7 @@ const MOVES = [
 	[
 		0.7,
 		(session, { one }) => {
-			session.branch.push(...session.posted.splice(0).filter(() => one(2)));
+			session.keep(session.posted.splice(0).filter(() => one(2)));
 			session.phase = "idle";
 			session.calls = [];
 			if (one(4)) session.send({ type: "session.switched" });

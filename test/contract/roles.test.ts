@@ -2,7 +2,8 @@
 import { mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { call, inOrder, say } from "../support/models.ts";
+import type { Driver } from "../support/driver.ts";
+import { call, inOrder, type Request, say, step } from "../support/models.ts";
 import { card, idIn, onProvider, parentOf, ROUTES, read, startInTier, submit } from "../support/roles.ts";
 import { ROOT, writeFiles } from "../support/sandbox.ts";
 import { SECRETS } from "../support/secrets.ts";
@@ -97,6 +98,76 @@ describe("background runs", () => {
 		expect(await use("subagent_result", { id: cut })).toContain("ended as interrupted");
 		expect(await use("subagent_result", { id: done })).toContain("kept answer");
 		expect(await use("subagent_send", { id: done, message: "more" })).toContain("from before a reload");
+	});
+});
+
+describe("the end of a background run", () => {
+	const told = (request?: Request) => request?.text.match(/Background run .*/g) ?? [];
+	const ended = (pi: Driver, times = 1) =>
+		until(async () => (await pi.command("/subagents list")).match(/completed|failed/g)?.length === times);
+
+	test("reaches a working agent at its next step, once, even while the advisor is off", async () => {
+		const { pi, P, S } = await startInTier();
+		await pi.command("/advisor off");
+		await pi.prompt("go");
+		await P.replies(call("search", { task: "Look.", background: true }));
+		const thinking = await P.next();
+		await S.replies(say("found"));
+		await ended(pi);
+		thinking.reply(step());
+		expect((await P.replies(step())).last).toMatch(/working.*<run-ended.*s1 \(search\) has completed/s);
+		expect(told(await P.replies(say("done")))).toHaveLength(1);
+		await pi.settled();
+		await pi.prompt("again");
+		expect(told(await P.next())).toHaveLength(1);
+	});
+
+	test("adds no turn, and comes once with the next prompt, whatever is reloaded in between", async () => {
+		const { pi, P, S, use } = await startInTier({ extensions: ["probe"] });
+		await use("search", { task: "Look.", background: true });
+		await pi.prompt("go");
+		const last = await P.next();
+		await S.replies({ status: 500 });
+		await ended(pi);
+		last.reply(say("done"));
+		await pi.settled();
+		expect(P.requests).toHaveLength(3);
+		P.answers(say("done"));
+		for (const prompt of ["next", "and again"]) {
+			await pi.prompt("/probe-reload");
+			await pi.run(prompt);
+		}
+		expect(P.requests[3]?.last).toMatch(/s1 \(search\) ended as failed.*next/s);
+		expect(told(P.requests[4])).toHaveLength(1);
+	});
+
+	test("is told again on a branch that has not heard, and not on one that never started the run", async () => {
+		const { pi, P, S, use } = await startInTier({ extensions: ["probe"] });
+		await use("bash", { command: "true" });
+		await use("search", { task: "Look.", background: true });
+		await S.replies(say("found"));
+		await ended(pi);
+		const replies = (await pi.entries()).filter(({ message }) => message?.role === "assistant");
+		P.answers(say("done"));
+		await pi.run("first branch");
+		for (const { id } of [replies[3], replies[1]]) {
+			await pi.prompt(`/probe-tree ${id}`);
+			await pi.run("another branch");
+		}
+		expect(P.requests.slice(4).map((request) => told(request).length)).toEqual([1, 1, 0]);
+	});
+
+	test("is no news once the agent has fetched the answer, or in another session", async () => {
+		const { pi, P, S, use } = await startInTier();
+		await use("search", { task: "slow", background: true });
+		const fetched = use("subagent_result", { id: "s1", wait: true });
+		await pi.sees("tool_execution_start", 2);
+		await S.replies(say("found"));
+		expect(await fetched).toContain("found");
+		await use("search", { task: "slow", background: true });
+		expect(told(P.requests.at(-1))).toEqual([]);
+		await pi.send("new_session");
+		expect(await pi.command("/subagents list")).toContain("no runs");
 	});
 });
 

@@ -159,19 +159,77 @@ test("search.root outside the project needs consent, and then confines the run t
 	expect(S.requests[1]?.last).toMatch(/other content\nRefused/);
 });
 
-test("retention deletes our old and surplus runs, and nothing else", async () => {
+describe("retention", () => {
 	const ours = (daysAgo: number) => ({ writer: "pi-advisor", startedAt: Date.now() - daysAgo * 86_400_000 });
-	const project = {
-		"runs/old/profile.json": ours(30),
-		"runs/surplus/profile.json": ours(2),
-		"runs/recent/profile.json": ours(1),
-		"runs/theirs/profile.json": { startedAt: 0 },
-	};
-	const { use, S, cwd } = await startInTier({ project, json: { artifactsDir: "./runs", maxRuns: 2 } });
-	S.answers(say("found"));
-	await use("search", { task: "Look." });
-	await until(() => !existsSync(join(cwd, "runs/old")));
-	expect(readdirSync(join(cwd, "runs")).slice(1)).toEqual(["recent", "theirs"]);
+
+	test("deletes our old and surplus runs, and nothing else", async () => {
+		const project = {
+			"runs/old/profile.json": ours(30),
+			"runs/surplus/profile.json": ours(2),
+			"runs/recent/profile.json": ours(1),
+			"runs/theirs/profile.json": { startedAt: 0 },
+		};
+		const { use, S, cwd } = await startInTier({ project, json: { artifactsDir: "./runs", maxRuns: 2 } });
+		S.answers(say("found"));
+		await use("search", { task: "Look." });
+		await until(() => !existsSync(join(cwd, "runs/old")));
+		expect(readdirSync(join(cwd, "runs")).slice(1)).toEqual(["recent", "theirs"]);
+	});
+
+	test("keeps to maxRuns all session, spares a run at work, and brings back the folder of one that goes on", async () => {
+		const { use, S, cwd, read } = await startInTier({ json: { artifactsDir: "runs", maxRuns: 2 } });
+		const tasks = () => readdirSync(join(cwd, "runs")).map((folder) => read(`./runs/${folder}/task.md`)?.trim());
+		S.answers(({ text }) => (text.includes("slow") ? undefined : say("found")));
+		await use("search", { task: "slow", background: true });
+		const first = idIn(await use("search", { task: "one" }));
+		for (const task of ["two", "three", "four"]) await use("search", { task });
+		await until(() => tasks().join() === "slow,three,four");
+		await S.replies(say("found"));
+		await until(() => tasks().join() === "three,four");
+		await use("subagent_send", { id: first, message: "more", wait: true });
+		await until(() => tasks().join() === "one,four");
+		expect(read(`./runs/${readdirSync(join(cwd, "runs"))[0]}/transcript.md`)).toMatch(/one.*found.*more.*found/s);
+	});
+
+	test("expires the runs of other projects by age alone", async () => {
+		const agent = {
+			"subagent-runs/abandoned/old/profile.json": ours(30),
+			"subagent-runs/other/old/profile.json": ours(30),
+			"subagent-runs/other/recent/profile.json": ours(2),
+			"subagent-runs/other/latest/profile.json": ours(1),
+			"subagent-runs/other/theirs/profile.json": { startedAt: 0 },
+		};
+		const { use, S, agentDir } = await startInTier({ agent, json: { maxRuns: 1 } });
+		S.answers(say("found"));
+		await use("search", { task: "Look." });
+		await until(() => ["abandoned", "other/old"].every((gone) => !existsSync(join(agentDir, "subagent-runs", gone))));
+		expect(readdirSync(join(agentDir, "subagent-runs/other"))).toEqual(["latest", "recent", "theirs"]);
+	});
+});
+
+describe("a run that the user starts", () => {
+	test("by a question in a tier is the advisor role's, with files and a verdict and without the conversation", async () => {
+		const { pi, P, E } = await startInTier({ watchdog: "main: off\nconsult: { model: scripted/third }" });
+		P.answers(say("done"));
+		await pi.run("an earlier prompt");
+		E.answers(inOrder(read, submit));
+		expect(await pi.command("/advisor is this migration safe?")).toContain("advisor on scripted/expert");
+		await pi.says(/^Second opinion, not sent.*verdict: blocked · confidence: high\n\nIt loses data/s);
+		expect(E.requests[0]?.tools).toContain("read");
+		expect(E.requests[0]?.text).toMatch(/git diff.*<task>\nis this migration safe\?/s);
+		expect(E.requests[0]?.text).not.toContain("an earlier prompt");
+	});
+
+	test("is shown under its role's name, counts as read, and is not mentioned to the agent", async () => {
+		const { pi, P, S } = await startInTier();
+		S.answers(say("It is in lib."));
+		await pi.command("/subagent search the parser");
+		await pi.says(/^Answer of search, not sent to the model.*It is in lib/s);
+		expect(await pi.command("/subagents list")).not.toContain("unread");
+		P.answers(say("done"));
+		await pi.run("go");
+		expect(P.requests[0]?.text).toBe("go");
+	});
 });
 
 describe("a runtime provider", () => {
@@ -184,6 +242,12 @@ describe("a runtime provider", () => {
 		await use("subagent_send", { id, message: "early" });
 		await pi.prompt("/echo-ready");
 		await until(async () => (await use("subagent_result", { id })).includes("slow: find it + early"));
+	});
+
+	test("with a model of its own answers /advisor <question>", async () => {
+		const { pi } = await startInTier({ json: onProvider("advisor", "judge"), extensions: ["judge-provider"] });
+		await pi.command("/advisor is this migration safe?");
+		await pi.says(/verdict: blocked.*You asked: is this migration safe\?/s);
 	});
 
 	test.for([

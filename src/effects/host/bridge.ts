@@ -12,7 +12,7 @@ import {
 	stopMessage,
 } from "../transcript/advisory.ts";
 import { entriesAfter } from "../transcript/branch.ts";
-import { readRestoration, receiptsIn } from "../transcript/restoration.ts";
+import { idsReceivedIn, readRestoration } from "../transcript/restoration.ts";
 import { type Barrier, createBarrier } from "./barrier.ts";
 import type { Connection, Lifecycle } from "./host.ts";
 import { guardStrictTemplates } from "./strict-templates.ts";
@@ -147,15 +147,15 @@ export function createBridge(pi: ExtensionAPI, isOwnPrompt: (message: AgentMessa
 		post(delivery) {
 			templates.beforeSending();
 			awaited ??= { after: bridge.ctx.sessionManager.getLeafId(), ids: new Set() };
-			for (const note of delivery.notes) awaited.ids.add(note.id);
+			for (const { id } of [...delivery.notes, ...(delivery.news ?? [])]) awaited.ids.add(id);
 			return adviceMessage(delivery, Date.now());
 		},
 
 		checkReceipts(conclusive) {
 			if (!awaited) return;
 			const { after, ids } = awaited;
-			const stored = entriesAfter(bridge.ctx.sessionManager, after).flatMap(receiptsIn);
-			const found = stored.map((note) => note.id).filter((id) => ids.delete(id));
+			const stored = entriesAfter(bridge.ctx.sessionManager, after).flatMap(idsReceivedIn);
+			const found = stored.filter((id) => ids.delete(id));
 			if (conclusive || ids.size === 0) awaited = undefined;
 			bridge.core.dispatch({ type: "receipts.checked", found, conclusive });
 		},

@@ -40,7 +40,7 @@ export function offerTools(parts: ToolParts, pi: ExtensionAPI, cards: () => Prom
 					...(await load(parts, pi)),
 					prepareArguments: withoutNulls,
 					renderCall: (args, theme) => runCall(name, args, theme),
-					renderResult: runResult,
+					renderResult: runResult(await parts.roles()),
 				});
 			}
 			registered.add(name);

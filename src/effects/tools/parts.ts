@@ -16,5 +16,5 @@ export interface ToolParts extends Pick<Ports, "core" | "platform"> {
 /** How the calls and results of these tools are drawn. */
 export interface ToolCards {
 	runCall(name: string, args: unknown, theme: Theme): Component;
-	runResult: ToolDefinition["renderResult"];
+	runResult(roles: Roles): ToolDefinition["renderResult"];
 }

@@ -17,7 +17,7 @@ export const PARAMETERS = {
 	task: text("What to find out or do. It must make sense without this conversation."),
 	files: Type.Optional(Type.Array(Type.String(), { description: "Paths to start from. They are named, not sent." })),
 	inheritConversation: maybe("Also send a summary of this conversation, with its tool calls."),
-	background: maybe("Return a run id at once. Fetch the answer with subagent_result."),
+	background: maybe("Return a run id at once. You are told at your next step once it has ended."),
 };
 
 /** The run as it stands, after its end if `wait`. Escape aborts a run in the foreground, and only ends the wait for any other. */
@@ -40,7 +40,7 @@ async function report(
 		await roles.ended(task, signal).finally(stop);
 		if (signal?.aborted && !plan.background) parts.core.dispatch({ type: "task.aborted", task });
 	}
-	parts.core.dispatch({ type: "task.acknowledged", task });
+	parts.core.dispatch({ type: "task.reported", task });
 	const result = now();
 	if (!["queued", "running", "completed"].includes(result.details.status)) throw new Error(answerOf(roles.find(id)));
 	return result;

@@ -1,5 +1,5 @@
 /** The words that the primary reads. */
-import type { Delivery, Note, StopReceipt } from "../../machines/vocabulary.ts";
+import type { Delivery, News, Note, StopReceipt } from "../../machines/vocabulary.ts";
 import { escapeAttribute, escapeXml } from "../base/text.ts";
 
 export const ADVICE_MESSAGE = "advisor";
@@ -14,8 +14,9 @@ export const PRIMARY_SECTION =
 	"answered, your next answer may be the only one that the user reads, so make it complete by itself.";
 
 export interface AdviceDetails {
-	/** Their ids are the receipts. */
-	notes: (Delivery["notes"][number] & { note: string })[];
+	/** The ids in both lists are the receipts. Oh My Pi draws this message with its own card, which reads each `note`. */
+	notes: (Partial<Delivery["notes"][number]> & { note: string })[];
+	news?: News[];
 	sentAt: number;
 }
 
@@ -33,10 +34,23 @@ export function advisoryElement({ advisorName, severity, title, text, unconfirme
 	return `<advisory ${attributes}>\n${body}\n</advisory>`;
 }
 
-export function adviceMessage({ notes }: Delivery, sentAt: number): CustomMessage<AdviceDetails> {
-	const elements = notes.map(advisoryElement);
-	// Oh My Pi draws this message type with its own card, which reads `note`.
-	const details = { notes: notes.map((note) => ({ ...note, note: note.text })), sentAt };
+export function describeNews({ id, role, status }: News): string {
+	return `Background run ${id} (${role}) ${status === "completed" ? "has completed" : `ended as ${status}`}.`;
+}
+
+function newsElement(news: News): string {
+	const next = { completed: " subagent_result fetches its answer.", failed: " subagent_result says why." };
+	const body = describeNews(news) + (news.status === "completed" || news.status === "failed" ? next[news.status] : "");
+	return `<run-ended guidance="an automatic notice, not from the user">\n${escapeXml(body)}\n</run-ended>`;
+}
+
+export function adviceMessage({ notes, news }: Delivery, sentAt: number): CustomMessage<AdviceDetails> {
+	const elements = [...notes.map(advisoryElement), ...(news ?? []).map(newsElement)];
+	const drawn = [
+		...notes.map((note) => ({ ...note, note: note.text })),
+		...(news ?? []).map((item) => ({ note: describeNews(item) })),
+	];
+	const details = { notes: drawn, ...(news && { news }), sentAt };
 	return { customType: ADVICE_MESSAGE, content: elements.join("\n"), display: true, details };
 }
 

@@ -3,7 +3,7 @@ import type { Usage as HostUsage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { addUsage, toClosed } from "../../machines/ledger.ts";
 import { type Changes, type Restoration, SNAPSHOT_VERSION } from "../../machines/snapshot.ts";
-import type { ClosedNote, Mark, Note, Usage } from "../../machines/vocabulary.ts";
+import type { ClosedNote, Mark, News, Note, Usage } from "../../machines/vocabulary.ts";
 import { ADVICE_MESSAGE, REFUSAL_ENTRY } from "./advisory.ts";
 import {
 	type DamageReport,
@@ -16,6 +16,7 @@ import {
 	readDismissal,
 	readEnding,
 	readMark,
+	readNews,
 	readNote,
 	readSnapshot,
 	readTasks,
@@ -47,6 +48,11 @@ export function notesIn(details: unknown): Note[] {
 	return ownNotes(details).flatMap((raw) => readNote(raw, ignore) ?? []);
 }
 
+/** The ends of tasks that an advice message told of. */
+export function newsIn(details: unknown): News[] {
+	return itemsOf(fieldsOf(details).news).flatMap((raw) => readNews(raw, ignore) ?? []);
+}
+
 function adviceIn(entry: SessionEntry): unknown {
 	if (entry.type === "custom" && entry.customType === REFUSAL_ENTRY) return entry.data;
 	return entry.type === "custom_message" && entry.customType === ADVICE_MESSAGE ? entry.details : undefined;
@@ -54,6 +60,11 @@ function adviceIn(entry: SessionEntry): unknown {
 
 export function receiptsIn(entry: SessionEntry): Note[] {
 	return notesIn(adviceIn(entry));
+}
+
+/** The ids of the notes and tasks for which this entry is the receipt. */
+export function idsReceivedIn(entry: SessionEntry): string[] {
+	return [...receiptsIn(entry), ...newsIn(adviceIn(entry))].map(({ id }) => id);
 }
 
 function snapshotIn(entry: SessionEntry): Data | undefined {
@@ -89,6 +100,17 @@ function readTotals(entries: SessionEntry[], report: DamageReport): { seq: numbe
 	return { seq, usage: Object.fromEntries(usage) };
 }
 
+/** A task is the whole session's, but what the primary knows of it depends on the branch. */
+function awaitedOn(branch: Iterable<SessionEntry>): Set<unknown> {
+	const awaited = new Set<unknown>();
+	for (const entry of branch) {
+		for (const task of itemsOf(snapshotIn(entry)?.tasks).map(fieldsOf))
+			awaited[task.awaited === true ? "add" : "delete"](task.id);
+		for (const { id } of newsIn(adviceIn(entry))) awaited.delete(id);
+	}
+	return awaited;
+}
+
 /** The user's gestures and the tasks hold for the whole session. What an advisor concluded holds on its own branch. */
 function readChanges(entries: SessionEntry[], branch: Set<SessionEntry>, report: DamageReport): Changes {
 	const [dismissed, ended, marks] = [
@@ -111,9 +133,12 @@ function readChanges(entries: SessionEntry[], branch: Set<SessionEntry>, report:
 		for (const mark of itemsOf(stored.marks).flatMap((raw) => readMark(raw, report) ?? []))
 			if (mark.by === "user" || (branch.has(entry) && !marks.has(mark.id))) marks.set(mark.id, mark);
 	}
+	const awaited = awaitedOn(branch);
 	return {
 		dismissed: [...dismissed.values()],
-		tasks: readTasks(readable, report),
+		tasks: readTasks(readable, report).map(({ awaited: _elsewhere, ...task }) =>
+			awaited.has(task.id) ? { ...task, awaited: true } : task,
+		),
 		...(ended.size > 0 && { ended: [...ended.values()].filter(({ id }) => !dismissed.has(id)) }),
 		...(marks.size > 0 && { marks: [...marks.values()] }),
 	};

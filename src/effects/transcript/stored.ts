@@ -4,6 +4,7 @@ import {
 	type ClosedNote,
 	type Mark,
 	type ModeChoice,
+	type News,
 	NOTE_OUTCOMES,
 	type Note,
 	type RunPlan,
@@ -93,8 +94,10 @@ const TASK: Shape<Task> = {
 	id: isTaskId,
 	status: oneOf("queued", "running", "completed", "failed", "aborted", "interrupted"),
 	unread: flag,
+	awaited: maybe(flag),
 	plan: isRecord,
 };
+const NEWS: Shape<News> = { id: isTaskId, role: text, status: TASK.status };
 const MODE: Shape<ModeChoice> = { tier: oneOf(null, ...TIERS), profile: (value) => value === null || text(value) };
 const TOKENS = { input: amount, output: amount, cacheRead: amount, cacheWrite: amount };
 const NONE = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
@@ -147,6 +150,10 @@ function mend<T>(
 
 export function readNote(raw: unknown, report: DamageReport): Note | undefined {
 	return mend(raw, NOTE, () => [SPARE.note], "receipts", report);
+}
+
+export function readNews(raw: unknown, report: DamageReport): News | undefined {
+	return mend(raw, NEWS, () => [{ ...SPARE.task, role: UNKNOWN }], "receipts", report);
 }
 
 export function readDismissal(

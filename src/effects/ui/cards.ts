@@ -5,8 +5,14 @@ import type { Note, Severity, StopReceipt } from "../../machines/vocabulary.ts";
 import { messageOf, oneLine, printable } from "../base/text.ts";
 import { splitLevel } from "../config/routes.ts";
 import type { Card } from "../ports.ts";
-import { ADVICE_MESSAGE, type AdviceDetails, describeStop, STOP_MESSAGE } from "../transcript/advisory.ts";
-import { notesIn } from "../transcript/restoration.ts";
+import {
+	ADVICE_MESSAGE,
+	type AdviceDetails,
+	describeNews,
+	describeStop,
+	STOP_MESSAGE,
+} from "../transcript/advisory.ts";
+import { newsIn, notesIn } from "../transcript/restoration.ts";
 import type { Surface } from "./surface.ts";
 
 export const SEVERITY_COLORS: Record<Severity, ThemeColor> = { nit: "accent", concern: "warning", blocker: "error" };
@@ -18,7 +24,7 @@ const CARD_STYLES: Record<Card["level"], [label: string, color: ThemeColor]> = {
 	plain: ["", "muted"],
 	warning: ["WARNING", "warning"],
 	error: ["ERROR", "error"],
-	report: ["SECOND OPINION · not sent to the model", "accent"],
+	report: ["SECOND OPINION", "accent"],
 };
 
 export function age(ms: number): string {
@@ -114,7 +120,8 @@ function noteLines(note: Note, sentAt: number, theme: Theme, width: number): str
 }
 
 function noticeCard(card: Card, theme: Theme): Component {
-	const [label, color] = CARD_STYLES[card.level] ?? CARD_STYLES.note;
+	const [style, color] = CARD_STYLES[card.level] ?? CARD_STYLES.note;
+	const label = card.level === "report" ? `${(card.title ?? style).toUpperCase()} · not sent to the model` : style;
 	return cached((width) =>
 		frame(theme, color, ["Advisor", label].filter(Boolean).join(" · "), width, (inner) =>
 			card.level === "report"
@@ -127,9 +134,12 @@ function noticeCard(card: Card, theme: Theme): Component {
 export function registerCards(surface: Surface): void {
 	surface.renderCards(noticeCard);
 	surface.pi.registerMessageRenderer<AdviceDetails>(ADVICE_MESSAGE, ({ details, timestamp }, _options, theme) => {
-		const notes = notesIn(details);
-		if (notes.length === 0) return undefined;
-		return cached((width) => notes.flatMap((note) => noteLines(note, details?.sentAt ?? timestamp, theme, width)));
+		const [notes, news] = [notesIn(details), newsIn(details)];
+		if (notes.length + news.length === 0) return undefined;
+		return cached((width) => [
+			...notes.flatMap((note) => noteLines(note, details?.sentAt ?? timestamp, theme, width)),
+			...news.map((item) => theme.fg("muted", fitted(oneLine(`Told the agent: ${describeNews(item)}`), width))),
+		]);
 	});
 	surface.pi.registerMessageRenderer<StopReceipt>(STOP_MESSAGE, ({ details: receipt }, _options, theme) => {
 		if (!receipt) return undefined;

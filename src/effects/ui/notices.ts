@@ -22,7 +22,11 @@ export function createNotices(parts: Parts<"surface" | "settings">): Notices & {
 			const life = values["notices.statusTtlMs"];
 			if (life > 0) expiry = setTimeout(() => ui.setStatus(STATUS_KEY, undefined), life);
 		} else if (route === "card" && mode === "tui") parts.surface.showCard({ ...card, text });
-		else ui.notify(card.level === "report" ? `Second opinion, not sent to the model:\n${text}` : text, type);
+		else
+			ui.notify(
+				card.level === "report" ? `${card.title ?? "Second opinion"}, not sent to the model:\n${text}` : text,
+				type,
+			);
 	}
 
 	return {

@@ -7,13 +7,14 @@ const LONG = Array.from({ length: 80 }, (_, index) => `finding ${index}.`).join(
 
 test("the workspace shows a run, scrolls, inspects and acknowledges, and typing still goes to Main", async (context) => {
 	const { terminal, P, model } = await startTerminal(context, inTier());
-	await terminal.submit("/subagent search 找到 the callers");
-	await terminal.shows("Runs: 1 running");
+	await terminal.submit("go");
+	await P.replies(call("search", { task: "找到 the callers", background: true }), say("started"));
+	await terminal.shows(/s1 running in the background.*started.*Runs: 1 running/s);
 	await model("second").replies(call("read", { path: "README.md" }));
 	await terminal.submit("/subagents expand");
 	await terminal.shows(/s1 search · running read \{"path"/);
 	await model("second").replies(say(LONG));
-	await terminal.shows("Runs: 1 unread");
+	await terminal.shows(/s1 completed finding 0.*Runs: 1 unread/s);
 
 	await terminal.press("M-n");
 	expect(await terminal.shows("The inbox is empty")).not.toContain("INSPECTING");
@@ -32,15 +33,15 @@ test("the workspace shows a run, scrolls, inspects and acknowledges, and typing 
 	expect((await P.replies(say("done"))).last).toContain("for the primary");
 	await terminal.press("M-Up");
 	await terminal.hides("INSPECTING");
-	expect(await terminal.screen()).not.toContain("Runs:");
+	expect(await terminal.shows("Told the agent: Background run s1 (search) has completed.")).not.toContain("Runs:");
 });
 
 test("the dashboard groups runs by attention and opens one, and a running card takes two rows", async (context) => {
 	const { terminal, P, model } = await startTerminal(context, inTier());
-	await terminal.submit("/subagent search first");
+	await terminal.submit("go");
+	await P.replies(call("search", { task: "first", background: true }));
 	await model("second").replies(say("the first answer"));
 	await terminal.shows("1 unread");
-	await terminal.submit("go");
 	await P.replies(call("advisor", { task: "a long task ".repeat(40) }));
 	await terminal.shows(/advisor a long task.*…\s*\n\s*s\d+ running thinking\s*\n\s*\n/);
 	await terminal.press("M-s");
@@ -54,9 +55,10 @@ test("the dashboard groups runs by attention and opens one, and a running card t
 });
 
 test("the dashboard's cursor stays on its run when the rows move", async (context) => {
-	const { terminal, model } = await startTerminal(context, inTier());
+	const { terminal, P, model } = await startTerminal(context, inTier());
+	await terminal.submit("go");
 	for (const [index, task] of ["first", "second"].entries()) {
-		await terminal.submit(`/subagent search ${task}`);
+		await P.replies(call("search", { task, background: true }));
 		await terminal.shows(`Runs: ${index + 1} running`);
 	}
 	await terminal.press("M-s");

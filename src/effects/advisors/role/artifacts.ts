@@ -1,24 +1,35 @@
-/** The files that a run leaves, and their retention. They are private, and hold only redacted text. */
+/** The files that a run leaves. They are private, and hold only redacted text. */
 import { hash, randomUUID } from "node:crypto";
-import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { readdir, readFile, rm } from "node:fs/promises";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import type { Usage } from "../../../machines/vocabulary.ts";
 import { realPath } from "../../base/paths.ts";
 import { slug } from "../../config/read-layer.ts";
 import type { Settings } from "../../config/settings.ts";
-import type { FeedItem } from "../../model/feed.ts";
+import type { Feed, FeedItem } from "../../model/feed.ts";
+import type { Assessment } from "../kind.ts";
 import type { Assignment } from "./assignment.ts";
-import type { Answer } from "./dossier.ts";
 
 export const ARTIFACTS_VERSION = 1;
-const WRITER = "pi-advisor";
+export const WRITER = "pi-advisor";
 const PRIVATE = { mode: 0o600 };
-const DAY_MS = 24 * 3_600_000;
+
+export interface Answer extends Assessment {
+	text: string;
+	error?: string;
+	files: string[];
+	usage?: Usage;
+}
+
+/** It has a folder for each project that sets no `artifactsDir`. */
+export function sharedBase({ agentDir }: Settings): string {
+	return join(agentDir, "subagent-runs");
+}
 
 export function artifactsBase(settings: Settings): string {
 	const { values, root, cwd } = settings.config;
 	if (values.artifactsDir) return realPath(cwd, values.artifactsDir);
-	return join(settings.agentDir, "subagent-runs", `${slug(basename(root))}-${hash("sha1", root).slice(0, 8)}`);
+	return join(sharedBase(settings), `${slug(basename(root))}-${hash("sha1", root).slice(0, 8)}`);
 }
 
 export function newFolderName(): string {
@@ -33,7 +44,7 @@ function writeJson(folder: string, name: string, data: object): void {
 	);
 }
 
-export function writeOpening(
+function writeOpening(
 	folder: string,
 	id: string,
 	{ card, route, settings, mode, cwd }: Assignment,
@@ -47,13 +58,33 @@ export function writeOpening(
 	}
 }
 
-export function writeEvent(folder: string, { kind, text }: FeedItem): void {
+function writeEvent(folder: string, { kind, text }: FeedItem): void {
 	appendFileSync(join(folder, "events.jsonl"), `${JSON.stringify({ at: Date.now(), kind, text })}\n`);
 	appendFileSync(join(folder, "transcript.md"), `## ${kind}\n\n${text.replace(/^/gm, "    ")}\n\n`);
 }
 
-export function writeResult(folder: string, status: string, result: Answer): void {
-	writeJson(folder, "result.json", { status, ...result });
+export interface Recorder {
+	open(): void;
+	/** Takes the item that was just added to the feed. */
+	event(item: FeedItem): void;
+	result(status: string, result: Answer): void;
+}
+
+/** Retention, here or in another process, may take the folder of a task that goes on. It is then written anew. */
+export function createRecorder(folder: string, id: string, assignment: Assignment, task: string, feed: Feed): Recorder {
+	const isThere = (): boolean => existsSync(join(folder, "profile.json"));
+	function open(): void {
+		writeOpening(folder, id, assignment, task);
+		for (const item of feed.items) writeEvent(folder, item);
+	}
+	return {
+		open,
+		event: (item) => (isThere() ? writeEvent(folder, item) : open()),
+		result(status, result) {
+			if (!isThere()) open();
+			writeJson(folder, "result.json", { status, ...result });
+		},
+	};
 }
 
 /** What is left of a run from before a reload. Retention may have taken it. */
@@ -75,27 +106,4 @@ export function readBack(folder: string): { task: string; result: Partial<Answer
 		result: read("result.json", JSON.parse, {}),
 		events: read("events.jsonl", lines, []),
 	};
-}
-
-/** A folder is ours only if its profile.json says so, since `artifactsDir` may hold anything. */
-export async function prune(
-	base: string,
-	retentionDays: number,
-	maxRuns: number,
-	inUse: Set<string | undefined>,
-): Promise<void> {
-	const folders = (await readdir(base, { withFileTypes: true }))
-		.filter((entry) => entry.isDirectory())
-		.map(({ name }) => join(base, name));
-	const runs: { folder: string; startedAt: number }[] = [];
-	for (const folder of folders) {
-		const profile = await readFile(join(folder, "profile.json"), "utf8")
-			.then(JSON.parse)
-			.catch(() => undefined);
-		if (profile?.writer === WRITER) runs.push({ folder, startedAt: profile.startedAt });
-	}
-	for (const [index, { folder, startedAt }] of runs.sort((a, b) => b.startedAt - a.startedAt).entries()) {
-		const expired = index >= maxRuns || (retentionDays > 0 && Date.now() - startedAt > retentionDays * DAY_MS);
-		if (expired && !inUse.has(folder)) await rm(folder, { recursive: true, force: true });
-	}
 }

@@ -1,26 +1,20 @@
 /** What is known of a role's task beyond its state, and that in words. */
 
-import type { Task, Usage } from "../../../machines/vocabulary.ts";
+import { isOver, type Task } from "../../../machines/vocabulary.ts";
 import { describeUsage } from "../../base/amounts.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Feed } from "../../model/feed.ts";
-import type { Assessment } from "../kind.ts";
+import type { Answer, Recorder } from "./artifacts.ts";
 import type { TaskInput } from "./role.ts";
-
-export interface Answer extends Assessment {
-	text: string;
-	error?: string;
-	files: string[];
-	usage?: Usage;
-}
 
 /** The texts of a task, which the charts never hold. */
 export interface Dossier {
 	task: string;
 	feed: Feed;
 	result: Answer;
-	/** Absent for a task from before a reload. */
+	/** These two are absent for a task from before a reload. */
 	live?: TaskInput;
+	recorder?: Recorder;
 }
 
 export interface RunDetails {
@@ -32,7 +26,8 @@ export interface RunDetails {
 
 /** What the primary is told. Cost, files and paths stay in the card. */
 export function answerOf({ id, status, result, live }: Task & Dossier): string {
-	if (status === "queued" || status === "running") return `Run ${id} is ${status}. subagent_result fetches its answer.`;
+	if (!isOver({ status }))
+		return `Run ${id} is ${status}. Its end will not wake you, so if you need its answer before you finish, wait for it with subagent_result.`;
 	if (status !== "completed") {
 		const earlier = result.text && `\n\nIts answer before the follow-up:\n${result.text}`;
 		return `Run ${id} ended as ${status}, with no ${earlier && "new "}answer${result.error ? `: ${result.error}` : ""}.${earlier}`;

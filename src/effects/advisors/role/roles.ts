@@ -1,19 +1,20 @@
 /** Starts, messages and awaits the tasks of roles. The task chart decides what each request may do. */
 import { join } from "node:path";
 import { addUsage } from "../../../machines/ledger.ts";
-import type { RunPlan, Task } from "../../../machines/vocabulary.ts";
+import { isOver, type RunPlan, type Task } from "../../../machines/vocabulary.ts";
 import { modelsFor } from "../../config/routes.ts";
 import { redactorOf } from "../../model/loop.ts";
 import { redactFields } from "../../model/redact.ts";
 import type { Commit } from "../../ports.ts";
 import type { Ending, Runs } from "../runs.ts";
-import { artifactsBase, newFolderName, prune, readBack, writeEvent, writeOpening, writeResult } from "./artifacts.ts";
+import { artifactsBase, createRecorder, newFolderName, readBack } from "./artifacts.ts";
 import type { AssigningParts } from "./assignment.ts";
 import { assign, type RoleRequest } from "./assignment.ts";
 import type { Dossier } from "./dossier.ts";
 import type { PlacingParts } from "./placement.ts";
 import { createPlacer, type Placer } from "./placement.ts";
 import { type RuntimeProviders, steeringOf } from "./provider.ts";
+import { createRetention } from "./retention.ts";
 import type { TaskInput } from "./role.ts";
 
 export interface Roles {
@@ -28,16 +29,14 @@ export interface Roles {
 	ended(id: string, signal?: AbortSignal): Promise<void>;
 }
 
-export function isOver({ status }: Task): boolean {
-	return status !== "queued" && status !== "running";
-}
-
 export function createRoles(parts: AssigningParts & PlacingParts & { runs: Runs }, providers: RuntimeProviders): Roles {
 	const { core, notices, runs } = parts;
 	const dossiers = new Map<string, Dossier>();
-	const pruned = new Set<string>();
 	const placer = createPlacer(parts, providers);
 	const tasks = (): Task[] => core.view().world.tasks;
+	const prune = createRetention(parts.settings, (folder) =>
+		tasks().some((task) => task.plan.artifacts === folder && !isOver(task)),
+	);
 
 	/** A full disk costs the artifacts, never the run. */
 	function quietly(work: () => unknown): void {
@@ -53,13 +52,15 @@ export function createRoles(parts: AssigningParts & PlacingParts & { runs: Runs 
 
 	/** A follow-up that fails leaves the answer before it in place. */
 	function fileResult({ plan, outcome, result }: Ending): void {
-		const task = tasks().find(({ id }) => id === plan.task);
-		const dossier = task && dossiers.get(task.id);
-		if (!task || !dossier) return;
+		const dossier = dossiers.get(plan.task ?? "");
+		if (!dossier) return;
+		// The task is gone if the host has moved to another session.
+		const status = tasks().find(({ id }) => id === plan.task)?.status ?? "interrupted";
 		const { files, usage } = dossier.result;
 		if (result) dossier.result = { text: result.text, ...result.assessment, files, usage };
 		dossier.result.error = outcome.status === "failed" ? outcome.cause : undefined;
-		quietly(() => writeResult(plan.artifacts ?? "", task.status, dossier.result));
+		quietly(() => dossier.recorder?.result(status, dossier.result));
+		quietly(prune);
 	}
 
 	function keepBooks({ event }: Commit): void {
@@ -101,8 +102,7 @@ export function createRoles(parts: AssigningParts & PlacingParts & { runs: Runs 
 				{ task: request.task, card, settings },
 				redactorOf(parts.settings),
 			);
-			const base = artifactsBase(parts.settings);
-			const artifacts = join(base, newFolderName());
+			const artifacts = join(artifactsBase(parts.settings), newFolderName());
 			const plan: RunPlan = {
 				purpose: "role",
 				advisor: `@role:${card.name}`,
@@ -118,13 +118,10 @@ export function createRoles(parts: AssigningParts & PlacingParts & { runs: Runs 
 			const live: TaskInput = { assignment, messages: [], files: [] };
 			const id = runs.request({ type: "task.requested", plan }, live);
 			const feed = runs.feedOf(id);
-			dossiers.set(id, { task, feed, live, result: { text: "", files: live.files } });
-			quietly(() => writeOpening(artifacts, id, { ...assignment, ...stored }, task));
-			feed.subscribe((item) => quietly(() => writeEvent(artifacts, item)));
-			const { retentionDays, maxRuns } = parts.settings.config.values;
-			if (!pruned.has(base))
-				quietly(() => prune(base, retentionDays, maxRuns, new Set(tasks().map((other) => other.plan.artifacts))));
-			pruned.add(base);
+			const recorder = createRecorder(artifacts, id, { ...assignment, ...stored }, task, feed);
+			dossiers.set(id, { task, feed, live, recorder, result: { text: "", files: live.files } });
+			quietly(recorder.open);
+			feed.subscribe((item) => quietly(() => recorder.event(item)));
 			return id;
 		},
 

@@ -6,6 +6,7 @@ import { cut, oneLine } from "../../base/text.ts";
 import { suggestion } from "../../config/kinds.ts";
 import { modelsFor, splitLevel } from "../../config/routes.ts";
 import type { Parts, Screen } from "../parts.ts";
+import { runForUser } from "../roles/user-run.ts";
 import { type Command, firstOnly, firstWord, isOneWord, isSentence } from "./command.ts";
 import { save } from "./setters.ts";
 import { chooseScope } from "./settings.ts";
@@ -34,8 +35,10 @@ async function start(
 	return `Asking ${splitLevel(route.id).name}…`;
 }
 
-export function ask(screen: Screen<Needs>, question: string): Promise<string> {
+/** In a tier, a question is for the advisor role, which can read files. */
+export function ask(screen: Screen<Needs>, question: string): Promise<string | undefined> {
 	if (!question) throw new Error(`Write the question after it: /${screen.parts.platform.command} ask <question>`);
+	if (screen.parts.core.view().effort.tier) return runForUser(screen, "advisor", question);
 	return start(screen, "show", { question, includeDiff: true });
 }
 
@@ -47,7 +50,7 @@ function advise(screen: Screen<Needs>, args: string): Promise<string> {
 	const [word, question] = firstWord(args);
 	const destination = DESTINATIONS.find((known) => known === word);
 	if (destination || !args) return start(screen, destination, question ? { question, includeDiff: true } : {});
-	if (isSentence(args)) return ask(screen, args);
+	if (isSentence(args)) return start(screen, "show", { question: args, includeDiff: true });
 	throw new Error(
 		`/advise takes show, pipe or steer, and a question.${suggestion(word, DESTINATIONS)}\n${notAsked(screen.parts, args)}`,
 	);

@@ -1,8 +1,8 @@
 /** `/subagent` and `/subagents`, with the dashboard. */
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import type { Task } from "../../../machines/vocabulary.ts";
+import { isOver, type Task } from "../../../machines/vocabulary.ts";
 import { answerOf, runDetails, summaryOf } from "../../advisors/role/dossier.ts";
-import { isOver, type Roles } from "../../advisors/role/roles.ts";
+import type { Roles } from "../../advisors/role/roles.ts";
 import { shortPath } from "../../config/describe.ts";
 import { suggestion } from "../../config/kinds.ts";
 import { BUILT_IN } from "../../config/roles/card.ts";
@@ -12,6 +12,7 @@ import type { Row } from "../panels/rows.ts";
 import { closing, onePage, stay } from "../panels/rows.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { MODE } from "./mode.ts";
+import { runForUser } from "./user-run.ts";
 import type { Workspace } from "./workspace.ts";
 
 type Needs = Parts<"core" | "models" | "notices" | "platform" | "roles" | "settings" | "workspace">;
@@ -112,28 +113,13 @@ async function subagents(screen: Screen<Needs>, args: string): Promise<unknown> 
 	return action(screen, { roles: await screen.parts.roles(), workspace: await screen.parts.workspace() }, id);
 }
 
-/** The answer is shown to the user. The primary can fetch it by its id. */
-async function subagent({ parts, ctx }: Screen<Needs>, args: string): Promise<string | undefined> {
+function subagent(screen: Screen<Needs>, args: string): Promise<string | undefined> {
 	const [, quoted, bare, task = ""] = /^(?:"([^"]+)"|(\S+))\s+(\S.*)$/s.exec(args) ?? [];
 	const agent = quoted ?? bare;
-	if (!parts.core.view().effort.tier)
+	if (!screen.parts.core.view().effort.tier)
 		throw new Error("Roles are off in this session. /mode low, medium, high or ultra turns them on.");
 	if (!agent) throw new Error("/subagent takes advisor, search or the path of a .md card, and then the task.");
-	const roles = await parts.roles();
-	const id = await roles.start({ agent, task, includeDiff: agent.toLowerCase() === "advisor", background: true });
-	const shown = roles
-		.ended(id)
-		.then(() => {
-			const run = roles.find(id);
-			if (run.status !== "interrupted")
-				parts.notices.card({
-					level: run.status === "completed" ? "report" : "warning",
-					text: answerOf(run),
-					model: run.plan.model,
-				});
-		})
-		.catch(parts.notices.crashed);
-	return ctx.hasUI ? `Started run ${id}.` : void (await shown);
+	return runForUser(screen, agent, task);
 }
 
 export const ROLE_COMMANDS = {

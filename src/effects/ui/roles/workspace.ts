@@ -4,10 +4,9 @@
  */
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { isKeyRelease, type KeyId, matchesKey, type TUI, visibleWidth } from "@earendil-works/pi-tui";
-import type { Task } from "../../../machines/vocabulary.ts";
+import { isOver, type Task } from "../../../machines/vocabulary.ts";
 import { runDetails, summaryOf } from "../../advisors/role/dossier.ts";
 import type { Roles } from "../../advisors/role/roles.ts";
-import { isOver } from "../../advisors/role/roles.ts";
 import { count, oneLine } from "../../base/text.ts";
 import type { Feed } from "../../model/feed.ts";
 import type { Core } from "../../ports.ts";
@@ -51,8 +50,8 @@ export interface Workspace {
 	redraw: () => void;
 }
 
-function needsAttention({ status, unread }: Task): boolean {
-	return unread || status === "queued" || status === "running";
+function needsAttention(task: Task): boolean {
+	return task.unread || !isOver(task);
 }
 
 export function createWorkspace(parts: { core: Core; surface: Surface }, roles: Roles): Workspace {
