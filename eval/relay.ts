@@ -24,7 +24,7 @@ function readAnswer(path: string): Reply {
 	return { text: typeof text === "string" ? text : "", calls: calls.map((call) => [call.name, call.arguments]) };
 }
 
-/** A request that goes on from the one before shows only what is new, since its reader has seen the rest. */
+/** A request that goes on from the last answered one shows only what is new, since its reader has seen the rest. */
 function readable({ body, system }: Request, before: Request | undefined): string {
 	const known = before?.body.messages ?? [];
 	const continues = before && JSON.stringify(body.messages.slice(0, known.length)) === JSON.stringify(known);
@@ -50,12 +50,12 @@ export function relayThrough(folder: string): (request: Request, index: number) 
 		writeFileSync(path("request.json"), JSON.stringify(request.body, undefined, "\t"));
 		const how = `Answer in ${number}.answer.json, as ${SHAPES}`;
 		await writeFileAtomic(path("request.md"), `${readable(request, before)}\n\n---\n${how}\n`);
-		before = request;
 		for (; !request.dropped; await setTimeout(POLL_MS)) {
 			if (!existsSync(path("answer.json"))) continue;
 			try {
 				const reply = readAnswer(path("answer.json"));
 				rmSync(path("error.txt"), { force: true });
+				before = request;
 				const [input, output] = [request.body, reply].map((sent) => Math.ceil(JSON.stringify(sent).length / 4));
 				return { ...reply, usage: { input: input ?? 0, output } };
 			} catch (error) {

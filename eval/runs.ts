@@ -11,6 +11,8 @@ import { relayThrough } from "./relay.ts";
 
 const PASSED: Record<string, boolean> = { resolved: true, passed: true, unresolved: false, failed: false };
 const HOUR_MS = 3_600_000;
+/** Without these settings, pi and the provider's library would give up on a relay within minutes. */
+const PATIENT = { httpIdleTimeoutMs: 0, retry: { enabled: false, provider: { timeoutMs: HOUR_MS } } };
 
 export interface LabelledRun {
 	id: string;
@@ -67,7 +69,7 @@ export async function auditRun(
 	const box = await createSandbox(
 		model
 			? { args: ["--model", model], ...borrow(model) }
-			: { json: { limits: { reviewTimeoutMs: HOUR_MS } }, settings: { httpIdleTimeoutMs: 0 } },
+			: { json: { limits: { reviewTimeoutMs: HOUR_MS } }, settings: PATIENT },
 	);
 	// The folder may hold a copy of a key, so it goes on Ctrl+C too.
 	process.once("exit", box.remove);

@@ -217,4 +217,12 @@ describe("pi's settings and hooks", () => {
 		expect(A.requests[0]?.wire.thinking.budget_tokens).toBe(3333);
 		expect(A.requests[0]?.headers["x-gateway"]).toBe(header);
 	});
+
+	test("retry.provider.timeoutMs replaces the ten minutes that the provider's library would wait", async () => {
+		const settings = { retry: { enabled: false, provider: { timeoutMs: 3_600_000 } } };
+		const { A, review } = await watched("anthropic", { settings }, "scripted/advisor");
+		A.answers(silence);
+		await review();
+		expect(A.requests[0]?.headers["x-stainless-timeout"]).toBe("3600");
+	});
 });

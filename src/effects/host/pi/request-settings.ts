@@ -14,13 +14,15 @@ export function followRequestSettings(pi: ExtensionAPI, bridge: Bridge): (model:
 		latest = { address: addressOf(model), headers };
 	});
 	return (model) => {
-		const { thinkingBudgets, transport, websocketConnectTimeoutMs } = pi.getSettings();
+		const { thinkingBudgets, transport, websocketConnectTimeoutMs, retry } = pi.getSettings();
+		const timeoutMs = retry?.provider?.timeoutMs;
 		// They may hold a credential, so they go only where the primary's request went.
 		const added = latest?.address === addressOf(model) ? latest.headers : {};
 		return {
 			...(thinkingBudgets && { thinkingBudgets }),
 			...(transport && { transport }),
 			...(typeof websocketConnectTimeoutMs === "number" && { websocketConnectTimeoutMs }),
+			...(typeof timeoutMs === "number" && { timeoutMs }),
 			transformHeaders: (own) => ({ ...added, ...own }),
 		};
 	};
