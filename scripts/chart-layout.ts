@@ -1,137 +1,210 @@
-/** Turns a machine definition into boxes and arrows, and has ELK place them. It knows no chart by name. */
-import elk, { type ElkExtendedEdge, type ElkNode } from "elkjs";
-import type { AnyStateMachine, AnyStateNode } from "xstate";
-import { type Edge, edgesOf, nodesOf } from "../src/machines/kernel.ts";
+/** Places a chart's boxes and arrows. ELK lays out each region by itself, and the regions are then tiled. */
+import elk, { type ElkExtendedEdge, type ElkNode, type ElkPoint } from "elkjs";
+import type { Arrow, Box, Caption, Graph } from "./chart-graph.ts";
+import {
+	bestFor,
+	INSET,
+	LINE,
+	nameWidth,
+	SIGN,
+	type Size,
+	sizeOfCaptions,
+	splitsOf,
+	summaryOf,
+	TITLE,
+	textWidth,
+} from "./chart-sizes.ts";
 
-export const LINE = 15;
-export const TITLE = 30;
-export const INSET = 12;
+export interface Rectangle extends Size, ElkPoint {}
 
-/** One transition in words: `event 2 [guard] → target`. */
-export interface Caption {
-	edge: string;
-	event: string;
-	guard: string;
-	target: string;
+/** The root or a region, with all that is in it. Coordinates count from its corner. */
+export interface Layout extends Size {
+	box: Box;
+	/** The boxes within, outer ones first. */
+	boxes: (Rectangle & { box: Box })[];
+	wires: { arrow: Arrow; points: ElkPoint[]; label?: Rectangle }[];
+	regions: (Layout & ElkPoint)[];
 }
 
-export interface Box extends ElkNode {
-	node: AnyStateNode;
-	/** Transitions that never leave the state, which are written inside it. */
-	inner: Caption[];
-	children: Box[];
-}
+type Tiling = Size & Pick<Layout, "regions">;
 
-/** All the transitions from one state to another. */
-export interface Arrow extends ElkExtendedEdge {
-	captions: Caption[];
-	/** It is laid out from its target to its source. */
-	backward: boolean;
-}
-
-export interface Layout {
-	root: Box;
-	arrows: Arrow[];
-}
-
-/** Close to Arial's widths. Measuring a real font would make the drawing depend on the machine. */
-export function widthOf(text: string, size = 12): number {
-	const ems = [...text].map((letter) =>
-		/[ijl]/.test(letter)
-			? 0.23
-			: /[ .,ftrI[\]-]/.test(letter)
-				? 0.31
-				: /[mwMW→]/.test(letter)
-					? 0.88
-					: /[A-Z]/.test(letter)
-						? 0.7
-						: 0.55,
-	);
-	return Math.ceil(ems.reduce((sum, em) => sum + em, 0) * size);
-}
-
-export function captionWidth({ event, guard, target }: Caption): number {
-	return widthOf([event, guard, target].filter(Boolean).join(" ")) + 8;
-}
-
-function staysInside({ from, to }: Edge): boolean {
-	return to.every((target) => from === "" || target === from || target.startsWith(`${from}.`));
-}
-
-function captionOf(edge: Edge, all: Edge[]): Caption {
-	// The first guard that holds wins, so rivals are numbered.
-	const rivals = all.filter(({ from, on }) => from === edge.from && on === edge.on);
-	const condition = edge.guard ? `[${edge.guard}]` : rivals.length > 1 ? "else" : "";
-	const guard = rivals.length > 1 ? `${rivals.indexOf(edge) + 1} ${condition}` : condition;
-	const targets = edge.to.map((target) => target.split(".").at(-1)).join(", ");
-	const target = staysInside(edge) && targets ? `→ ${targets}` : "";
-	return { edge: edge.id, event: edge.on || (rivals.length > 1 ? "" : "always"), guard, target };
-}
-
+const GAP = 8;
+/** The distance between two wires that run side by side. */
+const PITCH = 7;
+/** A longer list of transitions within a state is set in columns. */
+const LONGEST_LIST = 14;
+/** What ELK makes of a chart is hard to foresee, so each of these is tried. */
+const STYLES = ["RIGHT", "DOWN"].flatMap((direction) => ["1", "2", "3"].map((seed) => ({ direction, seed })));
 const SPACING = {
-	"elk.spacing.nodeNode": "18",
-	"elk.spacing.edgeNode": "12",
-	"elk.spacing.edgeEdge": "8",
+	"elk.spacing.nodeNode": "12",
+	"elk.spacing.edgeNode": "9",
+	"elk.spacing.edgeEdge": String(PITCH),
 	"elk.spacing.edgeLabel": "2",
-	"elk.layered.spacing.nodeNodeBetweenLayers": "12",
-	"elk.layered.spacing.edgeNodeBetweenLayers": "12",
-	"elk.layered.spacing.edgeEdgeBetweenLayers": "6",
-	"elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
+	"elk.layered.spacing.edgeNodeBetweenLayers": "10",
+	"elk.layered.spacing.edgeEdgeBetweenLayers": "5",
 };
 
-function idOf(path: string): string {
-	return `state ${path}`;
+/** The columns of a box's own captions, which break between events. */
+export function columnsOf({ inner }: Box): Caption[][] {
+	const columns: Caption[][] = [];
+	for (const rivals of Map.groupBy(inner, ({ event }) => event).values()) {
+		const last = columns.at(-1);
+		if (last && last.length + rivals.length <= LONGEST_LIST) last.push(...rivals);
+		else columns.push(rivals);
+	}
+	return columns;
 }
 
-function boxOf(node: AnyStateNode, edges: Edge[]): Box {
-	const path = node.path.join(".");
-	const inner = edges.filter((edge) => edge.from === path && staysInside(edge)).map((edge) => captionOf(edge, edges));
-	const children = Object.values<AnyStateNode>(node.states).map((child) => boxOf(child, edges));
-	const width = Math.max(widthOf(node.key, 15.5) + 14, ...inner.map(captionWidth)) + 2 * INSET;
-	const top = TITLE + inner.length * LINE + (inner.length > 0 ? 8 : 0);
-	if (children.length === 0) return { id: idOf(path), node, inner, children, width, height: top + 2 };
-	const layoutOptions = {
-		...SPACING,
-		"elk.padding": `[top=${top + 4},left=${INSET},bottom=${INSET},right=${INSET}]`,
-		"elk.nodeSize.constraints": "MINIMUM_SIZE",
-		// ELK reads a nested node's minimum size before it turns the layout from rightward to downward.
-		"elk.nodeSize.minimum": node.parent ? `(${top},${width})` : `(${width},${top})`,
+/** How far down a box its own captions begin. */
+export function topOf({ path, kind }: Box): number {
+	return path ? TITLE + (kind === "folded" ? LINE : 0) : INSET;
+}
+
+/** The room for a box's name and its own captions. The root has no name, since the page or the file names it. */
+export function headOf(box: Box): Size {
+	const columns = columnsOf(box).map(sizeOfCaptions);
+	const signs = (box.initial ? SIGN : 0) + (box.foldable ? SIGN + 4 : 0) + (box.kind === "final" ? 4 : 0);
+	const list = Math.max(0, ...columns.map(({ height }) => height + 5));
+	const summaries = box.kind === "folded" ? [summaryOf(box), ...box.hidden].map((text) => textWidth(text) + 6) : [];
+	return {
+		width: Math.max(Math.max(nameWidth(box.name) + signs, ...summaries) + 2 * INSET, sum(columns, "width") + INSET),
+		height: topOf(box) + list,
 	};
-	return { id: idOf(path), node, inner, children, layoutOptions };
+}
+
+function sum(sizes: Size[], side: keyof Size): number {
+	return sizes.reduce((total, size) => total + size[side], 0);
+}
+
+/** Sets layouts in rows, or in columns, and stretches them until no gap is left. */
+function tile(runs: Layout[][], inRows: boolean): Tiling {
+	const [along, across] = inRows ? (["width", "height"] as const) : (["height", "width"] as const);
+	const lengthOf = (run: Layout[]): number => sum(run, along) + GAP * (run.length - 1);
+	const length = Math.max(...runs.map(lengthOf));
+	const regions: Tiling["regions"] = [];
+	let depth = 0;
+	for (const run of runs) {
+		const thickness = Math.max(...run.map((layout) => layout[across]));
+		let offset = 0;
+		for (const layout of run) {
+			const stretched = layout[along] + (length - lengthOf(run)) / run.length;
+			const [x, y] = inRows ? [offset, depth] : [depth, offset];
+			regions.push({ ...layout, x, y, [along]: stretched, [across]: thickness });
+			offset += stretched + GAP;
+		}
+		depth += thickness + GAP;
+	}
+	return inRows ? { regions, width: length, height: depth - GAP } : { regions, width: depth - GAP, height: length };
+}
+
+/** Of each region only the flattest and the narrowest layout are kept, and every tiling of those is tried. */
+async function tileRegions(box: Box, graph: Graph, labelled: boolean, frame: Size): Promise<Tiling> {
+	let picks: Layout[][] = [[]];
+	for (const region of box.children) {
+		const layouts = await layoutsOf(region, graph, labelled, frame);
+		const extremes = new Set([bestFor({ width: 6, height: 1 }, layouts), bestFor({ width: 1, height: 1.5 }, layouts)]);
+		picks = picks.flatMap((pick) => [...extremes].map((layout) => [...pick, layout]));
+	}
+	const tilings = picks.flatMap(splitsOf).flatMap((runs) => [tile(runs, true), tile(runs, false)]);
+	const head = headOf(box);
+	const { width, height, regions } = bestFor(frame, tilings);
+	return {
+		width: Math.max(head.width, width + 2 * INSET),
+		height: head.height + height + INSET,
+		regions: regions.map((region) => ({ ...region, x: region.x + INSET, y: region.y + head.height })),
+	};
 }
 
 /** States are declared in the order of their life. ELK keeps that order if it only sees arrows that follow it. */
-function arrowsOf(edges: Edge[], order: string[]): Arrow[] {
-	const legs = edges.filter((edge) => !staysInside(edge)).flatMap((edge) => edge.to.map((to) => ({ edge, to })));
-	return [...Map.groupBy(legs, ({ edge, to }) => `${edge.from}>${to}`)].map(([id, group]) => {
-		const [from = "", to = ""] = id.split(">");
-		const captions = group.map(({ edge }) => captionOf(edge, edges));
-		const size = { width: Math.max(...captions.map(captionWidth)), height: captions.length * LINE };
-		const label = { text: id, ...size, layoutOptions: { "elk.edgeLabels.inline": "true" } };
-		const backward = order.indexOf(to) < order.indexOf(from);
-		const [upper, lower] = backward ? [to, from] : [from, to];
-		return { id, captions, backward, sources: [idOf(upper)], targets: [idOf(lower)], labels: [label] };
-	});
+function endsOf({ from, to, backward }: Arrow): string[] {
+	return backward ? [to, from] : [from, to];
 }
 
-export async function layOut(machine: AnyStateMachine): Promise<Layout> {
-	const edges = edgesOf(machine);
-	const root = boxOf(machine.root, edges);
-	const arrows = arrowsOf(
-		edges,
-		nodesOf(machine.root).map((node) => node.path.join(".")),
-	);
-	root.edges = arrows;
+function edgeOf(arrow: Arrow, labelled: boolean): ElkExtendedEdge {
+	const { from, to, captions } = arrow;
+	const [first, second] = endsOf(arrow);
+	const label = { text: "label", ...sizeOfCaptions(captions), layoutOptions: { "elk.edgeLabels.inline": "true" } };
+	return { id: `${from}>${to}`, sources: [`@${first}`], targets: [`@${second}`], labels: labelled ? [label] : [] };
+}
+
+function rectangleOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Rectangle>): Rectangle {
+	return { x, y, width, height };
+}
+
+async function layOutIn(
+	{ direction, seed }: (typeof STYLES)[number],
+	top: Box,
+	arrows: Arrow[],
+	labelled: boolean,
+	tilings: Map<Box, Tiling>,
+): Promise<Layout> {
+	const nodes = new Map<Box, ElkNode>();
+
+	function nodeOf(box: Box): ElkNode {
+		const { width, height } = tilings.get(box) ?? headOf(box);
+		const node: ElkNode = { id: `@${box.path}`, width, height };
+		nodes.set(box, node);
+		if (box.kind !== "nested") {
+			// A box grows until the arrows on each side of it can be told apart.
+			const sides = [0, 1].map((side) => arrows.filter((arrow) => endsOf(arrow)[side] === box.path).length);
+			const room = (Math.max(...sides) + 1) * PITCH;
+			return Object.assign(
+				node,
+				direction === "DOWN" ? { width: Math.max(width, room) } : { height: Math.max(height, room) },
+			);
+		}
+		node.children = box.children.map(nodeOf);
+		node.layoutOptions = {
+			...SPACING,
+			"elk.layered.spacing.nodeNodeBetweenLayers": labelled ? "10" : "16",
+			"elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
+			"elk.randomSeed": seed,
+			"elk.padding": `[top=${height},left=${INSET},bottom=${INSET},right=${INSET}]`,
+			"elk.nodeSize.constraints": "MINIMUM_SIZE",
+			// ELK reads a nested node's minimum size before it turns the layout from rightward to downward.
+			"elk.nodeSize.minimum": box !== top && direction === "DOWN" ? `(${height},${width})` : `(${width},${height})`,
+		};
+		return node;
+	}
+
+	const root = nodeOf(top);
+	root.edges = arrows.map((arrow) => edgeOf(arrow, labelled));
 	root.layoutOptions = {
 		...root.layoutOptions,
 		"elk.algorithm": "layered",
-		"elk.direction": "DOWN",
+		"elk.direction": direction,
 		"elk.hierarchyHandling": "INCLUDE_CHILDREN",
 		"elk.json.shapeCoords": "ROOT",
 		"elk.json.edgeCoords": "ROOT",
-		"elk.randomSeed": "1",
 	};
 	// ELK writes its coordinates into the objects that it is given.
 	await new elk.default().layout(root);
-	return { root, arrows };
+	const boxes = [...nodes].slice(1).map(([box, node]) => ({ box, ...rectangleOf(node) }));
+	const wires = arrows.map((arrow, index) => {
+		const { sections = [], labels: [label] = [] } = root.edges?.[index] ?? {};
+		const points = sections.flatMap(({ startPoint, bendPoints = [], endPoint }) => [
+			startPoint,
+			...bendPoints,
+			endPoint,
+		]);
+		return { arrow, points: arrow.backward ? points.toReversed() : points, label: label && rectangleOf(label) };
+	});
+	const regions = boxes.flatMap(({ box, x, y }) =>
+		(tilings.get(box)?.regions ?? []).map((region) => ({ ...region, x: region.x + x, y: region.y + y })),
+	);
+	return { box: top, width: root.width ?? 0, height: root.height ?? 0, boxes, wires, regions };
+}
+
+function parallelsIn(box: Box): Box[] {
+	return box.kind === "parallel" ? [box] : box.children.flatMap(parallelsIn);
+}
+
+/** Several layouts of the root or a region, to choose from. Regions are tiled to suit `frame`. */
+export async function layoutsOf(top: Box, graph: Graph, labelled: boolean, frame: Size): Promise<Layout[]> {
+	const tilings = new Map<Box, Tiling>();
+	for (const box of parallelsIn(top)) tilings.set(box, await tileRegions(box, graph, labelled, frame));
+	if (top.kind !== "nested")
+		return [{ box: top, boxes: [], wires: [], regions: [], ...(tilings.get(top) ?? headOf(top)) }];
+	const arrows = graph.arrows.filter(({ scope }) => scope === top.path);
+	return Promise.all(STYLES.map((style) => layOutIn(style, top, arrows, labelled, tilings)));
 }

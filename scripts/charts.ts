@@ -1,15 +1,17 @@
-/** Redraws docs/charts from the machine definitions. */
+/** Redraws docs/charts and the trace page's drawings from the machine definitions. */
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { CHARTS } from "../src/machines/state.ts";
-import { drawChart } from "./chart-svg.ts";
+import { DOCS, drawChart, PAGE } from "./chart-drawings.ts";
 
-const FOLDER = new URL("../docs/charts/", import.meta.url);
-
-mkdirSync(FOLDER, { recursive: true });
-for (const file of readdirSync(FOLDER)) {
-	if (file.endsWith(".svg") && !(file.slice(0, -4) in CHARTS)) rmSync(new URL(file, FOLDER));
+for (const folder of [DOCS, PAGE]) {
+	mkdirSync(folder, { recursive: true });
+	for (const file of readdirSync(folder)) {
+		if (file.endsWith(".svg") && !(file.slice(0, -4) in CHARTS)) rmSync(new URL(file, folder));
+	}
 }
 for (const [name, machine] of Object.entries(CHARTS)) {
-	writeFileSync(new URL(`${name}.svg`, FOLDER), await drawChart(name, machine));
+	const { docs, page } = await drawChart(name, machine);
+	writeFileSync(new URL(`${name}.svg`, DOCS), docs);
+	writeFileSync(new URL(`${name}.svg`, PAGE), page);
 	console.log(`docs/charts/${name}.svg`);
 }

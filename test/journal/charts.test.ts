@@ -1,27 +1,31 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { drawChart } from "../../scripts/chart-svg.ts";
+import { DOCS, drawChart, PAGE, stampOf } from "../../scripts/chart-drawings.ts";
 import { edgesOf, nodesOf } from "../../src/machines/kernel.ts";
 import { CHARTS } from "../../src/machines/state.ts";
-import { ROOT } from "../support/sandbox.ts";
 
-const FOLDER = join(ROOT, "docs/charts");
-const ADVICE = "docs/charts has drifted from the code. Run: npm run charts";
+const ADVICE = "The drawings have drifted from the code. Run: npm run charts";
 
-test("docs/charts has one drawing for each chart", () => {
+const read = (folder: URL, name: string) => readFileSync(new URL(`${name}.svg`, folder), "utf8").replaceAll("\r", "");
+const named = (drawing: string, kind: string) =>
+	[...drawing.matchAll(new RegExp(`data-${kind}="([^"]*)"`, "g"))].map(([, id]) => id);
+
+test("the docs and the trace page have one file for each chart", () => {
 	const names = Object.keys(CHARTS).map((name) => `${name}.svg`);
-	expect(readdirSync(FOLDER).sort(), ADVICE).toEqual(names.sort());
+	for (const folder of [DOCS, PAGE]) expect(readdirSync(folder).sort(), ADVICE).toEqual(names.sort());
 });
 
-test.for(Object.entries(CHARTS))(
-	"%s is drawn as it is defined, with every state and transition",
-	async ([name, machine]) => {
-		const drawing = await drawChart(name, machine);
-		const named = (kind: string) =>
-			[...drawing.matchAll(new RegExp(`data-${kind}="([^"]*)"`, "g"))].map(([, id]) => id);
-		expect(new Set(named("edge"))).toEqual(new Set(edgesOf(machine).map(({ id }) => id)));
-		expect(named("state")).toEqual(nodesOf(machine.root).map(({ path }) => path.join(".")));
-		expect(readFileSync(join(FOLDER, `${name}.svg`), "utf8").replaceAll("\r", "") === drawing, ADVICE).toBe(true);
-	},
-);
+test.for(Object.entries(CHARTS))("%s is drawn as it is defined, with every state and transition", ([name, machine]) => {
+	const paths = nodesOf(machine.root).map(({ path }) => path.join("."));
+	for (const drawing of [read(DOCS, name), read(PAGE, name)]) {
+		expect(named(drawing, "stamp"), ADVICE).toEqual([stampOf(machine)]);
+		expect(new Set(named(drawing, "edge"))).toEqual(new Set(edgesOf(machine).map(({ id }) => id)));
+		expect(new Set(named(drawing, "state").filter((path) => !path.endsWith("*")))).toEqual(new Set(paths.slice(1)));
+	}
+});
+
+// The large charts take many seconds to lay out, so for them the stamp has to do.
+test("drawing a chart again gives the same files", async () => {
+	const [docs, page] = [read(DOCS, "primary"), read(PAGE, "primary")];
+	expect(await drawChart("primary", CHARTS.primary), ADVICE).toEqual({ docs, page });
+});

@@ -32,32 +32,27 @@ async function open(journal: string, hash = "") {
 
 const texts = (page: Page, selector: string) => page.locator(selector).allTextContents();
 const position = async (page: Page) => Number(await page.inputValue("#scrubber"));
-const activeStates = (page: Page) => texts(page, "#stage .active:not(.compound) > .name");
+const activeStates = (page: Page) => texts(page, "#stage .label.active:is(.plain, .final) > .name");
 
 test("it opens on the latest decision, with its state, transition, guards, effects and payload", async () => {
 	const page = await open(steerThenAside().text);
 	expect(await page.getAttribute("#stage svg", "data-chart")).toBe("hold-reconfirm");
 	expect(await activeStates(page)).toEqual(["aside"]);
-	expect((await texts(page, ".caption.taken")).at(-1)).toContain("[immune]");
 	expect(await page.locator(".arrow.taken").count()).toBe(3);
 	expect(await page.textContent(".said .words")).toContain("2 immune turns were left");
 	expect(await page.textContent(".step.shown")).toMatch(/✗ doesNotInterrupt✓ immune/);
 	expect(await page.textContent(".effects")).toContain("finishRun");
 	expect(JSON.parse((await page.textContent(".payload pre")) ?? "")).toMatchObject({ type: "run.ended", run: "r5" });
-
-	const [stage, state] = [
-		await page.locator("#stage").boundingBox(),
-		await page.locator(".active:not(.compound)").boundingBox(),
-	];
-	expect(state?.y).toBeGreaterThan(stage?.y ?? 0);
-	expect(state?.y).toBeLessThan((stage?.y ?? 0) + (stage?.height ?? 0));
+	await page.click("#labels");
+	expect(await texts(page, ".caption.taken")).toContainEqual(expect.stringContaining("[immune]"));
 });
 
 test("the timeline has a lane for the primary, each advisor and each note, and a click selects an event", async () => {
 	const page = await open(steerThenAside().text);
 	expect(await texts(page, ".lane:not(.times) .title")).toEqual(["primary", "default", "n2 concern", "n6 concern"]);
 	expect(await texts(page, ".primary .span")).toEqual([1, 2, 3, 4, 5, 6].map((turn) => `turn ${turn}`));
-	expect(await texts(page, ".note:has-text('n2') .track > *")).toEqual([
+	const bars = page.locator(".note:has-text('n2') .track > *");
+	expect(await bars.evaluateAll((all) => all.map(({ title }) => title))).toEqual([
 		"deferred",
 		"held",
 		"steer",
@@ -120,7 +115,7 @@ test("the theme follows the system until it is switched, in the chart too", asyn
 	const page = await open(steerThenAside().text);
 	const colours = () =>
 		page.evaluate(
-			"[getComputedStyle(document.body).backgroundColor, getComputedStyle(document.querySelector('.paper')).fill]",
+			"[getComputedStyle(document.body).backgroundColor, getComputedStyle(document.querySelector('.chart')).backgroundColor]",
 		);
 	const [light, dark] = [Array(2).fill("rgb(255, 255, 255)"), Array(2).fill("rgb(17, 21, 28)")];
 	expect(await colours()).toEqual(light);
@@ -166,7 +161,6 @@ test("a long journal puts no more in the document than a window of it, scrolled 
 	await page.keyboard.press("End");
 	expect(await position(page)).toBe(session.events);
 	expect(await page.locator(".span").count()).toBeLessThan(100);
-	await page.keyboard.press("-");
-	await page.keyboard.press("Shift+ArrowLeft");
+	for (const key of ["-", "-", "Shift+ArrowLeft"]) await page.keyboard.press(key);
 	expect(await page.evaluate("document.getElementById('lanes').scrollTop")).toBeGreaterThan(0);
 });

@@ -78,13 +78,15 @@ export function pageData(reading: Reading): PageData {
 	const charts = chartsHash();
 	const { events, edges } = eventsOf(story, charts);
 	const foreign = reading.segments.some(({ start }) => start.charts !== charts);
+	const headings = narrate(events, story);
+	const keys = new Set(events.flatMap(({ about }) => about));
 	return {
 		events,
 		edges,
-		headings: narrate(events, story),
+		headings,
 		subjects: subjectsOf(story),
 		lanes: lanesOf(story),
-		filters: filtersOf(story),
+		filters: filtersOf(story).filter(({ key }) => keys.has(key)),
 		spending: spendingIn(story),
 		warnings: [...(foreign ? [OTHER_CHARTS] : []), ...reading.damage.slice(0, 3)],
 	};

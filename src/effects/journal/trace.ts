@@ -11,7 +11,21 @@ import { pageData } from "./page-data.ts";
 /** How a trace is told from a file that must not be overwritten. */
 const SIGNATURE = "<!doctype html>\n<!-- pi-advisor trace -->\n";
 /** In the order in which they import each other. */
-const SCRIPTS = ["dom.js", "history.js", "stage.js", "timeline.js", "inspector.js", "main.js"];
+const SCRIPTS = [
+	"dom",
+	"address",
+	"history",
+	"selection",
+	"drawings",
+	"viewport",
+	"stage",
+	"timeline",
+	"inspector",
+	"overview",
+	"controls",
+	"main",
+];
+const STYLES = ["chart", "page", "stage", "inspector", "timeline"];
 
 /** A browser turns CRLF into LF before it checks a hash. */
 async function asset(path: string): Promise<string> {
@@ -26,10 +40,10 @@ export async function renderTrace(reading: Reading): Promise<string> {
 	const data = pageData(reading);
 	if (data.events.length === 0)
 		throw new Error(["There are no events to trace.", ...reading.damage.slice(0, 1)].join(" "));
-	const style = await assets(["page/chart.css", "page/page.css", "page/inspector.css", "page/timeline.css"]);
+	const style = await assets(STYLES.map((name) => `page/${name}.css`));
 	// A page that may load nothing cannot import, so its modules become one.
-	const script = (await assets(SCRIPTS.map((name) => `page/${name}`))).replace(/^import [^;]*;$/gm, "");
-	const drawings = await assets(Object.keys(CHARTS).map((name) => `../../../docs/charts/${name}.svg`));
+	const script = (await assets(SCRIPTS.map((name) => `page/${name}.js`))).replace(/^import [^;]*;$/gm, "");
+	const drawings = await assets(Object.keys(CHARTS).map((name) => `page/drawings/${name}.svg`));
 	const allowed = (source: string): string => `'sha256-${hash("sha256", source, "base64")}'`;
 	const policy =
 		`default-src 'none'; script-src ${allowed(script)}; style-src ${allowed(style)}; base-uri 'none'; ` +
@@ -41,7 +55,7 @@ export async function renderTrace(reading: Reading): Promise<string> {
 <title>pi-advisor trace</title>
 <style>${style}</style>
 ${await asset("page/body.html")}
-<template id="drawings">${drawings.replace(/<style>.*?<\/style>/g, "")}</template>
+<template id="drawings">${drawings}</template>
 <script type="application/json" id="data">${JSON.stringify(data).replaceAll("<", "\\u003c")}</script>
 <script type="module">${script}</script>
 </html>

@@ -32,3 +32,20 @@ export function byId(id) {
 export function clock(at) {
 	return new Date(at).toTimeString().slice(0, 8);
 }
+
+/**
+ * @param {number} amount
+ * @param {string} noun
+ */
+export function counted(amount, noun) {
+	return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/**
+ * @param {string} title
+ * @param {Node[]} parts
+ */
+export function section(title, parts) {
+	const name = title.toLowerCase().replace(" ", "-");
+	return parts.length > 0 ? [element("section", name, element("h3", "", title), ...parts)] : [];
+}

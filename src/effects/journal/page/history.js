@@ -1,37 +1,50 @@
 /** Which states were active when, for any event, without stepping through those before it. */
 /** @import { PageData } from "./data.ts" */
 
-/** @typedef {{ index: number, id: string, chart: string, states: string[] }} Standing */
+/** @typedef {{ index: number, id: string, chart: string, states: string[], subject?: number }} Standing */
 
 /**
- * The last standing at or before an event.
- * @param {Standing[]} standings
+ * The position of the last item at or before an event, or -1.
+ * @template T
+ * @param {T[]} items In the order of their events.
  * @param {number} index
+ * @param {(item: T) => number} indexOf
  */
-function latest(standings, index) {
-	let [low, high] = [0, standings.length];
+export function lastUpTo(items, index, indexOf) {
+	let [low, high] = [0, items.length];
 	while (low < high) {
 		const middle = (low + high) >> 1;
-		if ((standings[middle]?.index ?? 0) <= index) low = middle + 1;
+		if (indexOf(/** @type {T} */ (items[middle])) <= index) low = middle + 1;
 		else high = middle;
 	}
-	return standings[low - 1];
+	return low - 1;
+}
+
+/** @type {(standings: Standing[] | undefined, index: number, test?: (standing: Standing) => boolean) => Standing | undefined} */
+function latest(standings = [], index, test = () => true) {
+	for (let at = lastUpTo(standings, index, (standing) => standing.index); at >= 0; at--) {
+		const standing = standings[at];
+		if (standing && test(standing)) return standing;
+	}
+	return undefined;
 }
 
 /** @param {PageData} data */
 export function createHistory({ events }) {
 	const all = events.flatMap(({ checkpoint = [], steps }, index) =>
-		[...checkpoint, ...steps].map(({ id, chart, states }) => ({ index, id, chart, states })),
+		[...checkpoint, ...steps].map(({ id, chart, states, subject }) => ({ index, id, chart, states, subject })),
 	);
 	const ofId = Map.groupBy(all, ({ id }) => id);
 	const ofChart = Map.groupBy(all, ({ chart }) => chart);
 	return {
+		/** @param {string} id */
+		has: (id) => ofId.has(id),
 		/** @type {(id: string, index: number) => Standing | undefined} */
-		ofInstance: (id, index) => latest(ofId.get(id) ?? [], index),
+		ofInstance: (id, index) => latest(ofId.get(id), index),
 		/**
-		 * The instance of this chart that moved last.
-		 * @type {(chart: string, index: number) => Standing | undefined}
+		 * The instance of this chart that moved last, of those that pass the test.
+		 * @type {(chart: string, index: number, test: (standing: Standing) => boolean) => Standing | undefined}
 		 */
-		ofChart: (chart, index) => latest(ofChart.get(chart) ?? [], index),
+		ofChart: (chart, index, test) => latest(ofChart.get(chart), index, test),
 	};
 }

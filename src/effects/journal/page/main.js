@@ -1,215 +1,230 @@
-/** What is selected, and the controls that change it. */
-/** @import { PageData, PageEvent, PageStep } from "./data.ts" */
-import { byId, element } from "./dom.js";
-import { createHistory } from "./history.js";
+/** The reader's place in the journal. Every control changes it, and the whole page is then drawn from it. */
+/** @import { Place } from "./address.js" */
+/** @import { PageData } from "./data.ts" */
+import { createAddress, readAddress } from "./address.js";
+import { bindControls } from "./controls.js";
+import { button, byId, counted, element } from "./dom.js";
 import { createInspector } from "./inspector.js";
+import { createOverview } from "./overview.js";
+import { createSelection, nearest } from "./selection.js";
 import { createStage } from "./stage.js";
 import { createTimeline } from "./timeline.js";
 
 const PLAY_MS = 600;
 const PAGE_EVENTS = 50;
-/** When several charts move, the one nearest to a delivery is shown. */
-const INTEREST = ["run", "review-cycle", "admission", "hold-reconfirm"];
+const ZOOM_STEP = 1.4;
 
 /** @param {PageData} data */
-function introduce({ events, lanes, filters, warnings }) {
-	/** @type {(amount: number, noun: string) => string} */
-	const counted = (amount, noun) => `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
-	const notes = lanes.filter(({ kind }) => kind === "note").length;
+function introduce({ events, subjects, filters, spending }) {
+	const notes = subjects.filter(({ kind }) => kind === "note").length;
 	const turns = events.filter(({ payload }) => payload.type === "turn.ended").length;
 	const day = new Date(events[0]?.at ?? 0).toDateString();
-	byId("summary").textContent = [
-		day,
-		counted(turns, "turn"),
-		counted(notes, "note"),
-		counted(events.length, "event"),
-	].join(" · ");
-	byId("warnings").append(...warnings.map((warning) => element("p", "", warning)));
+	const amounts = [counted(turns, "turn"), counted(notes, "note"), counted(events.length, "event")];
+	byId("summary").append(element("span", "day", `${day} · `), amounts.join(" · "));
+	byId("cost").textContent = `Cost ${spending.dollars}`;
 	for (const [label, members] of Map.groupBy(filters, ({ group }) => group)) {
 		const options = members.map((member) => new Option(member.label, member.key));
 		byId("filter").append(Object.assign(element("optgroup", "", ...options), { label }));
 	}
 }
 
-function switchTheme() {
-	const { dataset } = document.documentElement;
-	const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-	dataset.theme = dark ? "light" : "dark";
-}
-
-/** @param {PageEvent} event */
-function movesNote({ about, said }) {
-	return said.length > 0 && about.some((key) => key.startsWith("note:"));
-}
-
-/**
- * The event in the address, or else the one that chose the latest note's channel.
- * @param {PageData} data
- */
-function openingIndex({ events, edges }) {
-	const asked = Number(location.hash.slice(1)) - 1;
-	if (events[asked]) return asked;
-	const decision = events.findLastIndex(({ steps }) =>
-		steps.some((step) => step.edges.some((position) => edges[position]?.from === "pending.released")),
+/** @type {(text: string, kind: string) => void} */
+function warn(text, kind) {
+	const close = Object.assign(
+		button("", () => warning.remove(), "×"),
+		{ ariaLabel: "Dismiss" },
 	);
-	return decision < 0 ? events.length - 1 : decision;
+	const warning = element("p", kind, element("span", "", text), close);
+	byId("warnings").append(warning);
+}
+
+/** @param {Place} place */
+function arrange({ theme = "", panel = "event", timeline, filter = "" }) {
+	Object.assign(document.documentElement.dataset, { theme, panel, timeline: timeline ?? "" });
+	byId("fold-inspector").ariaPressed = String(panel !== "none");
+	byId("fold-timeline").ariaPressed = String(!timeline);
+	for (const name of ["event", "session"]) byId(`show-${name}`).ariaCurrent = String(panel === name);
+	/** @type {HTMLSelectElement} */ (byId("filter")).value = filter;
 }
 
 /** @param {PageData} data */
 function startPage(data) {
-	const { events } = data;
+	const { events, subjects, filters } = data;
 	const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
-	const filter = /** @type {HTMLSelectElement} */ (byId("filter"));
-	const past = createHistory(data);
-	const timeline = createTimeline(data, select);
-	const showChart = createStage(data, (chart) => look(chart === undefined ? undefined : { chart }));
-	const showEvent = createInspector(data, look);
-	let index = openingIndex(data);
-	/** @type {{ chart: string, id?: string } | undefined} */
-	let pinned;
-	let fit = false;
+	const selection = createSelection(data);
+	const keep = createAddress();
+	const timeline = createTimeline(data, (index, subject) =>
+		subject === undefined ? go({ index }) : open(subject, index),
+	);
+	const stage = createStage(data, (chart) => go({ chart, instance: undefined }), render);
+	const showEvent = createInspector(data, ({ chart, id }) => go({ chart, instance: id }));
+	const fillOverview = createOverview(data, (subject) => open(subject, -1, { panel: undefined }));
+	/** @type {Place} */
+	let place = { index: 0 };
 	/** @type {number | undefined} */
 	let player;
 
-	/** @param {PageStep} step */
-	function interestOf({ chart, edges }) {
-		const changesState = edges.some((position) => data.edges[position]?.to.length);
-		return INTEREST.indexOf(chart) + (changesState || chart === "admission" ? INTEREST.length + 1 : 0);
-	}
-
-	/** @param {PageEvent} event */
-	function inView({ steps }) {
-		const wanted = data.filters.find(({ key }) => key === filter.value);
-		const filtered = wanted && past.ofInstance(wanted.key.replace("note:", "").replace("advisor:", "review:"), index);
-		if (pinned?.id) return past.ofInstance(pinned.id, index);
-		if (pinned) return filtered?.chart === pinned.chart ? filtered : past.ofChart(pinned.chart, index);
-		if (filtered && wanted.group === "Notes") return filtered;
-		const step = steps.toSorted((a, b) => interestOf(b) - interestOf(a))[0];
-		return past.ofInstance(step?.id ?? "primary", index);
-	}
+	const chartInView = () => selection.standingOf(place)?.chart ?? place.chart ?? "primary";
 
 	function render() {
+		const { index, filter, panel } = place;
 		const event = events[index];
 		if (!event) return;
-		const standing = inView(event);
-		showEvent(event, standing?.id);
-		timeline.show(index, filter.value);
-		scrubber.value = String(index + 1);
-		byId("position").textContent = `${index + 1} / ${events.length}`;
+		const [lead, standing, chart] = [selection.leadOf(place), selection.standingOf(place), chartInView()];
+		const shown = selection.within(filter);
+		const position = nearest(shown, index) + 1;
+		arrange(place);
+		if (panel === "session") fillOverview();
+		Object.assign(scrubber, { max: shown.length, value: position });
+		/** @type {(event: number, nth: number) => string} */
+		const where = (event, nth) =>
+			filter ? `event ${event} · ${nth} of ${shown.length}` : `${event} / ${events.length}`;
+		byId("position").textContent = where(index + 1, position);
+		byId("position").style.setProperty("--digits", `${where(events.length, shown.length).length}ch`);
 		byId("play").textContent = player === undefined ? "Play" : "Pause";
-		byId("fit").ariaPressed = String(fit);
-		showChart({ event, chart: standing?.chart ?? pinned?.chart ?? "primary", standing, pinned: !!pinned, fit });
+		showEvent(event, lead, standing?.id);
+		if (!place.timeline) timeline.show(index, filter, lead);
+		stage.show({ event, chart, standing, pinned: !!place.chart });
+		keep({ ...place, ...stage.wishes.get(chart) });
 	}
 
-	/** @param {number} wanted */
-	function select(wanted) {
-		index = Math.max(0, Math.min(events.length - 1, wanted));
-		render();
+	/**
+	 * Changes the place, without drawing it. The event is always one that the filter lets through.
+	 * @param {Partial<Place>} change
+	 */
+	function move(change) {
+		const next = { ...place, ...("index" in change && { subject: undefined }), ...change };
+		const shown = selection.within(next.filter);
+		place = { ...next, index: shown[nearest(shown, next.index)] ?? 0 };
 	}
 
-	/** @param {typeof pinned} target */
-	function look(target) {
-		pinned = target;
+	/** @param {Partial<Place>} change */
+	function go(change) {
+		move(change);
 		render();
 	}
 
 	/**
-	 * The nearest event in this direction that the filter lets through.
-	 * @type {(from: number, direction: number, test?: (event: PageEvent) => boolean) => number | undefined}
+	 * Goes to what a subject last did at or before an event, and leaves a filter that would hide it.
+	 * @type {(subject: number, index: number, more?: Partial<Place>) => void}
 	 */
-	function seek(from, direction, test = () => true) {
-		for (let at = from, event = events[at]; event; at += direction, event = events[at]) {
-			if ((!filter.value || event.about.includes(filter.value)) && test(event)) return at;
-		}
-		return undefined;
+	function open(subject, index, more) {
+		const filter = subjects[subject]?.about.find((key) => key === place.filter);
+		go({
+			index: selection.toldOf(subject, index),
+			subject: String(subject),
+			filter,
+			chart: undefined,
+			instance: undefined,
+			...more,
+		});
 	}
 
-	/** @type {(distance: number, test?: (event: PageEvent) => boolean) => void} */
-	function step(distance, test) {
-		const from = Math.max(0, Math.min(events.length - 1, index + distance));
-		select(seek(from, Math.sign(distance), test) ?? index);
+	/** @type {(distance: number, notesOnly?: boolean) => void} */
+	function step(distance, notesOnly) {
+		/** @param {number} index */
+		const movesNote = (index) =>
+			events[index]?.said.some(({ subject }) => {
+				const { kind, about = [] } = subjects[subject] ?? {};
+				return kind === "note" && (!place.filter || about.includes(place.filter));
+			});
+		const shown = selection
+			.within(place.filter)
+			.filter((index) => !notesOnly || index === place.index || movesNote(index));
+		go({
+			index: shown[Math.max(0, Math.min(shown.length - 1, nearest(shown, place.index) + distance))] ?? place.index,
+		});
 	}
 
-	function pause() {
+	const atEnd = () => place.index === selection.within(place.filter).at(-1);
+
+	function togglePlay() {
+		const playing = player !== undefined;
 		clearInterval(player);
-		player = undefined;
+		player = playing ? undefined : setInterval(advance, PLAY_MS);
+		go(!playing && atEnd() ? { index: 0 } : {});
 	}
 
 	function advance() {
-		index = seek(index + 1, 1) ?? index;
-		if (seek(index + 1, 1) === undefined) pause();
-		render();
-	}
-
-	function togglePlay() {
-		if (player !== undefined) pause();
-		else {
-			if (seek(index + 1, 1) === undefined) index = seek(0, 1) ?? 0;
-			player = setInterval(advance, PLAY_MS);
-		}
-		render();
+		step(1);
+		if (atEnd()) togglePlay();
 	}
 
 	/** @param {number} factor */
-	function zoom(factor) {
+	function zoomTimeline(factor) {
 		timeline.zoom(factor);
 		render();
 	}
 
-	function toggleFit() {
-		fit = !fit;
+	function switchTheme() {
+		const dark = place.theme ? place.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+		go({ theme: dark ? "light" : "dark" });
+	}
+
+	/** What is wrong in the address is said, and the rest of it is followed. */
+	function followAddress() {
+		const drawings = [...stage.charts.values()].flat();
+		const { place: asked, faults } = readAddress(location.hash, events.length, {
+			filter: (value) => filters.some(({ key }) => key === value),
+			subject: (value) => /^\d+$/.test(value) && +value < subjects.length,
+			chart: (value) => stage.charts.has(value),
+			instance: selection.has,
+			detail: (value) => drawings.some(({ detail }) => detail === value),
+			fold: (value) => drawings.some(({ fold }) => fold === value),
+			panel: (value) => value === "session" || value === "none",
+			timeline: (value) => value === "none",
+			theme: (value) => value === "light" || value === "dark",
+		});
+		const { detail, fold, ...rest } = asked;
+		place = { index: selection.opening() };
+		move(rest);
+		stage.wishes.set(chartInView(), { detail, fold });
+		if (place.index !== (asked.index ?? place.index))
+			faults.push(`The filter leaves out event ${(asked.index ?? 0) + 1}.`);
+		byId("warnings").querySelector(".address")?.remove();
+		if (faults.length > 0)
+			warn(
+				`Part of the address was not followed. ${faults.join(" ")} It opened at event ${place.index + 1}.`,
+				"address",
+			);
 		render();
 	}
 
-	/** @type {Record<string, (shift?: boolean) => void>} */
-	const keys = {
-		arrowleft: (shift) => step(-1, shift ? movesNote : undefined),
-		arrowright: (shift) => step(1, shift ? movesNote : undefined),
+	bindControls({
+		arrowleft: (shift) => step(-1, shift),
+		arrowright: (shift) => step(1, shift),
 		pageup: () => step(-PAGE_EVENTS),
 		pagedown: () => step(PAGE_EVENTS),
-		home: () => select(seek(0, 1) ?? index),
-		end: () => select(seek(events.length - 1, -1) ?? index),
+		home: () => go({ index: 0 }),
+		end: () => go({ index: events.length }),
 		" ": togglePlay,
-		"+": () => zoom(0.5),
-		"=": () => zoom(0.5),
-		"-": () => zoom(2),
-		f: toggleFit,
+		"+": () => zoomTimeline(0.5),
+		"=": () => zoomTimeline(0.5),
+		"-": () => zoomTimeline(2),
+		z: (shift) => stage.zoom(shift ? 1 / ZOOM_STEP : ZOOM_STEP),
+		f: () => stage.zoom(0),
+		l: stage.toggleLabels,
+		i: () => go({ panel: place.panel === "none" ? undefined : "none" }),
+		s: () => go({ panel: place.panel === "session" ? undefined : "session" }),
+		b: () => go({ timeline: place.timeline ? undefined : "none" }),
 		t: switchTheme,
-	};
-	const buttons = {
-		back: "arrowleft",
-		forward: "arrowright",
-		play: " ",
-		closer: "+",
-		wider: "-",
-		fit: "f",
-		theme: "t",
-	};
-	for (const [id, key] of Object.entries(buttons)) byId(id).addEventListener("click", () => keys[key]?.());
-	addEventListener("keydown", (press) => {
-		const action = keys[press.key.toLowerCase()];
-		// A focused control keeps the keys that it needs.
-		const taken =
-			press.target === filter || (press.key === " " && document.querySelector(":is(button, summary):focus"));
-		if (!action || taken || press.ctrlKey || press.metaKey || press.altKey) return;
-		press.preventDefault();
-		action(press.shiftKey);
+		"?": () => byId("keys").togglePopover(),
 	});
-	// So that Space plays after a click, instead of clicking again.
-	addEventListener("click", ({ detail }) => {
-		if (detail > 0 && document.activeElement instanceof HTMLButtonElement) document.activeElement.blur();
+	byId("show-event").addEventListener("click", () => go({ panel: undefined }));
+	byId("show-session").addEventListener("click", () => go({ panel: "session" }));
+	byId("filter").addEventListener("change", ({ target }) => {
+		const filter = /** @type {HTMLSelectElement} */ (target).value || undefined;
+		go({ filter, subject: undefined, chart: undefined, instance: undefined });
 	});
-	addEventListener("resize", render);
-	addEventListener("hashchange", () => select(openingIndex(data)));
-	scrubber.max = String(events.length);
-	scrubber.addEventListener("input", () => select(scrubber.valueAsNumber - 1));
-	filter.addEventListener("change", () => {
-		pinned = undefined;
-		select(seek(index, -1) ?? seek(index, 1) ?? index);
-	});
+	scrubber.addEventListener("input", () =>
+		go({ index: selection.within(place.filter)[scrubber.valueAsNumber - 1] ?? 0 }),
+	);
+	addEventListener("hashchange", followAddress);
 
 	introduce(data);
-	render();
+	for (const warning of data.warnings) warn(warning, "journal");
+	followAddress();
+	new ResizeObserver(render).observe(byId("charts"));
 }
 
 startPage(JSON.parse(byId("data").textContent));

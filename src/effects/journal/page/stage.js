@@ -1,89 +1,125 @@
 /** Shows one chart, with its active states and the transitions just taken. */
 /** @import { PageData, PageEvent } from "./data.ts" */
+/** @import { Drawing, Wish } from "./drawings.js" */
 /** @import { Standing } from "./history.js" */
 import { button, byId } from "./dom.js";
-
-/** Below this the labels cannot be read, so the chart scrolls instead. */
-const SMALLEST_SCALE = 0.85;
-const LARGEST_SCALE = 1.3;
-const MARGIN = 24;
+import { chooseDrawing, findDrawings, toggleFold } from "./drawings.js";
+import { createViewport } from "./viewport.js";
 
 /**
  * A caption stands for one transition, and an arrow for all between its two states.
  * @param {SVGElement} group
  */
 function edgesIn({ dataset }) {
-	return (dataset.edge ?? dataset.edges ?? "").split("|");
+	return (dataset.edge ?? dataset.edges)?.split("|") ?? [];
 }
 
 /**
- * @param {SVGSVGElement} drawing
- * @param {string[]} active
- * @param {string[]} taken
+ * @param {SVGSVGElement} svg
+ * @param {string} name
+ * @param {(edge: string) => boolean} test
  */
-function highlight(drawing, active, taken) {
-	for (const group of drawing.querySelectorAll("g")) {
-		const { state } = group.dataset;
-		const within = active.some((path) => state && `${path}.`.startsWith(`${state}.`));
-		group.classList.toggle("active", within);
-		group.classList.toggle(
-			"taken",
-			edgesIn(group).some((id) => taken.includes(id)),
-		);
+function markEdges(svg, name, test) {
+	for (const group of svg.querySelectorAll("g")) group.classList.toggle(name, edgesIn(group).some(test));
+}
+
+/**
+ * @param {SVGSVGElement} svg
+ * @param {string[]} active
+ */
+function markStates(svg, active) {
+	for (const group of svg.querySelectorAll("g")) {
+		const path = group.dataset.state ?? group.dataset.label;
+		const within = active.filter((state) => path && `${state}.`.startsWith(`${path}.`));
+		group.classList.toggle("active", within.length > 0);
+		const summary = path ? group.querySelector(".summary") : null;
+		if (!(summary instanceof SVGElement)) continue;
+		summary.dataset.text ??= summary.textContent;
+		summary.textContent = within[0]?.split(".").at(-1) ?? summary.dataset.text;
 	}
 }
 
-/** @param {Element[]} parts */
-function boxAround(parts) {
-	const boxes = parts.map((part) => part.getBoundingClientRect());
-	const [left, top] = [Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))];
-	const [right, bottom] = [Math.max(...boxes.map((box) => box.right)), Math.max(...boxes.map((box) => box.bottom))];
-	return new DOMRect(left - MARGIN, top - MARGIN, right - left + 2 * MARGIN, bottom - top + 2 * MARGIN);
+/**
+ * Adds what only the page needs: a wire is too thin to point at, and a fold is a button.
+ * @param {SVGSVGElement} svg
+ */
+function equip(svg) {
+	if (svg.role) return;
+	svg.role = "group";
+	for (const wire of svg.querySelectorAll(".wire")) {
+		const reach = /** @type {Element} */ (wire.cloneNode());
+		reach.setAttribute("class", "reach");
+		wire.before(reach);
+	}
+	for (const fold of /** @type {NodeListOf<SVGElement>} */ (svg.querySelectorAll("[data-fold]"))) {
+		const ariaExpanded = String(!fold.classList.contains("folded"));
+		Object.assign(fold, { role: "button", tabIndex: 0, ariaExpanded, ariaLabel: fold.dataset.fold });
+	}
 }
 
 /**
- * Scrolls to what is highlighted, unless it is in view. If it does not all fit, the last change of state wins.
- * @param {HTMLElement} stage
- * @param {string | undefined} last
+ * Lights the transitions of whatever the pointer is on: a caption, an arrow, or the state that they leave.
+ * @param {PointerEvent} pointer
  */
-function reveal(stage, last) {
-	const view = stage.getBoundingClientRect();
-	const active = [...stage.querySelectorAll(".active:not(.compound)")];
-	const taken = [...stage.querySelectorAll("g")].filter((group) => group.classList.contains("taken"));
-	const deciding = taken.filter((group) => edgesIn(group).some((id) => id === last));
-	const choices = [[...active, ...taken], [...active, ...deciding], active.length > 1 ? deciding : [], active];
-	const boxes = choices.filter((parts) => parts.length > 0).map(boxAround);
-	const wide = boxes.find(({ width }) => width <= view.width) ?? boxes[0];
-	const tall = boxes.find(({ height }) => height <= view.height) ?? boxes[0];
-	if (!wide || !tall) return;
-	if (wide.left >= view.left && wide.right <= view.right && tall.top >= view.top && tall.bottom <= view.bottom) return;
-	stage.scrollLeft += (wide.left + wide.right - view.left - view.right) / 2;
-	stage.scrollTop += (tall.top + tall.bottom - view.top - view.bottom) / 2;
-}
-
-/** @param {HTMLElement} stage */
-function panByDragging(stage) {
-	stage.addEventListener("pointermove", ({ buttons, pointerType, movementX, movementY }) => {
-		if (buttons === 1 && pointerType === "mouse") stage.scrollBy(-movementX, -movementY);
-	});
+function pointAt({ target, currentTarget }) {
+	const group = /** @type {Element} */ (target).closest("g");
+	const svg = /** @type {Element} */ (currentTarget).querySelector("svg");
+	const from = group?.matches(".compound") ? undefined : (group?.dataset.label ?? group?.dataset.state);
+	const edges = group ? edgesIn(group) : [];
+	if (svg) markEdges(svg, "pointed", (id) => edges.includes(id) || (from !== undefined && id.startsWith(`${from}:`)));
 }
 
 /**
  * @param {PageData} data
  * @param {(chart: string | undefined) => void} pin Keeps a chart in view, or follows the events again.
+ * @param {() => void} redraw
  */
-export function createStage(data, pin) {
+export function createStage(data, pin, redraw) {
 	const stage = byId("stage");
-	const { content } = /** @type {HTMLTemplateElement} */ (byId("drawings"));
-	const drawings = new Map([...content.querySelectorAll("svg")].map((svg) => [svg.dataset.chart ?? "", svg]));
-	const tabs = new Map([...drawings.keys()].map((name) => [name, button("tab", () => pin(name), name)]));
+	const charts = findDrawings();
+	const viewport = createViewport(stage, showZoom);
+	/** @type {Map<string, Wish>} */
+	const wishes = new Map();
+	/** @type {{ chart: string, drawings: Drawing[], drawing: Drawing } | undefined} */
+	let current;
+	const tabs = new Map([...charts.keys()].map((name) => [name, button("tab", () => pin(name), name)]));
 	const follow = button("follow", () => pin(undefined), "Follow");
 	follow.title = "Show the chart that each event matters to most";
 	byId("tabs").append(follow, ...tabs.values());
-	panByDragging(stage);
 
-	/** @param {{ event: PageEvent, chart: string, standing?: Standing, pinned: boolean, fit: boolean }} scene */
-	return function show({ event, chart, standing, pinned, fit }) {
+	function showZoom() {
+		byId("fit").ariaPressed = String(viewport.isWhole());
+	}
+
+	/**
+	 * A wish for what would be shown anyway is dropped, so that the chart follows the size of the stage again.
+	 * @param {Wish} wish
+	 */
+	function ask(wish) {
+		if (!current) return;
+		const [asked, usual] = [wish, {}].map((one) => chooseDrawing(current?.drawings ?? [], one, viewport.wholeScale));
+		wishes.set(current.chart, asked === usual ? {} : wish);
+		redraw();
+	}
+
+	/** @param {Event} event */
+	function fold(event) {
+		const path = /** @type {Element} */ (event.target).closest("[data-fold]")?.getAttribute("data-fold");
+		if (!path || !current) return;
+		ask({ detail: current.drawing.detail, fold: toggleFold(current.drawings, current.drawing.fold, path) });
+		if (event.type === "keydown") /** @type {SVGElement} */ (stage.querySelector(`[data-fold="${path}"]`)).focus();
+	}
+
+	stage.addEventListener("click", fold);
+	stage.addEventListener("keydown", (press) => {
+		if (press.key !== "Enter" && press.key !== " ") return;
+		press.preventDefault();
+		fold(press);
+	});
+	for (const type of /** @type {const} */ (["pointerover", "pointerleave"])) stage.addEventListener(type, pointAt);
+
+	/** @param {{ event: PageEvent, chart: string, standing?: Standing, pinned: boolean }} scene */
+	function show({ event, chart, standing, pinned }) {
 		follow.ariaPressed = String(!pinned);
 		for (const [name, tab] of tabs) {
 			tab.ariaCurrent = String(name === chart);
@@ -92,22 +128,35 @@ export function createStage(data, pin) {
 				event.steps.some((step) => step.chart === name),
 			);
 		}
-		byId("showing").textContent = standing ? `${standing.id} · ${standing.states.join(", ")}` : "Not started yet";
-		const drawing = drawings.get(chart);
+		const states = standing?.states.map((path) => path.split(".").slice(-2).join("."));
+		byId("showing").textContent = standing ? `${standing.id} · ${states?.join(", ")}` : "Not started yet";
+		const drawings = charts.get(chart) ?? [];
+		const drawing = chooseDrawing(drawings, wishes.get(chart) ?? {}, viewport.wholeScale);
+		current = drawing && { chart, drawings, drawing };
 		if (!drawing) return stage.replaceChildren(`This version has no ${chart} chart.`);
-		if (stage.firstChild !== drawing) stage.replaceChildren(drawing);
 
-		const { width, height } = drawing.viewBox.baseVal;
-		const whole = Math.min((stage.offsetWidth - MARGIN) / width, (stage.offsetHeight - MARGIN) / height);
-		const scale = Math.min(LARGEST_SCALE, Math.max(whole, fit ? 0 : SMALLEST_SCALE));
-		Object.assign(drawing.style, { width: `${width * scale}px`, height: `${height * scale}px` });
+		const { svg } = drawing;
 		const edges = event.steps.filter(({ id }) => id === standing?.id).flatMap((step) => step.edges);
-		const taken = edges.flatMap((position) => (data.edges[position]?.drawn ? data.edges[position] : []));
-		highlight(
-			drawing,
-			standing?.states ?? [],
-			taken.map(({ id }) => id),
-		);
-		reveal(stage, (taken.findLast(({ to }) => to.length > 0) ?? taken.at(-1))?.id);
+		const taken = edges.flatMap((position) => (data.edges[position]?.drawn ? data.edges[position].id : []));
+		equip(svg);
+		markStates(svg, standing?.states ?? []);
+		markEdges(svg, "taken", (id) => taken.includes(id));
+		viewport.show(svg);
+		const active = [...svg.querySelectorAll(".state.active:not(.compound)")];
+		const moves = [...svg.querySelectorAll(".taken")];
+		viewport.reveal([[...active, ...moves], active, moves.slice(-1), active.slice(0, 1)]);
+		byId("labels").ariaPressed = String(drawing.detail === "full");
+		showZoom();
+	}
+
+	return {
+		show,
+		charts,
+		wishes,
+		zoom: viewport.zoom,
+		toggleLabels() {
+			const { chart = "", drawing } = current ?? {};
+			ask({ ...wishes.get(chart), detail: drawing?.detail === "full" ? "map" : "full" });
+		},
 	};
 }

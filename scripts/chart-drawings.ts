@@ -1,0 +1,99 @@
+/**
+ * The drawings of a chart, each made to be read whole on one screen. A `map` has states and bare arrows. A `full`
+ * drawing also has every transition: on the arrows if they fit there, and else in a table beside the map.
+ */
+import { hash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import type { AnyStateMachine } from "xstate";
+import { edgesOf, nodesOf } from "../src/machines/kernel.ts";
+import { foldingsOf, graphOf } from "./chart-graph.ts";
+import { type Layout, layoutsOf } from "./chart-layout.ts";
+import { bestFor, CAPTION_PX, INSET, NAME_PX, type Size, scaleIn } from "./chart-sizes.ts";
+import { drawLayout, tag } from "./chart-svg.ts";
+import { drawTable, tablesOf } from "./chart-table.ts";
+
+interface Picture extends Size {
+	draw(): string;
+}
+
+export const DOCS = new URL("../docs/charts/", import.meta.url);
+export const PAGE = new URL("../src/effects/journal/page/drawings/", import.meta.url);
+const STYLE = new URL("../src/effects/journal/page/chart.css", import.meta.url);
+/** The trace page's room for a chart at 1280×720, with its panels open and folded, when text is 11 px high. */
+const OPEN: Size = { width: 1030, height: 460 };
+const FOLDED: Size = { width: 1370, height: 620 };
+
+function read(file: URL): string {
+	return readFileSync(file, "utf8").replaceAll("\r", "");
+}
+
+/** Changes with anything that a chart's drawings depend on, so that a stale one is found without drawing it again. */
+export function stampOf(machine: AnyStateMachine): string {
+	const here = new URL(".", import.meta.url);
+	const scripts = readdirSync(here).filter((name) => name.startsWith("chart-"));
+	const sources = [STYLE, ...scripts.sort().map((name) => new URL(name, here))].map(read);
+	const states = nodesOf(machine.root).map(({ path, type, config }) => [path, type, config.initial]);
+	return hash("sha1", JSON.stringify([sources, states, edgesOf(machine)])).slice(0, 12);
+}
+
+function pictureOf(layout: Layout, labelled: boolean): Picture {
+	return { width: layout.width, height: layout.height, draw: () => drawLayout(layout, labelled) };
+}
+
+/** A map with the table under it or beside it. If it is shrunk, its names are still as large as the table's text. */
+function sheetsOf(map: Layout): Picture[] {
+	const place = (x: number, y: number, scale: number, content: string): string =>
+		`${tag("g", { transform: `translate(${Math.round(x)} ${Math.round(y)}) scale(${scale})` }, content)}\n`;
+	return [1, Number((CAPTION_PX / NAME_PX + 0.005).toFixed(2))].flatMap((scale) => {
+		const [wide, high] = [map.width * scale, map.height * scale];
+		return tablesOf(map.box).flatMap((table): Picture[] => {
+			const [width, height] = [Math.max(wide, table.width + INSET), Math.max(high, table.height + 2 * INSET)];
+			const draw = (mapX: number, mapY: number, x: number, y: number) => (): string =>
+				place(mapX, mapY, scale, drawLayout(map, false)) + place(x, y, 1, drawTable(table));
+			return [
+				{
+					width,
+					height: high + table.height + INSET,
+					draw: draw((width - wide) / 2, 0, (width - table.width + INSET) / 2, high),
+				},
+				{ width: wide + table.width + INSET, height, draw: draw(0, (height - high) / 2, wide + INSET, INSET) },
+			];
+		});
+	});
+}
+
+async function picturesOf(machine: AnyStateMachine, folded: string[]): Promise<Record<"map" | "full", Picture>> {
+	const [bare, worded] = [graphOf(machine, folded, false), graphOf(machine, folded, true)];
+	const maps = await layoutsOf(bare.root, bare, false, OPEN);
+	const labelled = bestFor(OPEN, await layoutsOf(worded.root, worded, true, OPEN));
+	const fits = scaleIn(FOLDED, labelled) >= 1;
+	return {
+		map: pictureOf(bestFor(OPEN, maps), false),
+		full: fits ? pictureOf(labelled, true) : bestFor(FOLDED, maps.flatMap(sheetsOf)),
+	};
+}
+
+function svgOf(name: string, picture: Picture, more: Record<string, string>, ...head: string[]): string {
+	const [width, height] = [Math.ceil(picture.width), Math.ceil(picture.height)];
+	const frame = { class: "chart", viewBox: `0 0 ${width} ${height}`, "aria-label": `The ${name} statechart`, ...more };
+	return `${tag("svg", frame, "\n", ...head, picture.draw())}\n`;
+}
+
+/** The file for docs/charts, and the one from which the trace page takes both drawings of each way to fold the chart. */
+export async function drawChart(name: string, machine: AnyStateMachine): Promise<{ docs: string; page: string }> {
+	const file = { xmlns: "http://www.w3.org/2000/svg", "data-stamp": stampOf(machine) };
+	const drawings: string[] = [];
+	let docs = "";
+	for (const folded of foldingsOf(machine.root)) {
+		const pictures = await picturesOf(machine, folded);
+		for (const [detail, picture] of Object.entries(pictures)) {
+			drawings.push(
+				svgOf(name, picture, { "data-chart": name, "data-detail": detail, "data-folded": folded.join(" ") }),
+			);
+		}
+		const style = `${tag("style", {}, read(STYLE).replace(/\s+/g, " ").trim())}\n`;
+		const size = { width: String(Math.ceil(pictures.full.width)), height: String(Math.ceil(pictures.full.height)) };
+		docs ||= svgOf(name, pictures.full, { ...file, ...size, role: "img" }, tag("title", {}, name), style);
+	}
+	return { docs, page: `${tag("svg", file, "\n", ...drawings)}\n` };
+}

@@ -1,0 +1,51 @@
+/** The session at a glance: what it cost, and how each note, risky call and signal turned out. */
+/** @import { PageData, PageSubject, Spending } from "./data.ts" */
+import { button, byId, counted, element, section } from "./dom.js";
+
+/** @type {[title: string, kind: PageSubject["kind"]][]} */
+const LISTS = [
+	["Notes", "note"],
+	["Risky calls", "call"],
+	["Signals", "signal"],
+	["Refused notes", "refusal"],
+];
+
+/**
+ * Returns a function that fills the panel. A long session has thousands of rows, so each is made when it is first seen.
+ * @param {PageData} data
+ * @param {(subject: number) => void} open
+ */
+export function createOverview({ subjects, spending }, open) {
+	/** @param {number} position */
+	function row(position) {
+		const { title = "", state = "", text, cost } = subjects[position] ?? {};
+		const badge = element("span", "badge", state);
+		badge.dataset.tone = state;
+		const head = element("div", "who", element("b", "", title), state && badge);
+		return button(
+			"row",
+			() => open(position),
+			head,
+			element("p", "subject", text ?? cost ?? "No request was answered."),
+		);
+	}
+
+	/** @param {Spending["advisors"][number]} advisor */
+	function advisorRows({ name, total, unlisted, runs }) {
+		const head = element("summary", "", element("b", "", name), ` · ${counted(runs.length, "run")}`);
+		head.append(element("p", "subject", total));
+		const rest = unlisted && element("p", "subject", `${unlisted} of this is from no run in this journal.`);
+		const details = element("details", "advisor", head, rest);
+		details.addEventListener("toggle", () => details.append(...runs.map(row)), { once: true });
+		return details;
+	}
+
+	return function fill() {
+		if (byId("overview").hasChildNodes()) return;
+		const kinds = Map.groupBy(subjects.keys(), (position) => subjects[position]?.kind);
+		byId("overview").append(
+			...section("Cost", [element("p", "total", spending.total), ...spending.advisors.map(advisorRows)]),
+			...LISTS.flatMap(([title, kind]) => section(title, (kinds.get(kind) ?? []).map(row))),
+		);
+	};
+}

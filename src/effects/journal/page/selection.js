@@ -1,0 +1,111 @@
+/** What a place in the journal shows: the events within the filter, whose story leads, and which chart goes with it. */
+/** @import { Place } from "./address.js" */
+/** @import { PageData, PageStep } from "./data.ts" */
+/** @import { Standing } from "./history.js" */
+import { createHistory, lastUpTo } from "./history.js";
+
+/** When several charts move, the one nearest to a delivery is shown. */
+const INTEREST = ["follow-through", "run", "review-cycle", "admission", "hold-reconfirm"];
+
+/**
+ * The position in `indexes` of the one that is nearest to an event.
+ * @param {number[]} indexes
+ * @param {number} index
+ */
+export function nearest(indexes, index) {
+	const before = Math.max(0, lastUpTo(indexes, index, Number));
+	const [here = 0, next = Number.POSITIVE_INFINITY] = indexes.slice(before, before + 2);
+	return next - index < Math.abs(index - here) ? before + 1 : before;
+}
+
+/** @param {PageData} data */
+export function createSelection(data) {
+	const { events, edges, subjects } = data;
+	const past = createHistory(data);
+	/** @type {Map<string | undefined, number[]>} */
+	const passing = new Map([[undefined, [...events.keys()]]]);
+
+	/** @param {PageStep} step */
+	function interestOf({ chart, edges: taken }) {
+		const changesState = taken.some((position) => edges[position]?.to.length);
+		return INTEREST.indexOf(chart) + (changesState || chart === "admission" ? INTEREST.length + 1 : 0);
+	}
+
+	/** @type {(mover: Pick<Standing, "id" | "subject">, filter: string | undefined) => boolean} */
+	function belongs({ id, subject = -1 }, filter) {
+		return !filter || id === filter.replace(/^advisor:/, "review:") || !!subjects[subject]?.about.includes(filter);
+	}
+
+	/**
+	 * The subject whose story heads the event: the one that was clicked, or else the weightiest within the filter.
+	 * @param {Place} place
+	 */
+	function leadOf({ index, filter, subject: clicked }) {
+		const told = events[index]?.said.map(({ subject }) => subject) ?? [];
+		return (
+			told.find((subject) => `${subject}` === clicked) ?? told.find((subject) => belongs({ id: "", subject }, filter))
+		);
+	}
+
+	/** @param {Place} place */
+	function standingOf(place) {
+		const { index, filter, chart, instance } = place;
+		if (instance) return past.ofInstance(instance, index);
+		const lead = leadOf(place);
+		const { kind, about: [advisor] = [] } = subjects[lead ?? -1] ?? {};
+		const steps = (events[index]?.steps ?? [])
+			.filter((step) => !chart || step.chart === chart)
+			.toSorted((a, b) => interestOf(b) - interestOf(a));
+		// A review's start and end are decided in its advisor's cycle, unless the reader has asked for the run itself.
+		const cycle = kind === "run" && !place.subject ? advisor?.replace("advisor:", "review:") : undefined;
+		const step =
+			steps.find(({ id, subject }) => (lead !== undefined && subject === lead) || id === cycle) ??
+			steps.find((other) => belongs(other, filter) || (kind === "signal" && other.chart === "review-cycle"));
+		if (step) return past.ofInstance(step.id, index);
+		if (!chart)
+			return (
+				past.ofInstance(filter?.replace(/^note:/, "").replace(/^advisor:/, "review:") ?? "", index) ??
+				past.ofInstance("primary", index)
+			);
+		// A note has no run of its own, so under its filter the runs and the cycle are those of its advisor.
+		const wider = subjects.find(({ about }) => filter?.startsWith("note:") && about.includes(filter))?.about[0];
+		const scope =
+			!filter?.includes(":") || chart === "task"
+				? undefined
+				: /^(run|review-cycle)$/.test(chart)
+					? (wider ?? filter)
+					: filter;
+		return past.ofChart(chart, index, (standing) => standing.id === chart || belongs(standing, scope));
+	}
+
+	return {
+		has: past.has,
+		leadOf,
+		standingOf,
+		/**
+		 * The events that a filter lets through.
+		 * @param {string | undefined} filter
+		 */
+		within(filter) {
+			const known =
+				passing.get(filter) ?? events.flatMap(({ about }, index) => (about.includes(filter ?? "") ? index : []));
+			passing.set(filter, known);
+			return known;
+		},
+		/**
+		 * The last event up to `index` that says something of a subject, or else the first that does.
+		 * @type {(subject: number, index: number) => number}
+		 */
+		toldOf(subject, index) {
+			const last = events.findLastIndex(({ said }, at) => at <= index && said.some((one) => one.subject === subject));
+			return last < 0 ? (subjects[subject]?.first ?? index) : last;
+		},
+		/** The event that chose the latest note's channel, which is what most readers have come for. */
+		opening() {
+			const decision = events.findLastIndex(({ steps }) =>
+				steps.some((step) => step.edges.some((position) => edges[position]?.from === "pending.released")),
+			);
+			return decision < 0 ? events.length - 1 : decision;
+		},
+	};
+}
