@@ -6,6 +6,7 @@ import type { Document } from "yaml";
 import { lazy } from "../base/lazy.ts";
 import { isRecord } from "../base/records.ts";
 import { cut, messageOf, oneLine } from "../base/text.ts";
+import { pastedOn, refusePasted } from "./pasted.ts";
 
 const LARGEST_BYTES = 256 * 1024;
 const MOST_ALIASES = 50;
@@ -13,12 +14,6 @@ const MOST_ALIASES = 50;
 const MOST_ENTRIES = 2000;
 /** An entry takes a few tokens. Many more mean a file of stray marks, each of which the parser would report. */
 const MOST_TOKENS = 10 * MOST_ENTRIES;
-
-/** What comes along with text copied from a web page, and which the parser's message does not name. */
-const PASTED = [
-	["\u00a0", "a no-break space"],
-	["```", "a Markdown code fence"],
-] as const;
 
 /** The file's bytes, or nothing if there is no such file. */
 export function readBytes(path: string): Buffer | undefined {
@@ -58,12 +53,11 @@ export async function parseYamlDocument(text: string): Promise<Document> {
 	});
 	checkSize(new yaml.Lexer().lex(text));
 	const document = yaml.parseDocument(text, { merge: true, logLevel: "error" });
+	refusePasted(text, document, yaml.visit);
 	const [error] = document.errors;
 	if (!error) return document;
 	const line = error.linePos?.[0].line ?? 1;
-	const written = text.split("\n")[line - 1] ?? "";
-	const cause = PASTED.find(([mark]) => written.includes(mark))?.[1];
-	throw new Error(`line ${line}: ${error.message.split(/ at line \d+/)[0]}${cause ? ` (the line has ${cause})` : ""}`);
+	throw new Error(`line ${line}: ${error.message.split(/ at line \d+/)[0]}${pastedOn(text, line)}`);
 }
 
 export async function parseYaml(text: string): Promise<Record<string, unknown>> {
@@ -86,7 +80,8 @@ export async function parseJson(text: string): Promise<Record<string, unknown>> 
 		.replace(/\B[A-Z]/g, " $&")
 		.toLowerCase();
 	const found = cut(oneLine(text.slice(error.offset, error.offset + error.length)), 20) || "the end";
-	throw new Error(`line ${text.slice(0, error.offset).split("\n").length}: ${cause} at ${found}`);
+	const line = text.slice(0, error.offset).split("\n").length;
+	throw new Error(`line ${line}: ${cause} at ${found}${pastedOn(text, line)}`);
 }
 
 /** The keys that valid JSON gives twice, with the values that parsing drops without a word. */
