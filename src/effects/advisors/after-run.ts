@@ -67,6 +67,7 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 		],
 		tools: [],
 		contextTokens: Math.min(values.contextTokens, (UPDATE_CHARS + system.join("").length) / CHARS_PER_TOKEN),
+		contextChars: values.contextChars && Math.min(values.contextChars, UPDATE_CHARS),
 	});
 	if (cutOff) throw cutOffError();
 	const notes = text ? parseNotes(text) : [];

@@ -96,6 +96,7 @@ export const SETTINGS = {
 	instructionsFrom: row("roster", choice(["all", "project", "global", "none"], { user: "global" }), "all", "Whose shared instructions the advisors get.", "Instructions to use"),
 
 	model: row("advisor", models, "", "The advisor's model. Several, with commas, are a fallback chain. Unset, it follows the chat model.", "Model", "provider fallback"),
+	thinkingLevel: row("advisor", choice(["chat", ...THINKING_LEVELS]), "chat", "Its thinking level, unless the model is given with one. chat follows the agent's.", "Thinking level", "effort reasoning"),
 	tools: row("advisor", listOf(text), ["read", "grep", "find"], "What the advisor may use: read, grep, find, request_stop, edit, write, bash.", "Tools", "permissions"),
 	preset: row("advisor", optional(choice(["after-run"])), null, "after-run reviews once per run, needs no tool calls and never adds a turn.", "Preset", "after-run"),
 	triggers: row("advisor", listOf(choice(TRIGGERS), 1), ["turn_end", "agent_settled"], "What starts a review.", "What starts a review", "when cadence"),
@@ -111,6 +112,7 @@ export const SETTINGS = {
 	immuneTurns: row("advisor", integer(0, 100), 3, "Turns after an interrupt in which only a blocker interrupts.", "Quiet turns after an interrupt", "cooldown nag noise"),
 	maxRetries: row("advisor", integer(0, 10), 3, "Retries after a transient failure, before the backlog is dropped.", "Retries after a failure", "retry error"),
 	contextTokens: row("advisor", integer(2048, 2_000_000), 32_000, "Ceiling on the estimated input of each request.", "Tokens per request", "budget memory limit cost"),
+	contextChars: row("advisor", optional(integer(512, 200_000)), null, "A ceiling in characters on the conversation alone, in place of contextTokens. Instructions and tools come on top.", "Characters of conversation", "budget memory limit cost"),
 	includePrimaryThinking: row("advisor", flag, false, "Show the advisor the agent's reasoning.", "Show the agent's reasoning", "privacy"),
 	toolResults: row("advisor", choice(["status", "failures", "excerpt"]), "failures", "status sends a result's size and an error's first line. failures sends up to six lines on why a command failed or how its tests ended. excerpt sends the start and end of each result.", "Tool output to show", "privacy"),
 	cacheRetention: row("advisor", choice(["short", "long", "none"]), "short", "How long the provider is asked to cache the advisor's prompt.", "Prompt cache", "cost"),

@@ -44,6 +44,8 @@ export interface Job {
 	/** Opens the conversation whenever there is no history. */
 	brief?: (chars: number) => Block[];
 	contextTokens?: number;
+	/** A ceiling on the conversation alone. With it, `contextTokens` bounds only the system prompt. */
+	contextChars?: number | null;
 	maxTokens?: number;
 	cacheRetention?: CacheRetention;
 	/** A tool has taken the final answer, so no further request is needed. */

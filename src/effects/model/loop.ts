@@ -31,6 +31,8 @@ import { CHARS_PER_TOKEN, fitInto, sizeOf, tokensOf, withoutRereads } from "./wi
 /** Of the budget. Past it, the project's files and the user's instructions are shortened. */
 const SYSTEM_SHARE = 0.4;
 const SHORTEST_PARAGRAPH = 600;
+/** Less would not hold one update and one tool result. */
+const LEAST_CONVERSATION_TOKENS = 1000;
 /** Of the room that the system prompt and tools leave. */
 const BRIEF_SHARE = 0.1;
 const PROMPT_SHARE_WITH_TOOLS = 0.65;
@@ -78,15 +80,18 @@ export async function converse(parts: LoopParts, run: LoopRun, job: Job): Promis
 		})),
 	);
 	memory.overhead = Math.ceil((system.length + declared.length) / CHARS_PER_TOKEN) + 20 * job.tools.length;
+	const conversation = job.contextChars && Math.max(job.contextChars / CHARS_PER_TOKEN, LEAST_CONVERSATION_TOKENS);
+	const ceiling = conversation ? budgetOf(route, memory.overhead + Math.ceil(conversation)) : budget;
+	const setting = conversation ? "contextChars" : "contextTokens";
 	const remedy =
-		budget < budgetOf(route)
-			? "Raise contextTokens"
+		ceiling < budgetOf(route)
+			? `Raise ${setting}`
 			: `The model's window of ${route.model.contextWindow} tokens is too small`;
 	const tooSmall = new Error(
-		`the request does not fit ${budget} tokens, of which its instructions and tools take ${memory.overhead}. ${remedy}`,
+		`the request does not fit ${ceiling} tokens, of which its instructions and tools take ${memory.overhead}. ${remedy}`,
 	);
 
-	for (let room = budget - memory.overhead; ; room *= REPLAY_SHARE) {
+	for (let room = ceiling - memory.overhead; ; room *= REPLAY_SHARE) {
 		const { last, headers, ...exchange } = await attempt(parts, run, job, { system, redact, room, tooSmall });
 		if (!last) return exchange;
 		const overflowed = isContextOverflow(last, route.model.contextWindow || undefined);
@@ -94,7 +99,7 @@ export async function converse(parts: LoopParts, run: LoopRun, job: Job): Promis
 			feed.add("event", "The request overflowed the model's window. Trying once more without history.");
 			expire(parts.core, run.plan.advisor, memory, "overflow");
 		} else if (last.stopReason === "error" || last.stopReason === "aborted") throw new ProviderError(last, headers);
-		else if (overflowed) throw new Error("the request overflowed the model's window twice. Lower contextTokens");
+		else if (overflowed) throw new Error(`the request overflowed the model's window twice. Lower ${setting}`);
 		else if (exchange.cutOff && !exchange.text) throw cutOffError();
 		else return exchange;
 	}

@@ -88,6 +88,7 @@ async function review(parts: Needs, run: Run): Promise<RunResult> {
 		],
 		brief: (chars) => [...lessons, ...brief(branch, batch.from, core.view().world.closed, chars, batch.isProtected)],
 		contextTokens: advisor.values.contextTokens,
+		contextChars: advisor.values.contextChars,
 	});
 	if (cutOff) throw cutOffError();
 	return {
