@@ -47,7 +47,7 @@ export function generatedFiles(): Record<string, string> {
 	};
 	const when = { type: "object", properties: { files: listOf(text).schema } };
 	const entry = {
-		...schemaOf(keysAt("advisor"), { name: text.schema, enabled: flag.schema, when, ...dialect }),
+		...schemaOf(keysAt("advisor"), { name: text.schema, enabled: flag.schema, inherit: flag.schema, when, ...dialect }),
 		required: ["name"],
 	};
 	const advisors = { type: "array", items: { anyOf: [entry, text.schema] } };

@@ -9,6 +9,7 @@ import { registerCards } from "./effects/ui/cards.ts";
 import { createNotices } from "./effects/ui/notices.ts";
 import { reportProblems } from "./effects/ui/problems.ts";
 import { registerControls } from "./effects/ui/register.ts";
+import { remarkOnFiles } from "./effects/ui/remarks.ts";
 import { activateSavedTier, registerRoles } from "./effects/ui/roles/register.ts";
 import { followState } from "./effects/ui/status-row.ts";
 import { welcome } from "./effects/ui/welcome.ts";
@@ -30,6 +31,7 @@ export default async function piAdvisor(pi: ExtensionAPI): Promise<void> {
 	const auditor = once(async () => (await lazy(() => import("./wiring/audit.ts"))).createAuditor(assembly));
 	const ui = { ...assembly, surface, workspace, auditor };
 	reportProblems(ui);
+	remarkOnFiles(ui);
 	followState(ui);
 	registerCards(surface);
 	registerRoles(ui);

@@ -17,8 +17,8 @@ test("the other advisors' setters are short for set", async () => {
 		"rounds 1",
 		"turns every",
 		"cache long",
-		"on-done on",
-		"when-stuck 3",
+		"on-done user on",
+		"when-stuck 3 user",
 		"main off",
 		"triggers tool_error",
 		"thinking low",
@@ -29,7 +29,7 @@ test("the other advisors' setters are short for set", async () => {
 	expect(read("WATCHDOG.yml")).toMatchInlineSnapshot(`
 		"maxNotesPerUpdate: 2
 		syncBacklog: {pauseAt: 2, resumeAt: 1}
-		contextTokens: 15000
+		contextChars: 50000
 		maxToolRounds: 1
 		maxBehind: 1
 		cacheRetention: long
@@ -38,7 +38,7 @@ test("the other advisors' setters are short for set", async () => {
 		  whenStuck: 3
 		main: false
 		triggers: [turn_end, agent_settled, tool_error]
-		model: chat:low
+		thinkingLevel: low
 		instructionsFrom: global
 		"
 	`);
@@ -133,8 +133,8 @@ describe("saving", () => {
 			await pi.answer(answer);
 		await edited;
 		expect(read("WATCHDOG.yml")).toBe(`${watchdog.replace("grep", "find")}    syncBacklog: off\n`);
-		expect(await pi.command("/advisor model project scripted/second")).toContain("would replace advisor");
-		expect(read("./WATCHDOG.yml")).toBeUndefined();
+		expect(await pi.command("/advisor model project scripted/second")).toContain("Saved in ./WATCHDOG.yml");
+		expect(read("./WATCHDOG.yml")).toBe("advisors:\n  - name: mine\n    inherit: true\n    model: scripted/second\n");
 	});
 
 	test("keeps a file's comments when it has no keys, or loses its last one", async () => {
@@ -210,6 +210,16 @@ describe("without overlays", () => {
 		await done;
 		expect(read("./WATCHDOG.yml")).toBe("advisors:\n  - name: default\n  - name: 安全\n    tools: [read, bash]\n");
 		expect(await pi.command("/advisor status")).toMatch(/default: watching.*安全: watching.*tools: read, bash/s);
+	});
+
+	test("ui has the severities, the hold, the catch-up block and self-compaction", async () => {
+		const { pi, read } = await start();
+		const done = pi.command("/advisor ui");
+		const { options } = await pi.answer(/^Hold ›/);
+		for (const answer of [/^off/, undefined]) await pi.answer(answer);
+		await done;
+		expect(options.join()).toMatch(/Status row.*Severity definitions.*Catch-up block.*Self-compaction/);
+		expect(JSON.parse(read("pi-advisor.json") ?? "")).toEqual({ delivery: { holdHighSeverity: "off" } });
 	});
 
 	test("the settings are pages of plain dialogs", async () => {

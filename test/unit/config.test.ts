@@ -176,6 +176,11 @@ describe("what people type", () => {
 		["advisors:\n  - name: a\n\tmodel: b", /WATCHDOG.yml: line 3: /],
 		["maxBehind:\u00a02\nmodel: a", /line 1: .*no-break space/],
 		["```yaml\nmaxBehind: 2\n```", /line 1: .*code fence/],
+		["advisors:\n  - name:\u00a0a\n", /line 2: .*no-break space/],
+		["advisors:\n\u00a0\u00a0- name: a\n", /line 2: .*no-break space/],
+		["maxBehind：2", /line 1: .*full-width colon/],
+		["# mine\n~~~\nmaxBehind: 2\n~~~", /line 2: .*code fence/],
+		["sharedInstructions: Mind the tests.", /Did you mean "instructions"/],
 		["- just a list", /keys and values/],
 		[`# ${"x".repeat(300_000)}`, /limit of 256 KB/],
 		[`a: &a [1]\nb: &b [${"*a,".repeat(20)}]\nc: [${"*b,".repeat(20)}]`, /alias/],
@@ -184,6 +189,18 @@ describe("what people type", () => {
 		const { problems, values } = await roster(text);
 		expect(problems).toEqual([expect.stringMatching(message)]);
 		expect(values.maxBehind).toBe(3);
+	});
+
+	test("may hold a fence or a no-break space inside its text", async () => {
+		const { problems, instructions } = await roster("instructions: |\n  ```\n  key:\u00a0value\n  ```\n");
+		expect([problems, instructions]).toEqual([[], ["```\nkey:\u00a0value\n```"]]);
+	});
+
+	test.for([
+		['```json\n{ "model": "other/big" }\n```', /line 1: .*code fence/],
+		['{\n“model”: "other/big" }', /line 2: .*curly quotes/],
+	])("names what was pasted into JSON, case %#", async ([text, message]) => {
+		expect((await load({ "agent/advisor.json": text })).problems).toEqual([expect.stringMatching(message)]);
 	});
 
 	test("with carriage returns alone for line ends is read", async () => {
@@ -370,7 +387,7 @@ describe("other advisors' files", () => {
 			policy: { interruptFrom: "nit" },
 			advisors: [{ models: ["other/big:high"], maxBehind: 5, syncBacklog: { pauseAt: 3 } }],
 		});
-		expect(advisors[0].values.contextTokens).toBe(8500);
+		expect(advisors[0].values.contextChars).toBe(24000);
 	});
 
 	test("the advisor key of settings.json", async () => {

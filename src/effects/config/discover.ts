@@ -31,6 +31,15 @@ const prose: Read = async (text, layer) => {
 	layer.instructions = text.replaceAll("\r\n", "\n").trim();
 };
 
+const theirProse: Read = (text, layer) => {
+	layer.foreign = true;
+	return prose(text, layer);
+};
+
+function holdsSettings(read: Read): boolean {
+	return read !== prose && read !== theirProse;
+}
+
 /** With `within`, only the keys below that prefix are ours to check. */
 function json(read: (data: Record<string, unknown>, layer: Layer) => void, within = ""): Read {
 	return async (text, layer) => {
@@ -91,7 +100,7 @@ async function parse(scope: Scope, [path, read]: [string, Read], bytes: Buffer):
 		await read(text, layer);
 	} catch (error) {
 		const own = scope === "user" && !layer.foreign && /^(WATCHDOG\.ya?ml|pi-advisor\.json)$/.test(basename(path));
-		layer = skipped(path, scope, error, read !== prose && (own || text === undefined || mentionsGuard(text)));
+		layer = skipped(path, scope, error, holdsSettings(read) && (own || text === undefined || mentionsGuard(text)));
 	}
 	if (layer.seals.length === 0) return layer;
 	// Keys and amounts are ASCII, which can be made out in any common encoding.
@@ -116,7 +125,10 @@ async function load(scope: Scope, file: [string, Read], parsed: Parsed): Promise
 		if ((error as NodeJS.ErrnoException).code === "ENOTDIR") return [];
 		// A file of instructions holds no setting, so its loss seals nothing.
 		return [
-			{ ...skipped(path, scope, error, read !== prose), ...(read !== prose && { salvaged: salvage("", scope) }) },
+			{
+				...skipped(path, scope, error, holdsSettings(read)),
+				...(holdsSettings(read) && { salvaged: salvage("", scope) }),
+			},
 		];
 	}
 }
@@ -131,14 +143,14 @@ export async function discover(
 		[join(agentDir, "settings.json"), piSettings],
 		[join(agentDir, "advisor.json"), theirs(readConsultFile)],
 		[join(agentDir, "extensions", "pi-advisor.json"), theirs(readTriggersFile)],
-		[join(agentDir, "extensions", "pi-advisor-instructions.md"), prose],
+		[join(agentDir, "extensions", "pi-advisor-instructions.md"), theirProse],
 		[join(agentDir, "subagent-kit.json"), ourJson],
 		[join(agentDir, "pi-advisor.json"), ourJson],
 		...watchdogFiles([agentDir]),
 	];
 	const project: [string, Read][] = [
 		[join(cwd, ".pi", "advisor.json"), theirs(readConsultFile)],
-		[join(cwd, ".pi", "advisor.md"), prose],
+		[join(cwd, ".pi", "advisor.md"), theirProse],
 		...projectFolders(cwd)
 			.filter((folder) => folder !== agentDir)
 			.flatMap((folder) => watchdogFiles([join(folder, ".omp"), join(folder, ".pi"), folder])),

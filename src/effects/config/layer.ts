@@ -1,12 +1,28 @@
 /** What one file says. `read-layer.ts` fills a layer in, and `resolve.ts` merges them. */
-import type { Values } from "./table.ts";
+import { DEFAULTS, type Key, type Values } from "./table.ts";
 
 export type Scope = "user" | "project";
+
+export const THIS_SESSION = "this session";
+
+/** Some values, and the file or variable that they come from. */
+export type Saying = Pick<Layer, "source" | "values">;
+
+export interface Sourced {
+	values: Values;
+	/** The file or variable behind each value that is not a default. */
+	sources: Partial<Record<Key, string>>;
+}
 
 export interface Entry {
 	id: string;
 	name: string;
-	enabled: boolean;
+	/** Unset, it is on, unless it inherits from an entry that is off. */
+	enabled?: boolean;
+	/** It changes a less specific entry of its name, instead of replacing it. */
+	inherit?: boolean;
+	/** What stays of the user's own entry, because the project's lacks consent to change it. */
+	kept?: Saying;
 	/** The advisor runs only where one of these files exists. */
 	whenFiles?: string[];
 	instructions: string;
@@ -19,6 +35,12 @@ export interface Layer {
 	scope: Scope;
 	/** Another advisor's file. Its advisor keys concern only the implicit advisor. */
 	foreign?: boolean;
+	/** What that advisor takes for the keys that its file leaves out. */
+	defaults?: Partial<Values>;
+	/** It is no file, and only holds such defaults. */
+	implied?: boolean;
+	/** Why another advisor's file means "off" without saying so. */
+	dormant?: { file: string; lacks: "enabled" | "model" };
 	/** Where a project's file really is, if a link leads there. */
 	linksTo?: string;
 	/** The mistakes that may have cost a switch, a cap or a protection. They keep everything automatic off. */
@@ -49,4 +71,20 @@ export interface Salvage {
 
 export function emptyLayer(source: string, scope: Scope): Layer {
 	return { source, scope, values: {}, entries: [], instructions: "", problems: [], seals: [] };
+}
+
+export const NOTHING_SET: Sourced = { values: DEFAULTS, sources: {} };
+
+export function merge(base: Sourced, ...sayings: Saying[]): Sourced {
+	const [values, sources] = [{ ...base.values }, { ...base.sources }];
+	for (const saying of sayings) {
+		// These are two ways to give one budget, so the more specific wins whichever it is.
+		if ("contextTokens" in saying.values) {
+			values.contextChars = null;
+			delete sources.contextChars;
+		}
+		Object.assign(values, saying.values);
+		for (const key of Object.keys(saying.values)) sources[key as Key] = saying.source;
+	}
+	return { values, sources };
 }

@@ -81,11 +81,19 @@ export function givenTwice(path: string): string {
 	return `"${cut(path, 80)}" is given twice, and the last one counts.`;
 }
 
+/** The known key that a longer one ends or starts with, as `sharedInstructions` does with `instructions`. */
+function nameWithin(path: string, names: string[]): string {
+	const longestFirst = names.filter((name) => name.length > 4).sort((a, b) => b.length - a.length);
+	const ending = longestFirst.find((name) => fold(path).endsWith(fold(name)));
+	return ending ?? longestFirst.find((name) => fold(path).startsWith(fold(name))) ?? "";
+}
+
 function unknownKey(path: string, names: string[]): string {
 	const misplaced = KEYS.find((key) => `${fold(key)}.`.startsWith(`${fold(path)}.`));
 	const ungrouped = names.find((name) => fold(name).endsWith(`.${fold(path)}`) && fold(path) !== "enabled");
 	if (!misplaced && ungrouped) return `"${path}" is not a setting. Did you mean "${ungrouped}"?`;
-	if (!misplaced) return `"${path}" is not a setting.${suggestion(path, names)}`;
+	if (!misplaced)
+		return `"${path}" is not a setting.${suggestion(path, names) || suggestion(nameWithin(path, names), names)}`;
 	return `"${path}" belongs ${JSON_KEYS.includes(misplaced) ? "in pi-advisor.json" : "at the top level of WATCHDOG.yml"}.`;
 }
 
@@ -101,11 +109,12 @@ function readEntry(raw: unknown, position: number, file: Data, complain: Complai
 		complain("advisors", raw, () => `advisor ${position} has no name and is skipped.`);
 		return undefined;
 	}
-	const entry: Entry = { id: slug(name), name, enabled: true, instructions: "", values: {} };
+	const entry: Entry = { id: slug(name), name, instructions: "", values: {} };
 	const extras: Extras = {
 		...dialect(data, file),
 		name: () => {},
 		enabled: (value) => (entry.enabled = flag.parse(value)),
+		inherit: (value) => (entry.inherit = flag.parse(value)),
 		instructions: (value) => (entry.instructions = text.parse(value)),
 		"when.files": (value) => (entry.whenFiles = listOf(text).parse(value)),
 	};
@@ -123,7 +132,8 @@ export function readWatchdog(data: Data, layer: Layer): void {
 			if (!entry) continue;
 			const twin = layer.entries.find(({ id }) => id === entry.id);
 			if (twin) {
-				const lost = twin.enabled === entry.enabled ? {} : { enabled: twin.enabled };
+				const [was, is] = [twin, entry].map(({ enabled }) => enabled !== false);
+				const lost = was === is ? {} : { enabled: was };
 				complain("advisors", lost, () => `advisor "${entry.name}" is listed twice, and the last entry counts.`);
 			}
 			layer.entries = [...layer.entries.filter(({ id }) => id !== entry.id), entry];
@@ -137,8 +147,8 @@ export function readWatchdog(data: Data, layer: Layer): void {
 	layer.values = readValues(data, WATCHDOG_KEYS, extras, complain);
 }
 
-/** Several extensions use the same file names. A file in which no key is known is somebody else's. */
-export function readSharedName(data: Data, layer: Layer, keys: Key[], extras: Extras = {}): void {
+/** Several extensions use the same file names. Returns whether this one is in the expected format. */
+export function readSharedName(data: Data, layer: Layer, keys: Key[], extras: Extras = {}): boolean {
 	const heads = new Set([...keys, ...Object.keys(extras)].map((key) => fold(key.split(".")[0] ?? "")));
 	const given = Object.keys(data).filter((key) => key !== "$schema");
 	const known = given.filter((key) => heads.has(fold(key.split(".")[0] ?? "")));
@@ -149,9 +159,11 @@ export function readSharedName(data: Data, layer: Layer, keys: Key[], extras: Ex
 			.map((key) => cut(key, 40));
 		layer.problems.push(`it seems to belong to another extension (keys ${unknown.join(", ")}).`);
 		// Our own file may share its name with theirs, and the keys that our commands saved in it must still count.
-		if (layer.foreign) return;
-		layer.values = readValues(data, keys, extras, complaints(layer, [], true));
-	} else layer.values = readValues(data, keys, extras, complaints(layer));
+		if (!layer.foreign) layer.values = readValues(data, keys, extras, complaints(layer, [], true));
+		return false;
+	}
+	layer.values = readValues(data, keys, extras, complaints(layer));
+	return known.length > 0 || given.length === 0;
 }
 
 /** Reads a mapping whose keys are not settings, as tolerantly as one whose keys are. */

@@ -1,7 +1,8 @@
 /** Writes our three files: atomically, under a lock, through symlinks, and keeping everything else that they hold. */
 
 import { existsSync, mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import lockfile from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import type { Document, Scalar, YAMLMap, YAMLSeq } from "yaml";
@@ -12,17 +13,24 @@ import { messageOf } from "../base/text.ts";
 import { intervalKey } from "./dialect.ts";
 import { parseJson, parseYaml, parseYamlDocument, readText } from "./files.ts";
 import { fold } from "./kinds.ts";
-import type { Entry, Scope } from "./layer.ts";
+import type { Scope } from "./layer.ts";
 import { IMPLICIT, slug } from "./read-layer.ts";
+import { FOLLOW_CHAT } from "./routes.ts";
 import type { Settings } from "./settings.ts";
-import { JSON_KEYS, type Key } from "./table.ts";
+import { DEFAULTS, JSON_KEYS, type Key } from "./table.ts";
 
 export type EntryKey = Key | "enabled" | "instructions";
+
+const SYNONYMS: Partial<Record<EntryKey, string>> = {
+	triggers: "reviewMode",
+	contextChars: "contextTokens",
+	contextTokens: "contextChars",
+};
 
 /** Another name under which a mapping may already hold a key. The top level of its file follows an entry's mapping. */
 function synonymOf(key: EntryKey, mappings: unknown[]): string | undefined {
 	if (key === intervalKey(...mappings)) return "reviewInterval";
-	return key === "triggers" ? "reviewMode" : undefined;
+	return SYNONYMS[key];
 }
 
 /** The file that a save at this scope goes to: the most specific one that exists, or else a new one. */
@@ -145,6 +153,7 @@ async function editRoster(
 		if (Object.keys(data).length === 0) document.contents = document.createNode({});
 		edit(document, data);
 		const edited = document.toString({ lineWidth: 0, flowCollectionPadding: false });
+		if (edited === "{}\n") return "";
 		await parseYamlDocument(edited);
 		return edited;
 	});
@@ -157,21 +166,6 @@ function findEntry(data: Record<string, unknown>, id: string): { listKey: string
 	const nameOf = (raw: unknown): unknown => (isRecord(raw) ? raw[spelled(raw, ["name"])[0] ?? ""] : raw);
 	const index = list.findLastIndex((raw) => slug(String(nameOf(raw) ?? "")) === id);
 	return { listKey, index, raw: list[index] };
-}
-
-function plainEntry({ name, enabled, instructions, whenFiles, values }: Entry): Record<string, unknown> {
-	// They may be private, and their imports are relative to their own file.
-	if (instructions)
-		throw new Error(
-			`an entry here would replace advisor "${name}" and its instructions. Change it in the file that lists it`,
-		);
-	const settings = Object.entries(values).map(([key, value]) => [key, written(key, value)]);
-	return {
-		name,
-		...Object.fromEntries(settings),
-		...(!enabled && { enabled }),
-		...(whenFiles && { when: { files: whenFiles } }),
-	};
 }
 
 /** Saves one key of an advisor's entry, adding the entry if this file lacks it. With no key it only adds it. */
@@ -187,17 +181,17 @@ export function saveEntry(
 	return consenting(settings, () =>
 		editRoster(settings, scope, (document, data) => {
 			let { listKey, index, raw } = findEntry(data, id);
+			if (index < 0 && key && value === undefined) return;
 			if (index < 0) {
 				if (!Array.isArray(data[listKey])) document.set(listKey, document.createNode([]));
 				const list = document.get(listKey) as YAMLSeq;
 				// A roster replaces the implicit advisor, and an entry the whole of a less specific one. Neither is meant here.
 				if (id !== IMPLICIT && layers.every((layer) => layer.entries.length === 0))
 					list.add(document.createNode({ name: IMPLICIT }));
-				const inherited = layers
-					.filter((layer) => scope === "project" || layer.scope === "user")
-					.flatMap((layer) => layer.entries)
-					.findLast((entry) => entry.id === id);
-				raw = inherited ? plainEntry(inherited) : { name };
+				const listedBefore = layers.some(
+					(layer) => (scope === "project" || layer.scope === "user") && layer.entries.some((entry) => entry.id === id),
+				);
+				raw = listedBefore ? { name, inherit: true } : { name };
 				list.add(document.createNode(raw) as YAMLMap);
 				index = list.items.length - 1;
 			} else if (!isRecord(raw)) document.setIn([listKey, index], document.createNode({ name: raw }));
@@ -216,13 +210,26 @@ export function removeEntry(settings: Settings, scope: Scope, name: string): Pro
 	);
 }
 
-/** Saves a top-level key in the file where it belongs, and returns that file. `undefined` restores the default. */
-export function saveSetting(settings: Settings, scope: Scope, key: Key, value: unknown): Promise<string> {
+function writeSetting(settings: Settings, scope: Scope, key: Key, value: unknown): Promise<string> {
 	return consenting(settings, () =>
 		JSON_KEYS.includes(key)
 			? saveJson(settings, [[key.split("."), written(key, value)]])
 			: editRoster(settings, scope, (document, data) => setIn(document, [], data, key, value)),
 	);
+}
+
+/**
+ * Saves a top-level key in the file where it belongs, and returns that file. `undefined` restores the default. Where
+ * another advisor's file of the user's would take over, the default is written out, because we never change such a file.
+ */
+export async function saveSetting(settings: Settings, scope: Scope, key: Key, value: unknown): Promise<string> {
+	const path = await writeSetting(settings, scope, key, value);
+	if (value !== undefined || scope !== "user") return path;
+	const left = settings.config.layers.findLast(
+		(layer) => layer.scope === "user" && isAbsolute(layer.source) && !layer.implied && key in layer.values,
+	);
+	const usual = left?.defaults?.[key] ?? (key === "model" ? FOLLOW_CHAT : DEFAULTS[key]);
+	return !left || isDeepStrictEqual(left.values[key], usual) ? path : writeSetting(settings, scope, key, usual);
 }
 
 export function saveInstructions(settings: Settings, scope: Scope, text: string): Promise<string> {

@@ -3,8 +3,8 @@
  *
  * Every setting is a row of `table.ts`. At each prompt `discover` reads the user's files and the project's into layers,
  * so a hand edit needs no reload. `resolve` merges the layers into one `Config`, leaves out what a project may not ask
- * for without consent (`trust.ts`), and finds each advisor's models (`routes.ts`). `toCore` turns the part that the
- * charts decide on into a `config.loaded` event. `save.ts` is the only writer.
+ * for without consent (`trust.ts`), and builds each advisor with its models (`roster.ts`). `toCore` turns the part that
+ * the charts decide on into a `config.loaded` event. `save.ts` is the only writer.
  *
  * A mistake in a file never throws here, and nothing here talks to the user. Mistakes are collected in
  * `config.problems`, and whoever subscribes to the settings may show them.
@@ -51,6 +51,7 @@ export function createSettings(ports: Pick<Ports, "core" | "models" | "project" 
 		layers: [],
 		advisors: [],
 		instructions: [],
+		instructing: [],
 		problems: [],
 		seals: [],
 		grants: new Map(),

@@ -2,7 +2,7 @@
  * A cloned repository may tune the advisor, but four things need the user's consent: a tool that changes things, a new
  * provider, an import from outside the project, and switching on what the user switched off.
  */
-import type { Layer } from "./layer.ts";
+import type { Entry, Layer } from "./layer.ts";
 import { type Catalog, splitChain, splitLevel } from "./routes.ts";
 import type { Key, Values } from "./table.ts";
 import { grantOf, WRITE_TOOLS } from "./tool-grants.ts";
@@ -38,27 +38,32 @@ export function knownProviders(layers: Layer[], catalog: Catalog): Set<string | 
 	return new Set([catalog.chat?.provider, ...selectors.flatMap((selector) => providersOf(selector, catalog))]);
 }
 
-/** The layers without whatever the project's files grant and the user has not consented to. */
+/**
+ * The layers without whatever the project's files grant and the user has not consented to. Such a key is left out, so
+ * that the user's own value applies and is known as theirs.
+ */
 export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): Layer[] {
 	const own = layers.filter((layer) => layer.scope === "user");
 	const ownValues: Partial<Values> = Object.assign({}, ...own.map((layer) => layer.values));
-	const ownEntries = new Map(own.flatMap((layer) => layer.entries).map((entry) => [entry.id, entry]));
-	const allOff = ownEntries.size > 0 && [...ownEntries.values()].every((entry) => !entry.enabled);
-	const allQuiet =
-		ownEntries.size > 0 && [...ownEntries.values()].every(({ values }) => values.toolResults === "status");
+	const ownEntries = new Map(
+		own.flatMap(({ source, entries }) => entries.map((entry) => [entry.id, { ...entry, source }] as const)),
+	);
+	const listed = [...ownEntries.values()];
+	const allOff = listed.length > 0 && listed.every(({ enabled }) => enabled === false);
+	const quietIn = listed.every(({ values }) => values.toolResults === "status") ? listed.at(-1)?.source : undefined;
 	const providers = knownProviders(layers, catalog);
 
 	function screen(given: Partial<Values>, theirs: Partial<Values>, who: string): Partial<Values> {
 		const values = { ...given };
 		for (const key of SWITCHES) {
 			const switchesOn = isOff(theirs[key]) && values[key] !== undefined && !isOff(values[key]);
-			if (switchesOn && !consent(`switch on ${key}${who}`)) Object.assign(values, { [key]: theirs[key] });
+			if (switchesOn && !consent(`switch on ${key}${who}`)) delete values[key];
 		}
 		const [asked, allowed] = [values.toolResults, theirs.toolResults];
 		if (asked && allowed && OUTPUT_LEVELS.indexOf(asked) > OUTPUT_LEVELS.indexOf(allowed)) {
 			// Consent to the lesser level must not cover the greater.
 			const grant = asked === "excerpt" ? "switch on toolResults" : `set toolResults to ${asked}`;
-			if (!consent(`${grant}${who}`)) values.toolResults = allowed;
+			if (!consent(`${grant}${who}`)) delete values.toolResults;
 		}
 		values.tools &&= values.tools.filter((name) => {
 			const tool = grantOf(name);
@@ -70,37 +75,43 @@ export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): L
 				const [provider] = providersOf(link, catalog);
 				return !provider || providers.has(provider) || consent(`send the session to ${provider}${who}`);
 			});
-			values[key] = links.join(",") || (theirs[key] ?? undefined);
+			values[key] = links.join(",") || undefined;
 		}
 		return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
 	}
 
-	return layers.map((layer) => {
-		if (layer.scope === "user") return layer;
-		const entries = layer.entries.map((entry) => {
-			const theirs = ownEntries.get(entry.id);
-			const wasOff = allOff || theirs?.enabled === false;
-			const enabled = entry.enabled && (!wasOff || consent(`switch on advisor "${entry.id}"`));
-			// An entry that replaces the user's, or joins theirs, would otherwise get the default, which sends more.
-			const quiet: Partial<Values> =
-				allQuiet || theirs?.values.toolResults === "status" ? { toolResults: "status" } : {};
-			const values: Partial<Values> = enabled
-				? screen(
-						{ ...quiet, ...entry.values },
-						{ ...ownValues, ...quiet, ...theirs?.values },
-						` as advisor "${entry.id}"`,
-					)
-				: {};
-			// Replacing an entry would otherwise bring the default tools back.
-			if (
-				enabled &&
-				isOff(theirs?.values.tools) &&
-				!entry.values.tools &&
-				!consent(`switch on tools as advisor "${entry.id}"`)
-			)
-				values.tools = [];
-			return { ...entry, enabled, values };
-		});
-		return { ...layer, entries, values: screen(layer.values, ownValues, "") };
-	});
+	function screenEntry(entry: Entry): Entry {
+		const theirs = ownEntries.get(entry.id);
+		const inherits = entry.inherit && theirs !== undefined;
+		const off = entry.enabled === false || (inherits && entry.enabled === undefined && theirs.enabled === false);
+		const wasOff = allOff || theirs?.enabled === false;
+		if (off || (wasOff && !consent(`switch on advisor "${entry.id}"`))) return { ...entry, enabled: false, values: {} };
+
+		const who = ` as advisor "${entry.id}"`;
+		// An entry that replaces the user's, or joins theirs, would otherwise get the default, which sends more.
+		const quiet: Partial<Values> = quietIn || theirs?.values.toolResults === "status" ? { toolResults: "status" } : {};
+		const users = { ...quiet, ...theirs?.values };
+		const values = screen(entry.values, { ...ownValues, ...users }, who);
+		const keeps = (key: string): boolean =>
+			key in entry.values
+				? !(key in values)
+				: key in quiet || (key === "tools" && isOff(users.tools) && !inherits && !consent(`switch on tools${who}`));
+		const kept = Object.fromEntries(Object.entries(users).filter(([key]) => keeps(key)));
+		return { ...entry, values, kept: { source: theirs?.source ?? quietIn ?? "", values: kept } };
+	}
+
+	return layers.map((layer) =>
+		layer.scope === "user"
+			? layer
+			: { ...layer, entries: layer.entries.map(screenEntry), values: screen(layer.values, ownValues, "") },
+	);
+}
+
+/** The grants that lack consent: those that would undo a switch of the user's own, and the others. */
+export function withheldOf(grants: Map<string, boolean>): { undoing: string[]; others: string[] } {
+	const withheld = [...grants].filter(([, allowed]) => !allowed).map(([grant]) => grant);
+	const { undoing = [], others = [] } = Object.groupBy(withheld, (grant) =>
+		grant.startsWith("switch on ") ? "undoing" : "others",
+	);
+	return { undoing, others };
 }

@@ -1,18 +1,25 @@
 /** Shows what is wrong with the settings. Each problem is said once, for as long as it lasts. */
 import { MOST_PROBLEMS } from "../config/read-layer.ts";
 import { sealNotice } from "../config/sealed.ts";
+import { withheldOf } from "../config/trust.ts";
 import type { Parts } from "./parts.ts";
 
 export function reportProblems(parts: Parts<"core" | "settings" | "platform" | "notices">): void {
 	let reported = new Set<string>();
+	let opening = true;
 	parts.settings.subscribe(() => {
 		const { problems, grants, seals } = parts.settings.config;
-		const withheld = [...grants].filter(([, allowed]) => !allowed).map(([grant]) => grant);
 		const lines = [...problems];
-		if (withheld.length > 0) {
-			const { command } = parts.platform;
-			lines.push(`This project asks to ${withheld.join("; ")}. It goes without until you run /${command} trust.`);
-		}
+		const trust = `/${parts.platform.command} trust`;
+		const { undoing, others } = withheldOf(grants);
+		if (others.length > 0)
+			lines.push(`This project asks to ${others.join("; ")}. It goes without until you run ${trust}.`);
+		// Whoever has just switched a thing off does not want to hear how to undo that.
+		if (undoing.length > 0 && opening)
+			lines.push(
+				`This project asks to ${undoing.join("; ")}. You switched that off, so it stays off unless you run ${trust}.`,
+			);
+		opening = false;
 		const fresh = lines.filter((line) => !reported.has(line));
 		reported = new Set(lines);
 		const shown = fresh.slice(0, MOST_PROBLEMS);

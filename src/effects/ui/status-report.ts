@@ -7,13 +7,15 @@ import { describeUsage, showDollars, showTokens } from "../base/amounts.ts";
 import { count, cut, oneLine } from "../base/text.ts";
 import { shortPath, showValue } from "../config/describe.ts";
 import type { Advisor, Config } from "../config/resolve.ts";
-import { budgetOf } from "../config/routes.ts";
+import { budgetOf, type Route } from "../config/routes.ts";
 import { sealNotice } from "../config/sealed.ts";
 import { KEYS, SETTINGS } from "../config/table.ts";
+import { withheldOf } from "../config/trust.ts";
 import { errorLogPath } from "../journal/error-log.ts";
 import type { PastReviews } from "../journal/past-reviews.ts";
 import { age } from "./cards.ts";
 import type { Parts } from "./parts.ts";
+import { whyUnwatched } from "./remarks.ts";
 
 type Needs = Parts<"core" | "platform" | "runs" | "settings">;
 
@@ -28,6 +30,11 @@ export const PHASES: Record<Phase, string> = {
 	idle: "watching",
 };
 
+function budgetText(route: Route, { values }: Advisor): string {
+	if (values.contextChars) return ` tokens (its conversation may take ${showTokens(values.contextChars)} characters)`;
+	return ` of ${showTokens(budgetOf(route, values.contextTokens))} tokens`;
+}
+
 function watcherLines(
 	parts: Needs,
 	{ spec, phase, model, unseen, resets, usage, failure }: WatcherView,
@@ -36,7 +43,7 @@ function watcherLines(
 ): string[] {
 	const memory = parts.runs.memoryOf(spec.id);
 	const route = advisor?.routes.find(({ id }) => id === model);
-	const budget = route && advisor ? ` of ${showTokens(budgetOf(route, advisor.values.contextTokens))} tokens` : "";
+	const budget = route && advisor ? budgetText(route, advisor) : "";
 	const { reviews, requests, toolCalls, last, usage: counted } = past.of(spec.id);
 	const partial = counted.input + counted.output < usage.input + usage.output;
 	const since = partial ? ` in the last ${age(Date.now() - past.since)} (the journal goes back no further)` : "";
@@ -72,8 +79,7 @@ function sourceLines(parts: Needs, config: Config): string[] {
 			bySource.set(source, [...(bySource.get(source) ?? []), setting]);
 		}
 	}
-	for (const { source, instructions } of config.layers)
-		if (instructions) bySource.set(source, [...(bySource.get(source) ?? []), "instructions"]);
+	for (const { source } of config.instructing) bySource.set(source, [...(bySource.get(source) ?? []), "instructions"]);
 	return [...bySource].map(([source, settings]) => `${shortPath(parts.settings, source)}: ${settings.join("; ")}`);
 }
 
@@ -85,7 +91,7 @@ export function statusReport(parts: Needs, past: PastReviews): string {
 	const limit = values["limits.sessionUsd"];
 	const mode = { on: "on", off: "off for this process", paused: "paused", unwatched: "off by its settings" }[view.mode];
 	const stuck = values["consult.whenStuck"] || "off";
-	const withheld = [...config.grants].filter(([, allowed]) => !allowed).map(([grant]) => grant);
+	const { undoing, others } = withheldOf(config.grants);
 	const failed = view.watchers.some(({ spec }) => parts.runs.memoryOf(spec.id).lastFailure);
 	return [
 		`The advisor is ${view.sealed ? "off, because its settings are broken" : mode} · spent ${showDollars(view.spentUsd)}${limit === null ? "" : ` of ${showDollars(limit)}`} · ${view.inbox.length} in the inbox, ${view.underway.length} underway`,
@@ -93,6 +99,7 @@ export function statusReport(parts: Needs, past: PastReviews): string {
 		...(notes.length > 0 ? [`Notes: ${tallyStates(notes)}`] : []),
 		...config.seals,
 		...sealNotice(parts),
+		...whyUnwatched(parts),
 		...(view.world.stopped ? ["The agent was stopped, so notes wait for your next prompt."] : []),
 		...view.watchers.flatMap((watcher) =>
 			watcherLines(
@@ -104,7 +111,7 @@ export function statusReport(parts: Needs, past: PastReviews): string {
 		),
 		...(consultRoute
 			? [
-					`consults: ${[consultRoute, ...(consultRoute.fallbacks ?? [])].map(({ id }) => id).join(", then ")} · on done: ${showValue(values["consult.onDone"])} · when stuck: ${stuck} · timeout ${values["consult.timeoutMs"] / 1000} s`,
+					`consults: ${[consultRoute, ...(consultRoute.fallbacks ?? [])].map(({ id }) => id).join(", then ")} · on done: ${showValue(values["consult.onDone"])} · when stuck: ${stuck} · timeout ${values["consult.timeoutMs"] / 1000} s · ${values["consult.maxPerPrompt"]} per prompt`,
 					`  ${describeUsage(usageOf(view.usage, CONSULTANT))}`,
 				]
 			: ["consults: no model chosen"]),
@@ -113,7 +120,8 @@ export function statusReport(parts: Needs, past: PastReviews): string {
 			.map(([id, usage]) => `role ${id.slice("@role:".length)}: ${describeUsage(usage)}`),
 		...(view.usage[AUDITOR] ? [`audits: ${describeUsage(usageOf(view.usage, AUDITOR))}`] : []),
 		...sourceLines(parts, config),
-		...(withheld.length > 0 ? [`Needs /${parts.platform.command} trust: ${withheld.join("; ")}`] : []),
+		...(others.length > 0 ? [`Needs /${parts.platform.command} trust: ${others.join("; ")}`] : []),
+		...(undoing.length > 0 ? [`Your own settings keep off what this project asks for: ${undoing.join("; ")}`] : []),
 		...config.problems.filter((problem) => !config.seals.includes(problem)).slice(0, 5),
 		...(failed ? [`Failures are logged in ${shortPath(parts.settings, errorLogPath(parts.platform.agentDir))}`] : []),
 	].join("\n");

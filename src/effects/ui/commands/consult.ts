@@ -3,13 +3,13 @@
 import type { Consultation } from "../../advisors/consult.ts";
 import { consultRouteOf } from "../../advisors/consult-route.ts";
 import { cut, oneLine } from "../../base/text.ts";
+import { changeSetting } from "../../config/change.ts";
 import { suggestion } from "../../config/kinds.ts";
 import { modelsFor, splitLevel } from "../../config/routes.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { runForUser } from "../roles/user-run.ts";
 import { type Command, firstOnly, firstWord, isOneWord, isSentence } from "./command.ts";
-import { save } from "./setters.ts";
-import { chooseScope } from "./settings.ts";
+import { chooseScope } from "./setters.ts";
 
 type Needs = Parts<
 	"branch" | "core" | "journal" | "models" | "notices" | "platform" | "project" | "roles" | "runs" | "settings"
@@ -61,7 +61,7 @@ function saveConsultModel(value: null | undefined): Command<Needs>["run"] {
 		const given = (["project", "user"] as const).find((scope) => scope === word.toLowerCase());
 		if (word && !given) throw new Error('The scope is "project" or "user".');
 		const scope = given ?? (screen.ctx.hasUI ? await chooseScope(screen, "For which scope?") : "user");
-		return scope && save(screen.parts, scope, "consult.model", value);
+		return scope && changeSetting(screen.parts.settings, scope, "consult.model", value);
 	};
 }
 

@@ -90,7 +90,11 @@ export const SESSION_COMMANDS: Command<Needs & Parts<"calls">>[] = [
 			switchTo(parts, true);
 			const empty = parts.settings.config.advisors.length === 0;
 			const caveat = empty ? `, but its roster has no enabled entry. See /${parts.platform.command} config` : "";
-			return [`The advisor is on${caveat}.`, ...sealNotice(parts)].join("\n");
+			const passing =
+				parts.core.view().world.policy.watchByDefault || parts.platform.isSubagent()
+					? []
+					: [`That lasts until this process ends. /${parts.platform.command} enable saves it.`];
+			return [`The advisor is on${caveat}.`, ...passing, ...sealNotice(parts)].join("\n");
 		},
 	},
 	{

@@ -1,56 +1,50 @@
 /** `/advisor set`, and the other advisors' commands that are short for it. */
 
-import { shortPath, showValue } from "../../config/describe.ts";
-import { charsToTokens } from "../../config/foreign.ts";
+import { changeSetting, current } from "../../config/change.ts";
 import { flag, fold, mapping, nearest, suggestion } from "../../config/kinds.ts";
 import type { Scope } from "../../config/layer.ts";
-import { saveSetting } from "../../config/save.ts";
-import { JSON_KEYS, KEYS, type Key, SETTINGS } from "../../config/table.ts";
+import { KEYS, type Key, SETTINGS } from "../../config/table.ts";
+import { CHARS_PER_TOKEN } from "../../model/window.ts";
 import { parseSetting } from "../panels/edit-setting.ts";
-import type { Parts } from "../parts.ts";
+import { choose } from "../panels/menu.ts";
+import type { Parts, Screen } from "../parts.ts";
 import { type Command, firstWord, isOneWord } from "./command.ts";
 
-type Needs = Parts<"settings">;
+type Needs = Parts<"core" | "notices" | "platform" | "settings">;
 
 const SETTABLE = KEYS.filter((key) => SETTINGS[key].home !== "state" && SETTINGS[key].kind.label !== mapping.label);
 const RESET = /^(default|reset|recommended)$/i;
 
-function current(parts: Needs, key: Key): string {
-	const { values, sources } = parts.settings.config;
-	return `${key} is ${showValue(values[key])} (${shortPath(parts.settings, sources[key] ?? "default")})`;
+const SCOPES = ["project", "user"] as const;
+
+export function chooseScope(screen: Screen<Needs>, title: string): Promise<Scope | undefined> {
+	return choose<Scope>(screen, title, [
+		{ label: "This project", is: "project" },
+		{ label: "User default", is: "user" },
+	]);
 }
 
-/** `undefined` removes the key. Returns what to tell the user, which includes whatever overrides it. */
-export async function save(parts: Needs, scope: Scope, key: Key, value: unknown): Promise<string> {
-	if (scope === "project" && JSON_KEYS.includes(key))
-		throw new Error(`"${key}" is a user setting and has no project scope.`);
-	const path = await saveSetting(parts.settings, scope, key, value);
-	const { sources, advisors } = parts.settings.config;
-	if (value === undefined) return `Removed from ${shortPath(parts.settings, path)}. Now ${current(parts, key)}.`;
-	const own = advisors.filter(
-		(advisor) =>
-			advisor.source && showValue(advisor.values[key]) !== showValue(value) && advisor.sources[key] === advisor.source,
-	);
-	return [
-		`Saved ${key}: ${showValue(value)} in ${shortPath(parts.settings, path)}.`,
-		...(sources[key] === path ? [] : [`Here ${current(parts, key)}.`]),
-		...own.map(({ name, values }) => `Advisor "${name}" keeps its own value, ${showValue(values[key])}.`),
-	].join("\n");
+/** Splits `[project|user] [value]`. A scope alone is a value. */
+function scopeAndValue(args: string): [Scope | undefined, string] {
+	const [word, rest] = firstWord(args);
+	const scope = rest ? SCOPES.find((known) => known === word) : undefined;
+	return [scope, scope ? rest : args];
+}
+
+function parseTyped(key: Key, typed: string, convert = (text: string): unknown => text): unknown {
+	return RESET.test(typed) ? undefined : parseSetting(key, convert(typed.replace(/^(["'])(.*)\1$/s, "$2")));
 }
 
 /** Takes `[project|user] [value]`. Without a value it shows the setting. */
 export function setFrom(
-	parts: Needs,
+	{ settings }: Parts<"settings">,
 	key: Key,
 	args: string,
-	convert = (typed: string): unknown => typed,
+	convert?: (typed: string) => unknown,
 ): Promise<string> | string {
-	const [word, rest] = firstWord(args);
-	const scoped = (word === "project" || word === "user") && rest !== "";
-	const typed = scoped ? rest : args;
-	if (!typed) return `${current(parts, key)}. It takes ${SETTINGS[key].kind.label}.`;
-	const unquoted = typed.replace(/^(["'])(.*)\1$/s, "$2");
-	return save(parts, scoped ? word : "user", key, RESET.test(typed) ? undefined : parseSetting(key, convert(unquoted)));
+	const [scope = "user", typed] = scopeAndValue(args);
+	if (!typed) return `${current(settings, key)}. It takes ${SETTINGS[key].kind.label}.`;
+	return changeSetting(settings, scope, key, parseTyped(key, typed, convert));
 }
 
 /** Whether the words are `[project|user] <value>`, for a value of one word or a number with its unit. */
@@ -106,6 +100,37 @@ function setter(
 	};
 }
 
+/** An automatic consult is often wanted in one project only, so these ask where to save. */
+function consultSetter(name: string, key: Key, options?: string[]): Command<Needs> {
+	const scopeFirst = (args: string): string => args.replace(/^(\S+)\s+(project|user)$/i, "$2 $1");
+	return {
+		...setter(name, key, undefined, options),
+		fits: (args) => isValue(scopeFirst(args)),
+		async run(screen, args) {
+			const { parts, ctx } = screen;
+			const [given, typed] = scopeAndValue(scopeFirst(args));
+			if (!typed) return setFrom(parts, key, "");
+			const value = parseTyped(key, typed);
+			const scope = given ?? (ctx.hasUI ? await chooseScope(screen, "For which scope?") : "user");
+			if (!scope) return undefined;
+			const answer = await changeSetting(parts.settings, scope, key, value);
+			if (!value || parts.settings.config.consultRoute) return answer;
+			return `${answer}\nNothing is sent until you choose a consult model: /${parts.platform.command} model consult`;
+		},
+	};
+}
+
+/** Its argument is in characters, so it answers in characters too, also while the budget is in tokens. */
+const CONTEXT: Command<Needs> = {
+	...setter("context", "contextChars"),
+	async run({ parts }, args) {
+		const answer = await setFrom(parts, "contextChars", args);
+		if (parts.settings.config.values.contextChars !== null) return answer;
+		const chars = parts.settings.config.values.contextTokens * CHARS_PER_TOKEN;
+		return `${answer}\nA whole request may take about ${chars} characters, because ${current(parts.settings, "contextTokens")}.`;
+	},
+};
+
 export const SETTER_COMMANDS: Command<Needs>[] = [
 	setter("main", "main"),
 	setter("severity", "delivery.minSeverity"),
@@ -113,11 +138,10 @@ export const SETTER_COMMANDS: Command<Needs>[] = [
 	setter("interrupt", "delivery.notifyBlockers"),
 	setter("interrupting", "delivery.interruptFrom", (typed) => (flag.parse(typed) ? "nit" : "concern"), flag.options),
 	setter("sync", "syncBacklog"),
-	// Its argument is in characters, as it is in the advisor that it comes from.
-	setter("context", "contextTokens", charsToTokens),
+	CONTEXT,
 	setter("rounds", "maxToolRounds"),
 	setter("turns", "maxBehind", (typed) => (typed.toLowerCase() === "every" ? 1 : typed)),
 	setter("cache", "cacheRetention"),
-	setter("on-done", "consult.onDone"),
-	setter("when-stuck", "consult.whenStuck"),
+	consultSetter("on-done", "consult.onDone"),
+	consultSetter("when-stuck", "consult.whenStuck", ["off", "3", "5"]),
 ];

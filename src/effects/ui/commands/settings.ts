@@ -1,33 +1,29 @@
 /** Commands that open an editor or save a choice. */
 import { CONSULTANT, TRIGGERS } from "../../../machines/vocabulary.ts";
-import { shortPath } from "../../config/describe.ts";
+import { changeSetting, pinsLevel } from "../../config/change.ts";
+import { showValue } from "../../config/describe.ts";
 import { choice, flag, suggestion } from "../../config/kinds.ts";
-import type { Scope } from "../../config/layer.ts";
+import { THIS_SESSION } from "../../config/layer.ts";
 import { rememberSwitch } from "../../config/process-switch.ts";
 import { catalogOf, FOLLOW_CHAT, nameOf, splitChain, splitLevel } from "../../config/routes.ts";
-import { fileOf, saveConsent, saveInstructions } from "../../config/save.ts";
+import { saveConsent } from "../../config/save.ts";
 import { sealNotice } from "../../config/sealed.ts";
-import { SETTINGS, THINKING_LEVELS } from "../../config/table.ts";
+import { THINKING_LEVELS } from "../../config/table.ts";
+import { withheldOf } from "../../config/trust.ts";
 import { parseSetting } from "../panels/edit-setting.ts";
-import { choose, chooseMany, requireDialogs } from "../panels/menu.ts";
+import { choose, chooseMany } from "../panels/menu.ts";
 import { pickModel, saveModel } from "../panels/model-picker.ts";
-import { editInstructions, editRoster, instructionsAt } from "../panels/roster.ts";
-import { showSettings } from "../panels/settings.ts";
+import { editRoster } from "../panels/roster.ts";
+import { showInterface, showSettings } from "../panels/settings.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { type Command, firstOnly, firstWord, isOneWord } from "./command.ts";
+import { INSTRUCTIONS_COMMAND } from "./instructions.ts";
 import { setSubagents } from "./session.ts";
-import { SET, save, setFrom } from "./setters.ts";
+import { chooseScope, SET, setFrom } from "./setters.ts";
 
 type Needs = Parts<"branch" | "core" | "journal" | "models" | "notices" | "platform" | "project" | "runs" | "settings">;
 
 const MODEL_SCOPES = ["session", "project", "user"] as const;
-
-export function chooseScope(screen: Screen<Needs>, title: string): Promise<Scope | undefined> {
-	return choose<Scope>(screen, title, [
-		{ label: "This project", is: "project" },
-		{ label: "User default", is: "user" },
-	]);
-}
 
 /** The selector with each model under its full name, so that a loose match cannot drift later. */
 function checked({ parts, ctx }: Screen<Needs>, selector: string): string {
@@ -67,51 +63,39 @@ async function model(screen: Screen<Needs>, args: string): Promise<string | unde
 }
 
 function thinking({ parts }: Screen<Needs>, typed: string): Promise<string> | string {
-	const { advisors, values } = parts.settings.config;
+	const { config } = parts.settings;
+	const { advisors, layers } = config;
 	if (!typed) return advisors.map(({ name, routes }) => `${name}: ${routes[0]?.thinking ?? "no model"}`).join("\n");
 	const level = choice(THINKING_LEVELS, { on: "medium" }).parse(typed);
 	const sole = advisors.length === 1 ? advisors[0] : undefined;
-	const chain = splitChain((sole?.values ?? values).model || FOLLOW_CHAT).map(
-		(link) => `${splitLevel(link).name}:${level}`,
-	);
-	const scope = parts.settings.config.layers.find(({ source }) => source === sole?.sources.model)?.scope ?? "user";
-	return saveModel(parts, sole?.id, scope, chain.join(","));
+	const { values, sources } = sole ?? config;
+	if (!pinsLevel(values.model)) return changeSetting(parts.settings, "user", "thinkingLevel", level);
+	// A level that is part of the model wins, so that is the one to change.
+	const chain = splitChain(values.model).map((link) => `${splitLevel(link).name}:${level}`);
+	const saved = layers.find(({ source }) => source === sources.model)?.scope ?? "user";
+	return saveModel(parts, sole?.id, sources.model === THIS_SESSION ? "session" : saved, chain.join(","));
 }
 
-async function triggers(screen: Screen<Needs>, name: string): Promise<string | undefined> {
-	const now = screen.parts.settings.config.values.triggers;
-	const [one] = name ? SETTINGS.triggers.kind.parse([name]) : [];
-	const toggled = one && (now.includes(one) ? now.filter((other) => other !== one) : [...now, one]);
-	const next = toggled ?? (await chooseMany(screen, "Review triggers", TRIGGERS, now));
-	if (next?.length === 0) throw new Error("At least one trigger must stay on.");
-	return next && save(screen.parts, "user", "triggers", next);
-}
-
-async function instructions(screen: Screen<Needs>, args: string): Promise<string | undefined> {
-	const { parts } = screen;
-	const [first, afterFirst] = firstWord(args);
-	if (first === "mode") return setFrom(parts, "instructionsFrom", afterFirst);
-	const scope = first === "global" ? "user" : "project";
-	const [action, text] = firstWord(scope === "user" ? afterFirst : args);
-	await parts.settings.reload();
-	const others = parts.settings.config.layers.filter(
-		(layer) => layer.scope === scope && layer.instructions && layer.source !== fileOf(parts.settings, scope, "md"),
-	);
-	const elsewhere = others
-		.map(
-			({ source, instructions }) =>
-				`\n\nAlso in ${shortPath(parts.settings, source)}, which is edited by hand:\n${instructions}`,
-		)
-		.join("");
-	if (action === "show")
-		return `${instructionsAt(parts, scope)}${elsewhere}`.trim() || "There are no instructions yet.";
-	if (action === "clear" || (action === "set" && text)) {
-		return `Saved in ${shortPath(parts.settings, await saveInstructions(parts.settings, scope, action === "set" ? text : ""))}.${elsewhere}`;
-	}
-	if (action !== "" && action !== "edit")
-		throw new Error("instructions takes [global] show, set <text>, edit or clear, or mode <source>.");
-	requireDialogs(screen);
-	return void (await editInstructions(screen, scope));
+/** Takes nothing, a name to toggle, or a name with on or off. */
+async function triggers(screen: Screen<Needs>, args: string): Promise<string | undefined> {
+	const { settings, platform } = screen.parts;
+	await settings.reload();
+	const { values, sources, layers } = settings.config;
+	const now = values.triggers;
+	// The list that is changed is the one in force, so it is saved where that one came from.
+	const scope = layers.find(({ source }) => source === sources.triggers)?.scope ?? "user";
+	const save = (next: string[]): Promise<string> => {
+		if (next.length === 0) throw new Error("At least one trigger must stay on.");
+		return changeSetting(settings, scope, "triggers", next);
+	};
+	const [name, word] = firstWord(args);
+	if (!name) return chooseMany(screen, "Review triggers", TRIGGERS, now).then((next) => next && save(next));
+	const one = choice(TRIGGERS).parse(name);
+	const on = word ? flag.parse(word) : !now.includes(one);
+	const answer = await save(on ? [...new Set([...now, one])] : now.filter((other) => other !== one));
+	const [is, was] = [showValue(on), showValue(now.includes(one))];
+	const undo = word ? "" : ` /${platform.command} triggers ${one} ${was} undoes that.`;
+	return `${is === was ? `${one} was already ${is}` : `${one} was ${was}, and is now ${is}`}.${undo}\n${answer}`;
 }
 
 async function trust({ parts, ctx }: Screen<Needs>, word: string): Promise<string> {
@@ -120,31 +104,36 @@ async function trust({ parts, ctx }: Screen<Needs>, word: string): Promise<strin
 	if (parts.project.trust() === "distrusted")
 		throw new Error("pi distrusts this project, so its files are ignored. Trust it in pi first.");
 	await parts.settings.reload();
-	const grants = [...parts.settings.config.grants];
-	const asked = grants
-		.filter(([, allowed]) => !allowed)
-		.map(([grant]) => `- ${grant}`)
-		.join("\n");
-	if (!asked) return "This project asks for nothing that lacks your consent.";
-	if (ctx.hasUI && !(await ctx.ui.confirm("Let this project's advisors do this, unattended?", asked)))
-		return "Nothing was granted.";
-	await saveConsent(
-		parts.settings,
-		grants.map(([grant]) => grant),
-	);
-	return `This project's advisors may now:\n${asked}`;
+	const { undoing, others } = withheldOf(parts.settings.config.grants);
+	if (undoing.length + others.length === 0) return "This project asks for nothing that lacks your consent.";
+	// Consent to a tool or a provider must not switch back on, in passing, what the user switched off.
+	const questions: [string, string[]][] = [
+		["Let this project's advisors do this, unattended?", others],
+		["Let this project switch on what you switched off?", undoing],
+	];
+	const listed = (grants: string[]): string => grants.map((grant) => `- ${grant}`).join("\n");
+	const granted: string[] = [];
+	for (const [question, grants] of questions)
+		if (grants.length > 0 && (!ctx.hasUI || (await ctx.ui.confirm(question, listed(grants))))) granted.push(...grants);
+	if (granted.length === 0) return "Nothing was granted.";
+	await saveConsent(parts.settings, granted);
+	return `This project's advisors may now:\n${listed(granted)}`;
 }
 
 function savedSwitch(on: boolean): Command<Needs>["run"] {
 	return async ({ parts }) => {
-		const answer = await save(parts, "user", "main", on);
+		const answer = await changeSetting(parts.settings, "user", "main", on);
 		rememberSwitch(on ? undefined : false);
 		parts.core.dispatch({ type: "user.switched", on: on ? null : false });
 		const { onDone, whenStuck } = parts.core.view().world.policy.consult;
 		const consults =
-			onDone || whenStuck > 0 ? " Automatic consults return in the next process, unless you unset them." : "";
-		if (on) return ["The advisor watches by default.", answer, ...sealNotice(parts)].join("\n");
-		return `The watcher stays off, also in later sessions.${consults}\n${answer}`;
+			onDone || whenStuck > 0
+				? ` Automatic consults stop only until pi exits. /${parts.platform.command} enable and then main off keeps them.`
+				: "";
+		const effective = parts.settings.config.values.main === on;
+		if (on) return [...(effective ? ["The advisor watches by default."] : []), answer, ...sealNotice(parts)].join("\n");
+		const lasting = effective ? "stays off, also in later sessions" : "is off until pi exits";
+		return `The watcher ${lasting}.${consults}\n${answer}`;
 	};
 }
 
@@ -154,9 +143,9 @@ async function subagents(parts: Needs, args: string): Promise<string> {
 	if (rest && rest.toLowerCase() !== "persist")
 		throw new Error('subagents takes on or off, and then optionally "persist".');
 	const on = parseSetting("subagents", word) === true;
-	const saved = rest && (await save(parts, "project", "subagents", on));
 	await setSubagents(parts, on);
-	return `Advisors are ${on ? "on" : "off"} in subagents that this process starts.\n${saved.split("\n")[0]}`.trim();
+	const saved = rest && (await changeSetting(parts.settings, "project", "subagents", on));
+	return `Advisors are ${on ? "on" : "off"} in subagents that this process starts.\n${saved}`.trim();
 }
 
 export const SETTINGS_COMMANDS: Command<Needs>[] = [
@@ -168,7 +157,7 @@ export const SETTINGS_COMMANDS: Command<Needs>[] = [
 		name: "ui",
 		aliases: ["statusline"],
 		about: "Display, delivery, severities",
-		run: (screen) => showSettings(screen, "Display"),
+		run: (screen) => showInterface(screen),
 	},
 	{
 		name: "model",
@@ -204,30 +193,13 @@ export const SETTINGS_COMMANDS: Command<Needs>[] = [
 			if (scope) await editRoster(screen, scope);
 		},
 	},
-	{
-		name: "instructions",
-		usage: "[global] …",
-		about: "show, set, edit, clear or mode",
-		fits: (args) => /^(global\s+)?((set|mode)\s|\S+$)/i.test(args),
-		options(_parts, [first, second]) {
-			const actions = ["show", "set", "edit", "clear"];
-			if (first === undefined) return [...actions, "global", "mode"];
-			return second
-				? []
-				: first === "mode"
-					? (SETTINGS.instructionsFrom.kind.options ?? [])
-					: first === "global"
-						? actions
-						: [];
-		},
-		run: instructions,
-	},
+	INSTRUCTIONS_COMMAND,
 	{
 		name: "triggers",
-		usage: "[name]",
+		usage: "[name] [on|off]",
 		about: "Choose what starts a review",
-		fits: isOneWord,
-		options: firstOnly(...TRIGGERS),
+		fits: (args) => /^\S+(\s+(on|off))?$/i.test(args),
+		options: (_parts, typed) => [TRIGGERS, flag.options ?? []][typed.length] ?? [],
 		run: triggers,
 	},
 	{

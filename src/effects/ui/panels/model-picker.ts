@@ -3,12 +3,12 @@ import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
 import { CONSULTANT } from "../../../machines/vocabulary.ts";
 import { shortPath } from "../../config/describe.ts";
-import type { Scope } from "../../config/layer.ts";
-import { THIS_SESSION } from "../../config/resolve.ts";
+import { type Scope, THIS_SESSION } from "../../config/layer.ts";
 import { FOLLOW_CHAT, nameOf, splitChain, splitLevel } from "../../config/routes.ts";
 import { saveEntry, saveSetting } from "../../config/save.ts";
 import type { HostModel } from "../../ports.ts";
 import type { Parts, Screen } from "../parts.ts";
+import { whyUnwatched } from "../remarks.ts";
 import { choose, showMenu } from "./menu.ts";
 import type { Row } from "./rows.ts";
 import { closing, onePage, stay } from "./rows.ts";
@@ -57,18 +57,21 @@ export async function saveModel(
 	const users =
 		id === CONSULTANT
 			? [{ name: "Consults", route: consultRoute, from: sources["consult.model"] }]
-			: affected.map(({ name, routes, sources }) => ({
+			: affected.map(({ name, routes, sources, source: listedIn }) => ({
 					name: `Advisor "${name}"`,
 					route: routes[0],
-					from: sources.model,
+					// An entry with no model replaces one that has the model which was just saved.
+					from: sources.model ?? (selector && listedIn),
 				}));
-	const lines = users.map(
-		({ name, route, from }) =>
-			`${name}: ${route?.id ?? "no model"}${from && from !== source ? `, as set in ${shortPath(parts.settings, from)}` : ""}.`,
-	);
+	const lines = users.map(({ name, route, from }) => {
+		const using = `${name}: ${route?.id ?? "no model"}`;
+		if (!from || from === source) return `${using}.`;
+		return `${using}, as set in ${shortPath(parts.settings, from)}${selector ? ", which overrides your choice" : ""}.`;
+	});
 	return [
 		...lines,
 		scope === "session" ? "This lasts for this session." : `Saved in ${shortPath(parts.settings, source)}.`,
+		...(id === CONSULTANT ? [] : whyUnwatched(parts)),
 	].join("\n");
 }
 

@@ -2,13 +2,13 @@
 
 import { oneLine } from "../../base/text.ts";
 import { shortPath, showValue } from "../../config/describe.ts";
-import { readText } from "../../config/files.ts";
 import type { Entry, Scope } from "../../config/layer.ts";
 import { slug } from "../../config/read-layer.ts";
-import { fileOf, removeEntry, saveEntry, saveInstructions } from "../../config/save.ts";
+import { fileOf, removeEntry, saveEntry } from "../../config/save.ts";
 import { keysAt } from "../../config/table.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { settingRow } from "./edit-setting.ts";
+import { editInstructions } from "./instructions.ts";
 import { showMenu } from "./menu.ts";
 import type { Row } from "./rows.ts";
 import { closing, leave, onePage, stay } from "./rows.ts";
@@ -16,19 +16,6 @@ import { closing, leave, onePage, stay } from "./rows.ts";
 type Needs = Parts<"core" | "notices" | "platform" | "settings">;
 
 const HINT = "enter changes · del removes a value · esc backs out";
-
-export function instructionsAt(parts: Needs, scope: Scope): string {
-	return readText(fileOf(parts.settings, scope, "md"))?.trim() ?? "";
-}
-
-export async function editInstructions({ parts, ctx }: Screen<Needs>, scope: Scope): Promise<void> {
-	const text = await ctx.ui.editor(
-		`Instructions in ${shortPath(parts.settings, fileOf(parts.settings, scope, "md"))}`,
-		instructionsAt(parts, scope),
-	);
-	if (text !== undefined)
-		parts.notices.answer(`Saved in ${shortPath(parts.settings, await saveInstructions(parts.settings, scope, text))}.`);
-}
 
 function entriesAt(parts: Needs, scope: Scope): Entry[] {
 	const file = fileOf(parts.settings, scope, "yml");
@@ -40,6 +27,9 @@ async function editEntry(screen: Screen<Needs>, scope: Scope, name: string): Pro
 	const rows = (): Row[] => {
 		const entry = entriesAt(parts, scope).find(({ id }) => id === slug(name));
 		if (!entry) return [];
+		const running = parts.settings.config.advisors.find(({ id }) => id === entry.id);
+		const enabled = entry.enabled ?? (!entry.inherit || running !== undefined);
+		const { values: otherwise } = (entry.inherit && running) || parts.settings.config;
 		const instruct = async (): Promise<void> => {
 			const text = await ctx.ui.editor(`Instructions for ${name}`, entry.instructions);
 			if (text !== undefined) await saveEntry(parts.settings, scope, name, "instructions", text.trim() || undefined);
@@ -47,7 +37,7 @@ async function editEntry(screen: Screen<Needs>, scope: Scope, name: string): Pro
 		const settings = keysAt("advisor").map((key) =>
 			settingRow(screen, {
 				key,
-				value: key in entry.values ? entry.values[key] : parts.settings.config.values[key],
+				value: key in entry.values ? entry.values[key] : otherwise[key],
 				origin: key in entry.values ? "Set for this advisor." : "Not set for this advisor.",
 				save: (value) => saveEntry(parts.settings, scope, name, key, value),
 			}),
@@ -55,8 +45,8 @@ async function editEntry(screen: Screen<Needs>, scope: Scope, name: string): Pro
 		return [
 			{
 				label: "Enabled",
-				value: showValue(entry.enabled),
-				enter: stay(() => saveEntry(parts.settings, scope, name, "enabled", !entry.enabled)),
+				value: showValue(enabled),
+				enter: stay(() => saveEntry(parts.settings, scope, name, "enabled", !enabled)),
 			},
 			{
 				label: "Instructions",
@@ -82,7 +72,7 @@ export async function editRoster(screen: Screen<Needs>, scope: Scope): Promise<v
 	const rows = (): Row[] => [
 		...entriesAt(parts, scope).map(({ name, enabled, values }) => ({
 			label: name,
-			value: enabled ? (values.model ?? "on") : "off",
+			value: enabled !== false ? (values.model ?? "on") : "off",
 			enter: leave(() => editEntry(screen, scope, name)),
 		})),
 		{ label: "Add an advisor", about: "Each advisor has its own model, tools, cadence and bill.", enter: leave(add) },

@@ -12,7 +12,7 @@ import { showMenu } from "./menu.ts";
 import { type ModelScope, pickModel, SCOPE_NAMES, selectorAt } from "./model-picker.ts";
 import { editRoster } from "./roster.ts";
 import type { Row } from "./rows.ts";
-import { leave, stay } from "./rows.ts";
+import { leave, onePage, stay } from "./rows.ts";
 import { showStream } from "./stream.ts";
 
 type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform" | "runs" | "settings">;
@@ -121,5 +121,27 @@ export async function showSettings(screen: Screen<Needs>, firstPage?: string): P
 			{ name: "Display", rows: tableRows(screen, "user", keysAt("display")) },
 			{ name: "Advanced", rows: tableRows(screen, "user", keysAt("advanced")) },
 		],
+	});
+}
+
+/** What `/advisor ui` has beside the Display page. */
+const DELIVERY_GROUPS: [title: string, prefix: string][] = [
+	["Severity definitions", "severities."],
+	["Hold", "delivery.holdHighSeverity"],
+	["Catch-up block", "delivery.catchUpBlock."],
+	["Self-compaction", "context.compactAtPercent"],
+];
+
+export async function showInterface(screen: Screen<Needs>): Promise<void> {
+	await screen.parts.settings.reload();
+	const grouped = ([title, prefix]: [string, string]): Row[] => {
+		const keys = keysAt("advanced").filter((key) => key.startsWith(prefix));
+		return tableRows(screen, "user", keys).map((row) => ({ ...row, label: `${title} › ${row.label}` }));
+	};
+	await showMenu(screen, {
+		title: "Advisor display and delivery",
+		search: "always",
+		hint: "type to search · enter changes · del resets · esc closes",
+		pages: onePage(() => [...tableRows(screen, "user", keysAt("display")), ...DELIVERY_GROUPS.flatMap(grouped)]),
 	});
 }
