@@ -72,6 +72,10 @@ test.for([
 
 test("the last update says how the tests stood", () => {
 	expect(play(bash("npm test 2>&1 | tail", "2 failed, 9 passed")).facts).toBe("[noticed: the last test run failed]");
+	expect(play(bash("pytest", "1 failed", true), bash("bin/test a.py", "3 passed")).facts).toBe("");
+	for (const missing of ["/bin/python3: No module named pytest", "bash: line 1: pytest: command not found"])
+		expect(play(bash("python3 -m pytest", `${missing}\n\nCommand exited with code 1`, true)).facts).toBe("");
+	expect(play(bash("pytest", "3 passed"), bash("test -f a.py", "", true)).facts).toBe("");
 	expect(play(bash("go test ./...", "ok"), edit("a.go", "1", "2"), edit("README.md", "1", "2")).facts).toBe(
 		"[noticed: code changed after the last test run: a.go]",
 	);

@@ -25,6 +25,8 @@ const TESTS = /\b(?:it|test)(?:\.\w+)?\(|\bdef test|\bfunc Test|#\[test\]|@Test\
 const ASSERTIONS = /\b(?:assert|expect\(|EXPECT_|ASSERT_|require\.[A-Z]|t\.(?:Error|Fatal))/g;
 const TEST_RUNNER =
 	/^(?:pytest|py\.test|unittest|vitest|jest|mocha|rspec|tox|ctest|phpunit|runtests\.py|test|tests|test:\S+|--test)$/;
+/** How the shell and `python -m` answer, on their first line, when the runner is missing and so no test ran. */
+const NOT_INSTALLED = /^.*: (?:No module named \w+|(?:command )?not found)(?:\n|$)/;
 const PROSE_FILE = /\.(?:md|txt|rst)$/i;
 
 /** The call and the start of its result, without the durations that differ from run to run. */
@@ -157,10 +159,13 @@ function signalsIn(prompts: Step[][]): { name: SignalName; fact: string }[] {
 	);
 }
 
-function runsTests({ call }: Step): boolean {
+function runsTests({ call, result }: Step): boolean {
+	if (NOT_INSTALLED.test(textOf(result.content).slice(0, COMPARED_CHARS))) return false;
 	return commandsOf(call).some(
-		({ name, words }) =>
-			!/^(?:test|cd|ls|cat|grep|rg|find|echo|mkdir|rm|git|cp|mv)$/.test(name) &&
+		({ name, path, words }) =>
+			// The shell's own `test` runs no tests, but a project's `bin/test` does.
+			path !== "test" &&
+			!/^(?:cd|ls|cat|grep|rg|find|echo|mkdir|rm|git|cp|mv)$/.test(name) &&
 			[name, ...words.slice(0, 3)].some((word) => TEST_RUNNER.test(basename(word))),
 	);
 }

@@ -37,11 +37,14 @@ export function stepsAfter(branch: Branch, after: string | null): Step[][] {
 	return prompts;
 }
 
-/** The simple commands of a shell call. A call of any other tool, or one that cannot be read, has none. */
-export function commandsOf({ arguments: args }: ToolCall): SimpleCommand[] {
+/**
+ * The simple commands of a shell call, each with its program's bare `name` and its `path` as typed. A call of any other
+ * tool, or one that cannot be read, has none.
+ */
+export function commandsOf({ arguments: args }: ToolCall): (SimpleCommand & { path: string })[] {
 	if (typeof args.command !== "string") return [];
 	const { commands, unread } = readCommandLine(args.command);
-	return unread ? [] : commands.map((command) => ({ ...command, name: basename(command.name) }));
+	return unread ? [] : commands.map((command) => ({ ...command, name: basename(command.name), path: command.name }));
 }
 
 const READING_TOOLS = /^(?:read|grep|find|glob|ls)$/;
