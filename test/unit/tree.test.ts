@@ -167,6 +167,18 @@ test("without git, a command that writes a file whole is shown", async () => {
 	expect(sent).toContain("+middle");
 });
 
+test("without git, a long edit in place is shown whole", async () => {
+	const { work, reviewOf } = await watched();
+	const script = (word: string) => `s/${"old ".repeat(40)}/${word}/`;
+	const sent = await reviewOf(() => {
+		work.called("bash", { command: `sed -i '${script("edited")}' a.py` });
+		work.called("bash", { command: `sed '${script("printed")}' a.py` });
+		work.called("bash", { command: `sed -i '${script("hidden")}' .env` });
+	});
+	expect(sent).toContain(`\`\`\`sed\n-i ${script("edited")} a.py\n\`\`\``);
+	expect(sent).not.toMatch(/printed|hidden/);
+});
+
 test("an edit in a host's own format is subtracted by its lines", () => {
 	const edit = { path: "a", tool: "edit", args: { input: "…" }, details: { diff: "-1 a\n+1 A" } };
 	const gap = "x\n".repeat(9);

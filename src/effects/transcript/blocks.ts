@@ -30,6 +30,13 @@ export function tagged(tag: string, text: string, limit = Number.POSITIVE_INFINI
 	return { texts: [text], render: ([body = ""]) => `<${tag}>\n${inert(shorten(body.trim(), limit))}\n</${tag}>` };
 }
 
+/** The fence is longer than any in the text, which therefore cannot close it. */
+export function fenced(language: string, text: string): string {
+	const body = inert(text).toWellFormed();
+	const fence = "`".repeat(Math.max(2, ...(body.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+	return `${fence}${language}\n${body}\n${fence}`;
+}
+
 export function omission(what: string): string {
 	return `[… ${what} left out for you; the agent saw all of it …]`;
 }

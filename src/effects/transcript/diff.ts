@@ -1,5 +1,5 @@
 /** The change that an `edit` or `write` made, as a fenced unified diff. */
-import { type Block, inert, omission, waterLevel } from "./blocks.ts";
+import { type Block, fenced, omission, waterLevel } from "./blocks.ts";
 
 const MOST_LINES = 200;
 /** The advisor can read the file for more, which costs less than sending it with every edit. */
@@ -76,9 +76,7 @@ function render(diff: string): string {
 		.map((line) => (line.length > LINE_CHARS ? `${line.slice(0, LINE_CHARS)} ${omission("the rest")}` : line));
 	if (lines.length > MOST_LINES) shown.push(omission(`${lines.length - MOST_LINES} lines`));
 	if (changes.length > lines.length) shown.push(omission(`${changes.length - lines.length} deleted lines`));
-	const body = inert(shown.join("\n")).toWellFormed();
-	const fence = "`".repeat(Math.max(2, ...(body.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-	return `${fence}diff\n${body}\n${fence}`;
+	return fenced("diff", shown.join("\n"));
 }
 
 export function diffBlock(tool: string, args: Fields, details: unknown): Block | undefined {

@@ -1,13 +1,15 @@
-/** The files that a command writes whole, as in `cat > a.py <<EOF`. They stand in for a diff where git gives none. */
+/** The changes that a command spells out, as `cat > a.py <<EOF` and `sed -i` do. They stand in where git gives no diff. */
 import { basename } from "node:path";
 import type { Protection } from "../base/protected.ts";
 import { readCommandLine, type SimpleCommand } from "../base/shell.ts";
 import { cut, oneLine } from "../base/text.ts";
-import { type Block, inert } from "./blocks.ts";
+import { type Block, fenced, inert, shorten } from "./blocks.ts";
 import { diffBlock } from "./diff.ts";
 import { type Args, exposes, exposureOf } from "./exposure.ts";
+import { editsInPlace } from "./steps.ts";
 
 const MOST_FILES = 10;
+const SCRIPT_CHARS = 3000;
 
 /** What a command prints, where its own text says so. */
 function printedBy({ name, words, input, pipedFrom }: SimpleCommand): string | undefined {
@@ -33,19 +35,30 @@ function targetsOf(command: SimpleCommand): { path: string; appends: boolean }[]
 	].filter(({ path }) => !path.startsWith("/dev/"));
 }
 
+function wholeFiles(command: SimpleCommand): Block[] {
+	return targetsOf(command).flatMap(({ path, appends }): Block[] => {
+		const diff = diffBlock("write", { content: printedBy(command) }, undefined);
+		if (!diff) return [];
+		const render = ([name = "", ...rest]: string[]): string =>
+			`${inert(cut(oneLine(name), 200))}: a command above ${appends ? "appends" : "writes"} this\n${diff.render(rest)}`;
+		return [{ texts: [path, ...diff.texts], render }];
+	});
+}
+
+function inPlaceEdits(command: SimpleCommand): Block[] {
+	const name = basename(command.name);
+	if (!editsInPlace({ ...command, name })) return [];
+	const render = ([script = ""]: string[]): string =>
+		`A command above edits in place, with these arguments\n${fenced(name, shorten(script, SCRIPT_CHARS))}`;
+	return [{ texts: [command.words.join(" ")], render }];
+}
+
 export function writtenFiles(args: Args, isProtected: Protection): Block[] {
-	if (typeof args.command !== "string" || !/>|\btee\b/.test(args.command)) return [];
+	if (typeof args.command !== "string" || !/>|\b(?:tee|sed|perl)\b/.test(args.command)) return [];
 	if (exposes(exposureOf(args, isProtected))) return [];
 	// The digest's own line has all of a short command.
 	if (args.command.length <= 120 && !args.command.includes("\n")) return [];
-	const blocks = readCommandLine(args.command).commands.flatMap((command) =>
-		targetsOf(command).flatMap(({ path, appends }): Block[] => {
-			const diff = diffBlock("write", { content: printedBy(command) }, undefined);
-			if (!diff) return [];
-			const render = ([name = "", ...rest]: string[]): string =>
-				`${inert(cut(oneLine(name), 200))}: a command above ${appends ? "appends" : "writes"} this\n${diff.render(rest)}`;
-			return [{ texts: [path, ...diff.texts], render }];
-		}),
-	);
-	return blocks.slice(0, MOST_FILES);
+	return readCommandLine(args.command)
+		.commands.flatMap((command) => [...wholeFiles(command), ...inPlaceEdits(command)])
+		.slice(0, MOST_FILES);
 }
