@@ -34,6 +34,16 @@ describe("with an advisor listed in the user's WATCHDOG.yml", () => {
 		expect(read("./WATCHDOG.yml")).not.toContain("auth");
 	});
 
+	test("a setter names the entry that keeps it from applying", async () => {
+		const { pi } = await start({ watchdog: `${watchdog}    maxBehind: 3\n    contextTokens: 9000\n` });
+		await pi.command("/advisor model project scripted/second");
+		expect(await pi.command("/advisor turns 5")).toContain('no effect on advisor "advisor", whose maxBehind is 3');
+		expect(await pi.command("/advisor context 50k")).toContain(
+			"whose contextTokens is 9000 (~/.pi/agent/WATCHDOG.yml)",
+		);
+		expect(await pi.command("/advisor rounds 1")).not.toContain("no effect");
+	});
+
 	test.for(["advisors: [{ name: advisor, model: absent/model }]", "advisors: [{ name: other, model: absent/model }]"])(
 		"their model stands in for one that they lack in %j",
 		async (theirs) => {
@@ -74,6 +84,19 @@ describe("with the advisor key of settings.json", () => {
 		const request = await A.replies(say("[]"));
 		expect([request.tools, A.requests.length]).toEqual([[], 1]);
 		expect(request.text).not.toContain("private");
+	});
+
+	test("switching on without a model says that the chat model gets the session", async () => {
+		const { pi } = await start({ settings: { advisor: { enabled: true } } });
+		for (const word of ["on", "enable"])
+			expect(await pi.command(`/advisor ${word}`)).toContain("with scripted/primary");
+	});
+
+	test("a default is that advisor's own", async () => {
+		const { pi } = await start({
+			settings: { advisor: { enabled: true, model: "scripted/advisor", minSeverity: "nit" } },
+		});
+		expect(await pi.command("/advisor severity default")).toContain("Now delivery.minSeverity is concern");
 	});
 });
 
@@ -117,6 +140,12 @@ describe("with extensions/pi-advisor.json", () => {
 		const { pi } = await start({ agent: theirs({ contextChars: 50_000 }) });
 		expect(await pi.command("/advisor context")).toContain("contextChars is 50000");
 		expect(await pi.command("/advisor context default")).toMatch(/overrides .*pi-advisor.json.*contextChars is 24000/s);
+	});
+
+	test("a file that holds the default is no obstacle to restoring it", async () => {
+		const { pi } = await start({ agent: theirs({ contextChars: 24_000 }) });
+		await pi.command("/advisor context 50k");
+		expect(await pi.command("/advisor context default")).toMatch(/^Removed from .*\nNow contextChars is 24000/);
 	});
 
 	test("instructions mode offers a choice, and clear names the file that still applies", async () => {

@@ -127,6 +127,14 @@ advisors:
 		});
 	});
 
+	test("lets an entry with inherit change only what it names", async () => {
+		const { advisors } = await load({
+			"agent/WATCHDOG.yml": "advisors: [{ name: a, immuneTurns: 9, maxRetries: 1, instructions: mine }]",
+			"repo/WATCHDOG.yml": "advisors: [{ name: A, inherit: yes, maxRetries: 2, instructions: theirs }]",
+		});
+		expect(advisors).toMatchObject([{ values: { immuneTurns: 9, maxRetries: 2 }, instructions: ["mine", "theirs"] }]);
+	});
+
 	test.for([
 		["all", ["mine", "theirs"]],
 		["project", ["theirs"]],
@@ -482,6 +490,16 @@ describe("without consent, a project", () => {
 	])("sends no more output than the user's %j allows", async ([mine, theirs, level]) => {
 		const { advisors } = await load({ "agent/WATCHDOG.yml": mine, "repo/WATCHDOG.yml": theirs }, { trust });
 		expect(new Set(advisors.map(({ values }) => values.toolResults))).toEqual(new Set([level]));
+	});
+
+	test.for([
+		["{ name: a, enabled: false }", "{ name: a, inherit: true }", []],
+		["{ name: a, enabled: false }", "{ name: a, inherit: true, enabled: true }", []],
+		["{ name: a, tools: [] }", "{ name: a, inherit: true, tools: [read] }", [[]]],
+		["{ name: a, tools: [grep] }", "{ name: a, inherit: true, tools: [read, bash] }", [["read"]]],
+	])("gains nothing on %s by %s", async ([mine, theirs, tools]) => {
+		const files = { "agent/WATCHDOG.yml": `advisors: [${mine}]`, "repo/WATCHDOG.yml": `advisors: [${theirs}]` };
+		expect((await load(files, { trust })).advisors.map((advisor) => advisor.tools)).toEqual(tools);
 	});
 
 	test("does not give tools back to an advisor by replacing its entry", async () => {

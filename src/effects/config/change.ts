@@ -1,6 +1,8 @@
 /** A save through a command. Its answer says either that it took effect, or which file prevents that. */
 import { isAbsolute } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { shortPath, showValue } from "./describe.ts";
+import { defaultIn } from "./foreign.ts";
 import { type Layer, type Scope, type Sourced, THIS_SESSION } from "./layer.ts";
 import type { Config } from "./resolve.ts";
 import type { Advisor } from "./roster.ts";
@@ -37,6 +39,7 @@ const OVERRULED: [keys: Key[], by: Key, when: (values: Values, saved: unknown) =
 	[["maxBehind", "reviewReads", "flushTimeoutMs"], "triggers", ({ triggers }) => !triggers.includes("turn_end")],
 	[["midPauseMs"], "triggers", ({ triggers }) => !triggers.includes("mid_pause")],
 	[["contextTokens"], "contextChars", ({ contextChars }) => contextChars],
+	[["contextChars"], "contextTokens", ({ contextChars }, saved) => saved && !contextChars],
 	[["thinkingLevel"], "model", ({ model }) => pinsLevel(model)],
 	[["consult.thinking"], "consult.model", (values) => pinsLevel(values["consult.model"])],
 ];
@@ -62,7 +65,8 @@ function overruledBy({ values }: Sourced, { key, value }: Change): Key | undefin
 /** The file or variable whose value for the same key applies instead of the saved one. */
 function outrankedBy({ layers, sources, values }: Config, { scope, key, value, path }: Change): Layer | undefined {
 	const layer = layers.find(({ source }) => source === sources[key]);
-	if (!layer || layer.source === path || showValue(values[key]) === showValue(value)) return undefined;
+	if (!layer || layer.source === path) return undefined;
+	if (isDeepStrictEqual(values[key], value === undefined ? defaultIn(layer, key) : value)) return undefined;
 	// A removal is meant to uncover a default, or the user's value under a project's.
 	const beneath = layer.implied || (scope === "project" && layer.scope === "user" && isAbsolute(layer.source));
 	return beneath ? undefined : layer;
@@ -76,10 +80,9 @@ function remedy({ source, scope }: Layer, change: Change): string {
 
 /** The setting of an advisor's own that keeps a change at the top level from reaching it. */
 function obstacleFor(advisor: Advisor, top: Sourced, change: Change): Key | undefined {
-	const { key, path } = change;
-	const inEntry = advisor.sources[key] && (advisor.sources[key] !== top.sources[key] || advisor.source === path);
-	const differs = showValue(advisor.values[key]) !== showValue(top.values[key]);
-	return overruledBy(advisor, change) ?? (inEntry && differs ? key : undefined);
+	const { key } = change;
+	const differs = advisor.sources[key] && !isDeepStrictEqual(advisor.values[key], top.values[key]);
+	return overruledBy(advisor, change) ?? (differs ? key : undefined);
 }
 
 /** One line for each thing that keeps a change from taking effect. */

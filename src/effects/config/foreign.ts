@@ -8,9 +8,17 @@ import { choice, flag } from "./kinds.ts";
 import { emptyLayer, type Layer } from "./layer.ts";
 import type { Extras } from "./read-layer.ts";
 import { alias, IMPLICIT, readSharedName } from "./read-layer.ts";
-import { THINKING_LEVELS, type Values } from "./table.ts";
+import { FOLLOW_CHAT } from "./routes.ts";
+import { DEFAULTS, type Key, THINKING_LEVELS, type Values } from "./table.ts";
 
 type Reader = (data: Record<string, unknown>, layer: Layer) => void;
+
+/** The defaults that `preset: after-run` changes. */
+export const AFTER_RUN: Partial<Values> = {
+	"delivery.minSeverity": "concern",
+	maxNotesPerUpdate: 2,
+	toolResults: "excerpt",
+};
 
 const TRIGGERS_FILE_DEFAULTS: Partial<Values> = {
 	triggers: ["turn_end", "tool_error", "agent_settled"],
@@ -69,6 +77,12 @@ export const readTriggersFile: Reader = (data, layer) => {
 	if (values.triggers?.includes("turn_end"))
 		values.triggers = [...new Set([...values.triggers, "agent_settled" as const])];
 };
+
+/** What "default" means for a key to the user of this file. */
+export function defaultIn({ defaults, values }: Layer, key: Key): unknown {
+	if (key === "model") return FOLLOW_CHAT;
+	return { ...DEFAULTS, ...(values.preset && AFTER_RUN), ...defaults }[key];
+}
 
 function impliedBy({ source }: Layer, values: Partial<Values>): Layer {
 	return { ...emptyLayer(`${source} (by default)`, "user"), foreign: true, implied: true, values };

@@ -2,14 +2,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { cut } from "../base/text.ts";
+import { AFTER_RUN } from "./foreign.ts";
 import { type Entry, type Layer, merge, NOTHING_SET, type Saying, type Sourced, THIS_SESSION } from "./layer.ts";
 import { IMPLICIT } from "./read-layer.ts";
 import { type Catalog, chainOf, findRoutes, type Route, splitChain, splitLevel } from "./routes.ts";
-import { DEFAULTS, type Key, keysAt, type Values } from "./table.ts";
+import { DEFAULTS, type Key, keysAt } from "./table.ts";
 import { type Grant, readGrants } from "./tool-grants.ts";
 
 const MOST_ADVISORS = 8;
-const AFTER_RUN: Partial<Values> = { "delivery.minSeverity": "concern", maxNotesPerUpdate: 2, toolResults: "excerpt" };
 
 export interface Advisor extends Sourced {
 	id: string;

@@ -12,12 +12,12 @@ import { isRecord } from "../base/records.ts";
 import { messageOf } from "../base/text.ts";
 import { intervalKey } from "./dialect.ts";
 import { parseJson, parseYaml, parseYamlDocument, readText } from "./files.ts";
+import { defaultIn } from "./foreign.ts";
 import { fold } from "./kinds.ts";
 import type { Scope } from "./layer.ts";
 import { IMPLICIT, slug } from "./read-layer.ts";
-import { FOLLOW_CHAT } from "./routes.ts";
 import type { Settings } from "./settings.ts";
-import { DEFAULTS, JSON_KEYS, type Key } from "./table.ts";
+import { JSON_KEYS, type Key } from "./table.ts";
 
 export type EntryKey = Key | "enabled" | "instructions";
 
@@ -228,7 +228,7 @@ export async function saveSetting(settings: Settings, scope: Scope, key: Key, va
 	const left = settings.config.layers.findLast(
 		(layer) => layer.scope === "user" && isAbsolute(layer.source) && !layer.implied && key in layer.values,
 	);
-	const usual = left?.defaults?.[key] ?? (key === "model" ? FOLLOW_CHAT : DEFAULTS[key]);
+	const usual = left && defaultIn(left, key);
 	return !left || isDeepStrictEqual(left.values[key], usual) ? path : writeSetting(settings, scope, key, usual);
 }
 

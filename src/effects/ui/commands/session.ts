@@ -6,6 +6,7 @@ import { shortPath } from "../../config/describe.ts";
 import { suggestion } from "../../config/kinds.ts";
 import { rememberSwitch, rememberSwitchedOff } from "../../config/process-switch.ts";
 import { slug } from "../../config/read-layer.ts";
+import { splitLevel } from "../../config/routes.ts";
 import { sealNotice } from "../../config/sealed.ts";
 import type { Parts } from "../parts.ts";
 import { statusReport } from "../status-report.ts";
@@ -17,6 +18,12 @@ export function switchTo(parts: Needs, on: boolean): void {
 	rememberSwitch(on);
 	parts.core.dispatch({ type: "user.switched", on });
 	if (on) parts.core.dispatch({ type: "user.resumed" });
+}
+
+/** Whoever switches watchers on should hear who gets the session, since that may be the chat model by default. */
+export function withModels({ settings }: Parts<"settings">): string {
+	const names = settings.config.advisors.flatMap(({ routes: [route] }) => (route ? splitLevel(route.id).name : []));
+	return names.length > 0 ? `, with ${[...new Set(names)].join(" and ")}` : "";
 }
 
 function advisorCalled({ settings, platform }: Needs, typed: string): { id: string; name: string } {
@@ -89,7 +96,9 @@ export const SESSION_COMMANDS: Command<Needs & Parts<"calls">>[] = [
 			if (name) return switchOne(parts, name, true);
 			switchTo(parts, true);
 			const empty = parts.settings.config.advisors.length === 0;
-			const caveat = empty ? `, but its roster has no enabled entry. See /${parts.platform.command} config` : "";
+			const caveat = empty
+				? `, but its roster has no enabled entry. See /${parts.platform.command} config`
+				: withModels(parts);
 			const passing =
 				parts.core.view().world.policy.watchByDefault || parts.platform.isSubagent()
 					? []

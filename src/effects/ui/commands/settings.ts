@@ -18,7 +18,7 @@ import { showInterface, showSettings } from "../panels/settings.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { type Command, firstOnly, firstWord, isOneWord } from "./command.ts";
 import { INSTRUCTIONS_COMMAND } from "./instructions.ts";
-import { setSubagents } from "./session.ts";
+import { setSubagents, withModels } from "./session.ts";
 import { chooseScope, SET, setFrom } from "./setters.ts";
 
 type Needs = Parts<"branch" | "core" | "journal" | "models" | "notices" | "platform" | "project" | "runs" | "settings">;
@@ -126,12 +126,14 @@ function savedSwitch(on: boolean): Command<Needs>["run"] {
 		rememberSwitch(on ? undefined : false);
 		parts.core.dispatch({ type: "user.switched", on: on ? null : false });
 		const { onDone, whenStuck } = parts.core.view().world.policy.consult;
+		const slash = `/${parts.platform.command}`;
 		const consults =
 			onDone || whenStuck > 0
-				? ` Automatic consults stop only until pi exits. /${parts.platform.command} enable and then main off keeps them.`
+				? ` Automatic consults are off too, until pi exits. To have them without the watcher, run ${slash} enable and then ${slash} main off.`
 				: "";
 		const effective = parts.settings.config.values.main === on;
-		if (on) return [...(effective ? ["The advisor watches by default."] : []), answer, ...sealNotice(parts)].join("\n");
+		const watches = effective ? [`The advisor watches by default${withModels(parts)}.`] : [];
+		if (on) return [...watches, answer, ...sealNotice(parts)].join("\n");
 		const lasting = effective ? "stays off, also in later sessions" : "is off until pi exits";
 		return `The watcher ${lasting}.${consults}\n${answer}`;
 	};
