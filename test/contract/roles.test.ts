@@ -1,5 +1,5 @@
 /** Roles change the primary's tools and model, and their runs end with the host's. */
-import { mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { readdirSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Driver } from "../support/driver.ts";
@@ -43,14 +43,12 @@ test("a switch is refused while the primary is busy", async () => {
 });
 
 test("a switch that cannot be saved gives the primary its model back", async () => {
-	const { pi, agentDir } = await start({
-		watchdog,
-		agent: { "subagent-kit.json": { ...ROUTES, parentModel: "scripted/expert" } },
-	});
-	mkdirSync(join(agentDir, "pi-advisor.json"));
-	expect(await pi.command("/mode high")).toMatch(/unchanged.*not a regular file/s);
+	const { pi, agentDir } = await start({ watchdog, json: { ...ROUTES, parentModel: "scripted/expert" } });
+	// An old lock that is no folder cannot be taken over.
+	writeFiles(agentDir, { "pi-advisor.json.lock": "" });
+	utimesSync(join(agentDir, "pi-advisor.json.lock"), 0, 0);
+	expect(await pi.command("/mode high")).toMatch(/unchanged.*pi-advisor.json was not changed/s);
 	expect(await parentOf(pi)).toBe("primary:off");
-	rmSync(join(agentDir, "pi-advisor.json"), { recursive: true });
 	expect(await pi.command("/mode")).toContain("mode off");
 });
 

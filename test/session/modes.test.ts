@@ -32,6 +32,37 @@ test("the tier table, overrides and onlyInModes decide the routes, also from sub
 	expect(await pi.command("/mode filter elsewhere")).toContain('filter "elsewhere" matches 1 model');
 });
 
+describe("a leftover subagent-kit.json", () => {
+	const work = { ...ROUTES, parentModel: "scripted/expert" };
+	const leftover = (more: object) => ({ "subagent-kit.json": { mode: "high", autoActivate: true, ...more } });
+
+	test.for([
+		["flat routes beside profiles", work, { profile: "home", profiles: { home: ROUTES } }],
+		["profiles beside flat routes", { profile: "work", profiles: { work } }, ROUTES],
+		["a mistake", { ...work, modes: { hihg: {} }, maxRuns: "many" }, ROUTES],
+	] as const)("with %s counts for nothing", async ([, old, json]) => {
+		const { pi } = await start({ watchdog, json, agent: leftover(old) });
+		expect([await parentOf(pi), pi.notices()]).toEqual(["primary:off", []]);
+		expect(await pi.command("/mode high")).toMatch(/mode high\n {2}parent: scripted\/primary/);
+	});
+
+	test("does not return while pi-advisor.json is broken", async () => {
+		const { pi } = await start({ watchdog, agent: { ...leftover(work), "pi-advisor.json": '{ "agents": {' } });
+		expect(await pi.command("/mode high")).toMatch(/unchanged.*pi-advisor.json: line 1/s);
+		expect(await parentOf(pi)).toBe("primary:off");
+	});
+
+	test("keeps its cap in force", async () => {
+		const { pi } = await start({ watchdog, json: ROUTES, agent: leftover({ limits: { sessionUsd: 2 } }) });
+		expect(await pi.command("/advisor set limits.sessionUsd")).toMatch(/is 2 .*subagent-kit.json/);
+	});
+
+	test("is blamed for its own mistakes while it is in use", async () => {
+		const { pi } = await start({ watchdog, json: { maxRuns: 5 }, agent: leftover({ modes: { hihg: {} } }) });
+		expect(await pi.command("/mode high")).toContain('subagent-kit.json: modes: "hihg"');
+	});
+});
+
 test("autoActivate warns of a mistyped parentModel and still sets the level, and /mode off is saved from any state", async () => {
 	const { pi } = await startInTier({ json: { parentModel: "scripted/primry" } });
 	await pi.says(/"scripted\/primry" is unknown.*keeps its model/);

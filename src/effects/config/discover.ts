@@ -9,6 +9,7 @@ import { readAfterRunKey, readConsultFile, readTriggersFile } from "./foreign.ts
 import { mentionsGuard, placeOf, salvage } from "./guards.ts";
 import { emptyLayer, type Layer, type Scope } from "./layer.ts";
 import { complaints, givenTwice, readSharedName, readValues, readWatchdog } from "./read-layer.ts";
+import { withoutLeftover } from "./roles/legacy.ts";
 import { JSON_KEYS, type Key } from "./table.ts";
 
 type Read = (text: string, layer: Layer) => Promise<void>;
@@ -89,7 +90,7 @@ function watchdogFiles(folders: string[]): [string, Read][] {
 
 function skipped(path: string, scope: Scope, error: unknown, seals: boolean): Layer {
 	const problem = `${messageOf(error)}. The file is skipped.`;
-	return { ...emptyLayer(path, scope), ...(seals ? { seals: [{ problem }] } : { problems: [problem] }) };
+	return { ...emptyLayer(path, scope), skipped: true, ...(seals ? { seals: [{ problem }] } : { problems: [problem] }) };
 }
 
 async function parse(scope: Scope, [path, read]: [string, Read], bytes: Buffer): Promise<Layer> {
@@ -164,5 +165,5 @@ export async function discover(
 		const layer = emptyLayer(name, "user");
 		return { ...layer, values: readValues({ [key]: env[name] }, [key], {}, complaints(layer)) };
 	});
-	return [...files.flat(), ...variables];
+	return [...withoutLeftover(files.flat()), ...variables];
 }

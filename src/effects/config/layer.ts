@@ -45,6 +45,8 @@ export interface Layer {
 	linksTo?: string;
 	/** The mistakes that may have cost a switch, a cap or a protection. They keep everything automatic off. */
 	seals: Seal[];
+	/** It could not be read at all. */
+	skipped?: boolean;
 	salvaged?: Salvage;
 	/** What the file said before it had such a mistake. */
 	lastGood?: Partial<Values>;

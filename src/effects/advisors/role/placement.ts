@@ -33,8 +33,7 @@ export function createPlacer(parts: PlacingParts, providers: RuntimeProviders): 
 	const placer: Placer = {
 		current() {
 			const { profile } = parts.core.view().effort;
-			if (!pinned || pinned.profile !== (profile ?? undefined))
-				pinned = readRouteSet(parts.settings.config.values, profile);
+			if (!pinned || pinned.profile !== (profile ?? undefined)) pinned = readRouteSet(parts.settings.config, profile);
 			return pinned;
 		},
 
@@ -68,9 +67,10 @@ export function createPlacer(parts: PlacingParts, providers: RuntimeProviders): 
 
 		async switchTo({ tier, profile }, keepsSavedTier) {
 			const { primary } = parts;
-			const { values } = await parts.settings.preview();
+			const config = await parts.settings.preview();
+			const { values } = config;
 			// Switching off must work whatever state the routing is in.
-			const set = tier || keepsSavedTier ? readRouteSet(values, profile) : undefined;
+			const set = tier || keepsSavedTier ? readRouteSet(config, profile) : undefined;
 			const parent = set && tier ? await validate(set, tier) : undefined;
 			const { model, thinking } = parts.models.chat();
 			try {

@@ -1,13 +1,15 @@
 /** Which model or runtime serves the agent and each role, in each tier. */
 import { readFileSync } from "node:fs";
+import { basename } from "node:path";
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { TIERS, type Tier } from "../../../machines/vocabulary.ts";
 import { isRecord } from "../../base/records.ts";
 import { mapping, text } from "../kinds.ts";
 import { MOST_PROBLEMS, readFields } from "../read-layer.ts";
-import type { Values } from "../table.ts";
+import type { Config } from "../resolve.ts";
 import { kindsOf, ROUTE_SETTINGS } from "../table.ts";
 import { BUILT_IN } from "./card.ts";
+import { ROUTE_HOLDERS, routeLayers } from "./legacy.ts";
 
 /** What the tier table calls the primary. */
 export const PARENT = "agent";
@@ -28,6 +30,7 @@ export interface RoleRoute {
 	onlyInModes?: Tier[];
 }
 
+type Given = Pick<Config, "values" | "sources" | "layers">;
 type ByRole = Map<string, RoleRoute>;
 
 export interface RouteSet {
@@ -116,8 +119,9 @@ function gapsIn(set: RouteSet): string[] {
 	});
 }
 
-/** Checks every profile, also the ones that are not chosen, and throws on any problem. */
-export function readRouteSet({ parentModel, agents, modes, profiles }: Values, chosen: string | null): RouteSet {
+/** Reads every profile, also the ones that are not chosen. Each problem names the file that has it. */
+export function readRouteSets({ values, sources }: Given): { sets: RouteSet[]; problems: string[] } {
+	const { parentModel, agents, modes, profiles } = values;
 	const problems: string[] = [];
 	const names = Object.keys(profiles);
 	const flat = readSet({ parentModel, agents, modes }, problems);
@@ -131,12 +135,24 @@ export function readRouteSet({ parentModel, agents, modes, profiles }: Values, c
 	if (names.length > 0 && (parentModel || Object.keys({ ...agents, ...modes }).length > 0)) {
 		problems.push("with profiles, parentModel, agents and modes belong inside each profile.");
 	}
-	const set = names.length === 0 && !chosen ? flat : sets.find(({ profile }) => profile === chosen);
-	if (!set)
-		problems.push(
-			`${chosen ? `there is no profile "${chosen}"` : "no profile is chosen"}. /mode profile takes: ${names.join(", ") || "none yet"}.`,
-		);
-	if (!set || problems.length > 0)
-		throw new Error(`pi-advisor.json: ${problems.slice(0, MOST_PROBLEMS + 1).join("\n")}`);
-	return set;
+	const file = basename(ROUTE_HOLDERS.map((key) => sources[key]).find(Boolean) ?? "");
+	return { sets: names.length > 0 ? sets : [flat], problems: problems.map((problem) => `${file}: ${problem}`) };
+}
+
+export function chosenSet(sets: RouteSet[], chosen: string | null): RouteSet {
+	const set = sets.find(({ profile }) => profile === (chosen ?? undefined));
+	if (set) return set;
+	const names = sets.flatMap(({ profile }) => profile ?? []).join(", ");
+	const cause = chosen ? `There is no profile "${chosen}".` : "No profile is chosen.";
+	throw new Error(`${cause} ${names ? `/mode profile takes: ${names}.` : "None is declared in pi-advisor.json."}`);
+}
+
+/** Throws on any problem. */
+export function readRouteSet(given: Given, chosen: string | null): RouteSet {
+	// The defaults must not stand in for routes that cannot be read.
+	const lost = routeLayers(given.layers).find(({ skipped }) => skipped);
+	if (lost) throw new Error(`${basename(lost.source)}: ${lost.seals[0]?.problem ?? lost.problems[0]}`);
+	const { sets, problems } = readRouteSets(given);
+	if (problems.length > 0) throw new Error(problems.slice(0, MOST_PROBLEMS + 1).join("\n"));
+	return chosenSet(sets, chosen);
 }

@@ -39,7 +39,7 @@ async function describeMode(parts: Needs): Promise<string> {
 	const { values } = parts.settings.config;
 	const { tier: active } = parts.core.view().effort;
 	const tier = active ?? (values.mode === "off" ? "medium" : values.mode);
-	const set = active ? placer.current() : readRouteSet(values, profileOf(parts));
+	const set = active ? placer.current() : readRouteSet(parts.settings.config, profileOf(parts));
 	const line = async (role: string, describe: () => Promise<string> | string): Promise<string> =>
 		`  ${role}: ${await (async () => describe())().catch((error) => `⚠ ${messageOf(error)}`)}`;
 	const roles = BUILT_IN.map((name) =>
