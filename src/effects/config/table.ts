@@ -135,8 +135,8 @@ export const SETTINGS = {
 	"notices.statusTtlMs": row("display", milliseconds(0, 600_000), 8000, "How long a notice stays in the footer. 0 keeps it until the next.", "Time a footer notice stays"),
 	"notices.maxChars": row("display", integer(8, 2000), 160, "Length of a notice in the footer.", "Footer notice length"),
 
-	"severities.nit": row("advanced", text, "Worth fixing, but harmless if it waits or is ignored.", "What the advisor calls a nit. Blank leaves it out.", "What a nit is", "severity"),
-	"severities.concern": row("advanced", text, "The result is likely to be wrong, or to miss what the user asked, unless the agent changes course.", "What it calls a concern.", "What a concern is", "severity"),
+	"severities.nit": row("advanced", text, "The request is met without it, as with docs, tidying or a nearby fault that was there before.", "What the advisor calls a nit. Blank leaves it out.", "What a nit is", "severity"),
+	"severities.concern": row("advanced", text, "What the user asked for is likely to come out wrong or incomplete: the change gets a case wrong, breaks what worked, or leaves part of the request undone. That is no nit, however small the fix.", "What it calls a concern.", "What a concern is", "severity"),
 	"severities.blocker": row("advanced", text, "Going on would destroy work, break an explicit instruction, or hand over a false claim of success.", "What it calls a blocker.", "What a blocker is", "severity"),
 	"delivery.minSeverity": row("advanced", choice(SEVERITIES), "nit", "Notes below this are refused.", "Lowest severity kept", "noise filter"),
 	"delivery.interruptFrom": row("advanced", choice([...SEVERITIES, "never"]), "concern", "The lowest severity that interrupts. With never, advice adds no turn.", "Lowest severity that interrupts", "steer nag noise"),

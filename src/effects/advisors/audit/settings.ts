@@ -9,7 +9,7 @@ import type { Recording } from "./audit.ts";
 const NEVER_MS = 2 ** 31 - 1;
 
 const RECORDED =
-	"This session is a recording. The agent never received your notes, so do not fault it for not acting on one.";
+	"This session is a recording. Whatever an update says, the agent never received your notes, so it can neither ignore nor decline one.";
 
 function rosterOf(config: Config, catalog: Catalog, model?: string): Advisor[] {
 	if (model === undefined) return config.advisors;
