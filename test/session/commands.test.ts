@@ -11,6 +11,7 @@ test("the other advisors' setters are short for set", async () => {
 		"severity concern",
 		"maxnotes 2",
 		"interrupt on",
+		"interrupting never",
 		"interrupting on",
 		"sync 2",
 		"context 50k",

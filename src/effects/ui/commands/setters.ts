@@ -131,12 +131,18 @@ const CONTEXT: Command<Needs> = {
 	},
 };
 
+/** Takes on or off, and also the levels that the bare command lists. */
+function interruptLevel(typed: string): string {
+	if (SETTINGS["delivery.interruptFrom"].kind.options?.includes(typed.toLowerCase())) return typed;
+	return flag.parse(typed) ? "nit" : "concern";
+}
+
 export const SETTER_COMMANDS: Command<Needs>[] = [
 	setter("main", "main"),
 	setter("severity", "delivery.minSeverity"),
 	setter("maxnotes", "maxNotesPerUpdate"),
 	setter("interrupt", "delivery.notifyBlockers"),
-	setter("interrupting", "delivery.interruptFrom", (typed) => (flag.parse(typed) ? "nit" : "concern"), flag.options),
+	setter("interrupting", "delivery.interruptFrom", interruptLevel, flag.options),
 	setter("sync", "syncBacklog"),
 	CONTEXT,
 	setter("rounds", "maxToolRounds"),
