@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parentOf, ROUTES, startInTier } from "../support/roles.ts";
-import { writeFiles } from "../support/sandbox.ts";
+import { ROOT, writeFiles } from "../support/sandbox.ts";
 import { start, startIn } from "../support/start.ts";
 
 const watchdog = "main: off";
@@ -117,5 +119,28 @@ describe("profiles", () => {
 	] as const)("are validated, case %#", async ([change, message]) => {
 		const { pi } = await start({ watchdog, json: { ...json, ...change } });
 		expect(await pi.command("/mode high")).toMatch(message);
+	});
+});
+
+describe("the file in examples/", () => {
+	const example = (name: string) => readFileSync(join(ROOT, "examples", name), "utf8");
+
+	test("that only tunes the tiers leaves their models alone", async () => {
+		const { pi } = await start({ watchdog, agent: { "pi-advisor.json": example("pi-advisor.example.json") } });
+		expect(pi.notices()).toEqual([]);
+		expect(await pi.command("/mode")).toMatch(/mode medium would use.*gpt-5.6-sol.*gpt-5.6-terra/s);
+	});
+
+	test("with profiles works in every tier, once its placeholders are replaced", async () => {
+		const filled = example("pi-advisor.profiles.example.json")
+			.replace(/\w+-provider\/main-model/g, "scripted/primary")
+			.replace(/\w+-provider\/reasoning-model/g, "scripted/expert")
+			.replace(/\w+-provider\/fast-model/g, "scripted/second");
+		const { pi } = await start({ watchdog, agent: { "pi-advisor.json": filled } });
+		expect(pi.notices()).toEqual([]);
+		for (const profile of ["personal", "company"])
+			for (const tier of ["low", "medium", "high", "ultra"])
+				expect(await pi.command(`/mode profile ${profile} ${tier}`)).toContain(`profile ${profile} · mode ${tier}\n`);
+		expect(await parentOf(pi)).toBe("expert:high");
 	});
 });
