@@ -35,6 +35,17 @@ test("the role tools exist only between /mode <tier> and /mode off, and a new se
 	expect([await offered(), JSON.parse(read("pi-advisor.json") ?? "").mode]).toEqual([[], "off"]);
 });
 
+test("a route that is set reaches the next run of an active session, and the agent only through its own route", async () => {
+	const { pi, use, model } = await startInTier();
+	await pi.send("set_model", { provider: "scripted", modelId: "advisor" });
+	await pi.command("/advisor set agents.search.model scripted/third");
+	expect(await parentOf(pi)).toBe("advisor:off");
+	await pi.command("/advisor set modes.medium.agent.thinkingLevel low");
+	expect(await parentOf(pi)).toBe("primary:low");
+	model("third").answers(say("found by the third"));
+	expect(await use("search", { task: "T" })).toContain("found by the third");
+});
+
 test("a switch is refused while the primary is busy", async () => {
 	const { pi, P } = await startInTier();
 	await pi.prompt("go");

@@ -9,8 +9,10 @@ const watchdog = "main: off";
 
 test("a missing model is an error that says what to set, and changes nothing", async () => {
 	const { pi, read } = await start({ watchdog });
-	expect(await pi.command("/mode ultra")).toMatch(
-		/unchanged.*gpt-6-astra.*Set parentModel.*claude-fable-5.1.*agents.advisor.model.*agents.search.model/s,
+	const refused = pi.command("/mode ultra");
+	await pi.answer(undefined);
+	expect(await refused).toMatch(
+		/unchanged.*the default "openai-codex\/gpt-6-astra".*set modes.ultra.agent.model.*claude-fable-5.1.*modes.ultra.advisor.model.*modes.ultra.search.model/s,
 	);
 	expect([await parentOf(pi), read("pi-advisor.json")]).toEqual(["primary:off", undefined]);
 	expect(await pi.command("/mode hihg")).toContain('Did you mean "high"');
@@ -67,7 +69,7 @@ describe("a leftover subagent-kit.json", () => {
 
 test("autoActivate warns of a mistyped parentModel and still sets the level, and /mode off is saved from any state", async () => {
 	const { pi } = await startInTier({ json: { parentModel: "scripted/primry" } });
-	await pi.says(/"scripted\/primry" is unknown.*keeps its model/);
+	await pi.says(/"scripted\/primry" is unknown.*keeps its model/s);
 	expect(await parentOf(pi)).toBe("primary:medium");
 	const inactive = await startInTier({ json: { agents: {} } });
 	await inactive.pi.says(/autoActivate did nothing/);

@@ -132,7 +132,7 @@ describe("a custom card", () => {
 		await use("subagent", { agent: "fork.md", task: "T" });
 		expect(model("third").requests.map(({ text }) => text.includes("go on"))).toEqual([false, true]);
 		expect(await use("subagent", { agent: "typo.md", task: "T" })).toContain('"permision" is not a setting');
-		expect(await use("subagent", { agent: "bare.md", task: "T" })).toContain("Set agents.bare.model");
+		expect(await use("subagent", { agent: "bare.md", task: "T" })).toContain("/advisor set agents.bare.model");
 		expect(await use("subagent", { agent: "fresh.md", task: "T", files: ["../x"] })).toContain("is outside");
 	});
 });

@@ -2,9 +2,9 @@
 import { homedir } from "node:os";
 import { isAbsolute, relative } from "node:path";
 import { isInside } from "../base/paths.ts";
-import { type Kind, spelledOut } from "./kinds.ts";
+import { spelledOut } from "./kinds.ts";
 import type { Settings } from "./settings.ts";
-import { type Key, SETTINGS } from "./table.ts";
+import { type Key, type RouteKey, settingOf } from "./table.ts";
 
 export function showValue(value: unknown): string {
 	if (typeof value === "boolean") return value ? "on" : "off";
@@ -18,12 +18,13 @@ export function showValue(value: unknown): string {
 }
 
 /** With its unit, such as `4 min` for 240000. */
-export function showSetting(key: Key, value: unknown): string {
-	return (SETTINGS[key].kind as Kind<unknown>).show?.(value) ?? showValue(value);
+export function showSetting(key: Key | RouteKey, value: unknown): string {
+	if (value === undefined) return showValue("");
+	return settingOf(key).kind.show?.(value) ?? showValue(value);
 }
 
-export function titleOfSetting(key: Key): string {
-	return SETTINGS[key].title ?? spelledOut(key.replace(/Ms$/, "")).replace(/^./, (first) => first.toUpperCase());
+export function titleOfSetting(key: Key | RouteKey): string {
+	return settingOf(key).title ?? spelledOut(key.replace(/Ms$/, "")).replace(/^./, (first) => first.toUpperCase());
 }
 
 /** A source that is no path, such as a variable's name, stays as it is. */

@@ -193,6 +193,19 @@ export function mappingOf(schema: Record<string, unknown>): Kind<Record<string, 
 	return { ...mapping, schema: { type: "object", ...schema } };
 }
 
+/** A runtime provider and, optionally, its target. A command gives them as one word. */
+export const runtime: Kind<Record<string, unknown>> = {
+	...mapping,
+	label: "provider or provider/target",
+	show: ({ provider, target }) => [provider, target].filter(Boolean).join("/"),
+	parse(raw) {
+		if (isRecord(raw)) return raw;
+		const [, provider, target] = /^([^\s/{]+)(?:\/(\S+))?$/.exec(typeof raw === "string" ? raw.trim() : "") ?? [];
+		if (!provider || [...FALSE, "none"].includes(word(raw))) return refuse(runtime.label, raw);
+		return { provider, ...(target && { target }) };
+	},
+};
+
 const backlog = integer(0, 1000);
 const SYNC_LABEL = "off, strict, a number of turns, or { pauseAt, resumeAt }";
 

@@ -74,12 +74,14 @@ async function rewrite(path: string, change: (text: string) => Promise<string>):
 	}
 }
 
-/** The key's path as the file spells it, dotted or nested and in any case. */
-function spelled(data: unknown, path: string[]): string[] {
+/** The key's path as the file spells it, dotted or nested and in any case. Only a profile's name is taken as it is. */
+export function spelled(data: unknown, path: string[], parent = ""): string[] {
+	const [name = "", ...rest] = path;
+	if (name && fold(parent) === "profiles" && isRecord(data)) return [name, ...spelled(data[name], rest)];
 	const keys = isRecord(data) ? Object.keys(data) : [];
 	for (let taken = path.length; taken > 0 && isRecord(data); taken--) {
 		const key = keys.findLast((known) => fold(known) === fold(path.slice(0, taken).join(".")));
-		if (key) return [key, ...spelled(data[key], path.slice(taken))];
+		if (key) return [key, ...spelled(data[key], path.slice(taken), key)];
 	}
 	return path;
 }

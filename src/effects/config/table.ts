@@ -12,6 +12,7 @@ import {
 	milliseconds,
 	models,
 	optional,
+	runtime,
 	syncBacklog,
 	text,
 } from "./kinds.ts";
@@ -65,7 +66,7 @@ export const ROUTE_SETTINGS = {
 	...CARD_SETTINGS,
 	finalizeAfterTurns: { ...CARD_SETTINGS.maxTurns, about: "Another name for maxTurns." },
 	onlyInModes: row("roles", listOf(choice(TIERS), 1), [...TIERS], "The tiers in which its model applies."),
-	runtime: row("roles", mapping, {}, "The provider and target that run it outside the host."),
+	runtime: row("roles", runtime, {}, "The provider and target that run it outside the host."),
 } satisfies Record<string, Setting>;
 
 export function kindsOf<Rows extends Record<string, Setting>>(
@@ -159,22 +160,31 @@ export const SETTINGS = {
 	"journal.enabled": row("advanced", flag, true, "Keep the journal behind why, trace and replay on disk.", "Keep the journal on disk", "log debug trace"),
 
 	mode: row("roles", choice([...TIERS, "off"]), "off", "The tier last chosen with /mode."),
-	autoActivate: row("roles", flag, false, "Start every session at that tier."),
+	autoActivate: row("roles", flag, false, "Start every session at the tier last chosen with /mode.", "Start sessions in the saved tier"),
 	parentModel: row("roles", text, "", "The agent's own model in every tier."),
 	modes: row("roles", byTier, {}, "For each tier, the model and thinking level of the agent and of each role."),
 	agents: row("roles", byRole, {}, "For each role, what overrides the tier's route and the card's budgets."),
 	profiles: row("roles", byProfile, {}, "Named sets of parentModel, modes and agents."),
 	profile: row("roles", text, "", "The profile last chosen with /mode profile."),
 	modelFilter: row("roles", text, "", "Narrows the models that /mode filter counts. It affects no route."),
-	artifactsDir: row("roles", text, "", "Where runs leave their files. Unset, under subagent-runs in the agent directory."),
-	retentionDays: row("roles", integer(0, 3650), 14, "Runs older than this are deleted. 0 keeps them."),
-	maxRuns: row("roles", integer(1, 100_000), 200, "Runs kept for each project."),
+	artifactsDir: row("roles", text, "", "Where runs leave their files. Unset, under subagent-runs in the agent directory.", "Folder for runs' files"),
+	retentionDays: row("roles", integer(0, 3650), 14, "Runs older than this are deleted. 0 keeps them.", "Days that a run is kept"),
+	maxRuns: row("roles", integer(1, 100_000), 200, "Runs kept for each project.", "Runs kept per project"),
 
 	trusted: row("state", mapping, {}, "What you consented to, by project. Written by /advisor trust."),
 } satisfies Record<string, Setting>;
 
 export type Key = keyof typeof SETTINGS;
 export type Values = { [K in Key]: (typeof SETTINGS)[K]["default"] };
+
+/** A setting inside one of the mappings that hold routes, such as `agents.search.model`. */
+export type RouteKey = "parentModel" | `${"agents" | "modes" | "profiles"}.${string}`;
+
+const ROWS: Record<string, Setting> = { ...ROUTE_SETTINGS, parentModel: SETTINGS.parentModel };
+
+export function settingOf(key: Key | RouteKey): Setting {
+	return SETTINGS[key as Key] ?? ROWS[key.slice(key.lastIndexOf(".") + 1)];
+}
 
 export const KEYS = Object.keys(SETTINGS) as Key[];
 export const DEFAULTS = Object.fromEntries(KEYS.map((key) => [key, SETTINGS[key].default])) as Values;

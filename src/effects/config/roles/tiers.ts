@@ -136,7 +136,8 @@ export function readRouteSets({ values, sources }: Given): { sets: RouteSet[]; p
 		problems.push("with profiles, parentModel, agents and modes belong inside each profile.");
 	}
 	const file = basename(ROUTE_HOLDERS.map((key) => sources[key]).find(Boolean) ?? "");
-	return { sets: names.length > 0 ? sets : [flat], problems: problems.map((problem) => `${file}: ${problem}`) };
+	const blamed = problems.map((problem) => (file ? `${file}: ${problem}` : problem));
+	return { sets: names.length > 0 ? sets : [flat], problems: blamed };
 }
 
 export function chosenSet(sets: RouteSet[], chosen: string | null): RouteSet {
@@ -147,11 +148,15 @@ export function chosenSet(sets: RouteSet[], chosen: string | null): RouteSet {
 	throw new Error(`${cause} ${names ? `/mode profile takes: ${names}.` : "None is declared in pi-advisor.json."}`);
 }
 
+/** The defaults must not stand in for routes that cannot be read. */
+export function refuseIfUnreadable({ layers }: Given): void {
+	const lost = routeLayers(layers).find(({ skipped }) => skipped);
+	if (lost) throw new Error(`${basename(lost.source)}: ${lost.seals[0]?.problem ?? lost.problems[0]}`);
+}
+
 /** Throws on any problem. */
 export function readRouteSet(given: Given, chosen: string | null): RouteSet {
-	// The defaults must not stand in for routes that cannot be read.
-	const lost = routeLayers(given.layers).find(({ skipped }) => skipped);
-	if (lost) throw new Error(`${basename(lost.source)}: ${lost.seals[0]?.problem ?? lost.problems[0]}`);
+	refuseIfUnreadable(given);
 	const { sets, problems } = readRouteSets(given);
 	if (problems.length > 0) throw new Error(problems.slice(0, MOST_PROBLEMS + 1).join("\n"));
 	return chosenSet(sets, chosen);

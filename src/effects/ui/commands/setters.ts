@@ -3,14 +3,16 @@
 import { changeSetting, current } from "../../config/change.ts";
 import { flag, fold, mapping, nearest, suggestion } from "../../config/kinds.ts";
 import type { Scope } from "../../config/layer.ts";
-import { KEYS, type Key, SETTINGS } from "../../config/table.ts";
+import { namesRoute } from "../../config/roles/route-keys.ts";
+import { KEYS, type Key, type RouteKey, SETTINGS } from "../../config/table.ts";
 import { CHARS_PER_TOKEN } from "../../model/window.ts";
 import { parseSetting } from "../panels/edit-setting.ts";
 import { choose } from "../panels/menu.ts";
 import type { Parts, Screen } from "../parts.ts";
+import { routeOptions, setRoute } from "../roles/set-route.ts";
 import { type Command, firstWord, isOneWord } from "./command.ts";
 
-type Needs = Parts<"core" | "notices" | "platform" | "settings">;
+type Needs = Parts<"core" | "models" | "notices" | "platform" | "roles" | "settings">;
 
 const SETTABLE = KEYS.filter((key) => SETTINGS[key].home !== "state" && SETTINGS[key].kind.label !== mapping.label);
 const RESET = /^(default|reset|recommended)$/i;
@@ -31,7 +33,7 @@ function scopeAndValue(args: string): [Scope | undefined, string] {
 	return [scope, scope ? rest : args];
 }
 
-function parseTyped(key: Key, typed: string, convert = (text: string): unknown => text): unknown {
+function parseTyped(key: Key | RouteKey, typed: string, convert = (text: string): unknown => text): unknown {
 	return RESET.test(typed) ? undefined : parseSetting(key, convert(typed.replace(/^(["'])(.*)\1$/s, "$2")));
 }
 
@@ -66,15 +68,25 @@ export const SET: Command<Needs> = {
 	about: "Save one setting",
 	fits(args) {
 		const [name, rest] = firstWord(args);
-		return Boolean(keyCalled(name) ?? nearest(name, SETTABLE)) || isValue(rest);
+		return (
+			namesRoute(name.includes(".") ? name : "") || Boolean(keyCalled(name) ?? nearest(name, SETTABLE)) || isValue(rest)
+		);
 	},
-	options(_parts, [name, ...rest]) {
-		if (name === undefined) return SETTABLE.map((word) => ({ word, about: SETTINGS[word].about }));
+	options(parts, [name, ...rest]) {
+		if (name === undefined)
+			return [...SETTABLE.map((word) => ({ word, about: SETTINGS[word].about })), ...routeOptions(parts)];
+		if (namesRoute(name)) return rest.length === 0 ? routeOptions(parts, name) : [];
 		const key = SETTABLE.find((known) => fold(known) === fold(name));
 		return key && rest.length === 0 ? [...(SETTINGS[key].kind.options ?? []), "default"] : [];
 	},
 	run({ parts }, args) {
 		const [name, rest] = firstWord(args);
+		if (namesRoute(name)) {
+			const [scope, typed] = scopeAndValue(rest);
+			if (scope === "project") throw new Error("Routes are user settings and have no project scope.");
+			// A profile's name keeps its case.
+			return setRoute(parts, args.trim().slice(0, name.length), typed ? (key) => parseTyped(key, typed) : undefined);
+		}
 		const key = keyCalled(name);
 		if (!key)
 			throw new Error(

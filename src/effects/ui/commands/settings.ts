@@ -21,7 +21,9 @@ import { INSTRUCTIONS_COMMAND } from "./instructions.ts";
 import { setSubagents, withModels } from "./session.ts";
 import { chooseScope, SET, setFrom } from "./setters.ts";
 
-type Needs = Parts<"branch" | "core" | "journal" | "models" | "notices" | "platform" | "project" | "runs" | "settings">;
+type Needs = Parts<
+	"branch" | "core" | "journal" | "models" | "notices" | "platform" | "project" | "roles" | "runs" | "settings"
+>;
 
 const MODEL_SCOPES = ["session", "project", "user"] as const;
 

@@ -2,8 +2,8 @@
 
 import { messageOf } from "../../base/text.ts";
 import { showSetting, titleOfSetting } from "../../config/describe.ts";
-import { flag, type Kind, spelledOut } from "../../config/kinds.ts";
-import { type Key, SETTINGS } from "../../config/table.ts";
+import { flag, spelledOut } from "../../config/kinds.ts";
+import { type Key, type RouteKey, settingOf } from "../../config/table.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { choose, chooseMany } from "./menu.ts";
 import type { Row } from "./rows.ts";
@@ -12,7 +12,9 @@ import { leave, stay } from "./rows.ts";
 type Needs = Parts<"core" | "notices" | "platform">;
 
 export interface Field {
-	key: Key;
+	key: Key | RouteKey;
+	/** In place of the table's, for a setting that stands in several places. */
+	title?: string;
 	value: unknown;
 	/** Where the value comes from, in words. */
 	origin: string;
@@ -20,19 +22,18 @@ export interface Field {
 	save(value: unknown): Promise<unknown>;
 }
 
-export function parseSetting(key: Key, raw: unknown): unknown {
+export function parseSetting(key: Key | RouteKey, raw: unknown): unknown {
 	try {
-		return (SETTINGS[key].kind as Kind<unknown>).parse(raw);
+		return settingOf(key).kind.parse(raw);
 	} catch (error) {
 		throw new Error(`"${key}" ${messageOf(error)}`);
 	}
 }
 
-async function ask(screen: Screen<Needs>, { key, value }: Field): Promise<unknown> {
-	const { kind } = SETTINGS[key];
+async function ask(screen: Screen<Needs>, { key, value, title = titleOfSetting(key) }: Field): Promise<unknown> {
+	const { kind } = settingOf(key);
 	const shown = showSetting(key, value);
-	const title = titleOfSetting(key);
-	if (kind.many && kind.options) return chooseMany(screen, title, kind.options, value as string[]);
+	if (kind.many && kind.options) return chooseMany(screen, title, kind.options, (value ?? []) as string[]);
 	if (kind.options)
 		return choose(
 			screen,
@@ -57,11 +58,11 @@ export async function editSetting(screen: Screen<Needs>, field: Field): Promise<
 export function settingRow(screen: Screen<Needs>, field: Field): Row {
 	const { key, value, origin, save } = field;
 	return {
-		label: titleOfSetting(key),
-		words: `${key} ${SETTINGS[key].words ?? ""}`,
+		label: field.title ?? titleOfSetting(key),
+		words: `${key} ${settingOf(key).words ?? ""}`,
 		value: showSetting(key, value),
-		about: `${SETTINGS[key].about}\n${key} · ${origin}`,
-		enter: SETTINGS[key].kind === flag ? stay(() => save(!value)) : leave(() => editSetting(screen, field)),
+		about: `${settingOf(key).about}\n${key} · ${origin}`,
+		enter: settingOf(key).kind === flag ? stay(() => save(!value)) : leave(() => editSetting(screen, field)),
 		keys: { delete: stay(() => save(undefined)) },
 	};
 }

@@ -7,6 +7,7 @@ import { type Scope, THIS_SESSION } from "../../config/layer.ts";
 import { FOLLOW_CHAT, nameOf, splitChain, splitLevel } from "../../config/routes.ts";
 import { saveEntry, saveSetting } from "../../config/save.ts";
 import type { HostModel } from "../../ports.ts";
+import { answering } from "../answering.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { whyUnwatched } from "../remarks.ts";
 import { choose, showMenu } from "./menu.ts";
@@ -81,15 +82,24 @@ function priceOf({ cost }: HostModel): string {
 		: `$${+cost.input.toFixed(3)} / $${+cost.output.toFixed(3)}`;
 }
 
-export async function pickModel(screen: Screen<Needs>, id: string, scope: ModelScope): Promise<void> {
-	const { parts, ctx } = screen;
-	const saved = selectorAt(parts, id, scope);
+export interface ModelQuestion {
+	title: string;
+	/** The selector that is ticked. */
+	saved: string | undefined;
+	/** The row that removes the choice. Without it, a model must be chosen. */
+	removal?: Pick<Row, "label" | "about">;
+}
+
+/** Nothing if the user backs out, and no selector if they chose the removal. */
+export async function chooseModel(
+	screen: Screen<Needs>,
+	{ title, saved, removal }: ModelQuestion,
+): Promise<{ selector?: string } | undefined> {
+	const { ctx } = screen;
 	const pinned = splitLevel(splitChain(saved ?? "")[0] ?? "");
 	const levels = new Map<string, ThinkingLevel | undefined>([[pinned.name, pinned.level]]);
 
-	async function apply(selector: string | undefined): Promise<void> {
-		parts.notices.answer(await saveModel(parts, id, scope, selector));
-	}
+	let chosen: { selector?: string } | undefined;
 
 	function modelRow(name: string, model: HostModel | undefined, label: string): Row {
 		const offered = model?.reasoning ? getSupportedThinkingLevels(model) : [];
@@ -113,32 +123,38 @@ export async function pickModel(screen: Screen<Needs>, id: string, scope: ModelS
 			keys: { t: turn(1), "shift+t": turn(-1) },
 			enter: closing(async () => {
 				const answer = ctx.mode === "tui" || cycle.length === 1 ? { level: levels.get(name) } : await askLevel();
-				if (answer) await apply(answer.level ? `${name}:${answer.level}` : name);
+				if (answer) chosen = { selector: answer.level ? `${name}:${answer.level}` : name };
 			}),
 		};
 	}
 
-	const inherit =
-		scope === "session" ? "Use saved advisor default" : scope === "project" ? "Use my user default" : "No saved model";
 	const available = ctx.modelRegistry.getAvailable();
 	const rows = (): Row[] => [
-		{
-			label: inherit,
-			about: "Removes the choice at this scope.",
-			current: saved === undefined,
-			enter: closing(() => apply(undefined)),
-		},
+		...(removal ? [{ ...removal, current: saved === undefined, enter: closing(() => (chosen = {})) }] : []),
 		modelRow(FOLLOW_CHAT, ctx.model, "Follow Pi chat model"),
 		...available.map((model) => modelRow(nameOf(model), model, nameOf(model))),
 	];
-	const who =
-		id === CONSULTANT
-			? "consults"
-			: `advisor "${parts.settings.config.advisors.find((advisor) => advisor.id === id)?.name}"`;
 	await showMenu(screen, {
-		title: `Model for ${who} · ${SCOPE_NAMES[scope]}`,
+		title,
 		pages: onePage(rows),
 		search: "modal",
 		hint: "enter applies · t/T thinking level · / search · esc backs out",
 	});
+	return chosen;
+}
+
+export async function pickModel(screen: Screen<Needs>, id: string, scope: ModelScope): Promise<void> {
+	const { parts } = screen;
+	const inherit =
+		scope === "session" ? "Use saved advisor default" : scope === "project" ? "Use my user default" : "No saved model";
+	const who =
+		id === CONSULTANT
+			? "consults"
+			: `advisor "${parts.settings.config.advisors.find((advisor) => advisor.id === id)?.name}"`;
+	const chosen = await chooseModel(screen, {
+		title: `Model for ${who} · ${SCOPE_NAMES[scope]}`,
+		saved: selectorAt(parts, id, scope),
+		removal: { label: inherit, about: "Removes the choice at this scope." },
+	});
+	if (chosen) await answering(parts, () => saveModel(parts, id, scope, chosen.selector));
 }

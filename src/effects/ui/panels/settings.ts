@@ -6,6 +6,7 @@ import { saveSetting } from "../../config/save.ts";
 import { DEFAULTS, type Key, keysAt, WATCHDOG_KEYS } from "../../config/table.ts";
 import { setSubagents, switchTo } from "../commands/session.ts";
 import type { Parts, Screen } from "../parts.ts";
+import { routeRows } from "../roles/route-rows.ts";
 import { settingRow } from "./edit-setting.ts";
 import { showInbox } from "./inbox.ts";
 import { showMenu } from "./menu.ts";
@@ -15,7 +16,10 @@ import type { Row } from "./rows.ts";
 import { leave, onePage, stay } from "./rows.ts";
 import { showStream } from "./stream.ts";
 
-type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform" | "runs" | "settings">;
+type Needs = Parts<"branch" | "core" | "journal" | "models" | "notices" | "platform" | "roles" | "runs" | "settings">;
+
+/** The other settings of roles are routes, or belong to `/mode`. */
+const ROLE_KEYS: Key[] = ["autoActivate", "artifactsDir", "retentionDays", "maxRuns"];
 
 function sessionRows(screen: Screen<Needs>): Row[] {
 	const { parts } = screen;
@@ -108,6 +112,7 @@ function fileRows(screen: Screen<Needs>, scope: Scope): Row[] {
 
 export async function showSettings(screen: Screen<Needs>, firstPage?: string): Promise<void> {
 	await screen.parts.settings.reload();
+	const routes = routeRows(screen);
 	await showMenu(screen, {
 		title: "Advisor settings",
 		firstPage,
@@ -120,6 +125,7 @@ export async function showSettings(screen: Screen<Needs>, firstPage?: string): P
 			{ name: "User defaults", rows: fileRows(screen, "user") },
 			{ name: "Display", rows: tableRows(screen, "user", keysAt("display")) },
 			{ name: "Advanced", rows: tableRows(screen, "user", keysAt("advanced")) },
+			{ name: "Roles", rows: [...routes(), ...tableRows(screen, "user", ROLE_KEYS)] },
 		],
 	});
 }

@@ -17,7 +17,7 @@ import type { Workspace } from "./workspace.ts";
 
 type Needs = Parts<"core" | "models" | "notices" | "platform" | "roles" | "settings" | "workspace">;
 
-export { switchMode } from "./mode.ts";
+export { switchMode } from "./switch.ts";
 
 const NO_RUNS = "This session has no runs.";
 

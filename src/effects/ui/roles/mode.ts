@@ -3,36 +3,18 @@ import { type ModeChoice, TIERS } from "../../../machines/vocabulary.ts";
 import { count, messageOf } from "../../base/text.ts";
 import { choice } from "../../config/kinds.ts";
 import { BUILT_IN, loadBuiltInAgent } from "../../config/roles/card.ts";
-import { PARENT, readRouteSet, routeFor } from "../../config/roles/tiers.ts";
+import { PARENT, readRouteSet } from "../../config/roles/tiers.ts";
 import { nameOf } from "../../config/routes.ts";
 import { saveSetting } from "../../config/save.ts";
 import { type Command, firstWord } from "../commands/command.ts";
 import { choose } from "../panels/menu.ts";
 import type { Parts, Screen } from "../parts.ts";
+import { switchOrOffer } from "./missing-models.ts";
+import { profileOf } from "./switch.ts";
 
 type Needs = Parts<"core" | "models" | "notices" | "platform" | "roles" | "settings">;
 
 const TIER_WORDS = [...TIERS, "off"] as const;
-
-/** Resolves once the chart has committed the choice and the tools have followed it. */
-export async function switchMode(parts: Needs, wanted: ModeChoice, keepsSavedTier = false): Promise<void> {
-	const { verdict } = parts.core.dispatch({ type: "user.choseMode", choice: wanted, keepsSavedTier });
-	if (verdict !== "go")
-		throw new Error(
-			verdict === "refused" ? "The agent is busy. Switch once it has finished." : "A switch is already underway.",
-		);
-	const { promise, resolve, reject } = Promise.withResolvers<void>();
-	const stop = parts.core.subscribe(({ event }) => {
-		if (event.type === "mode.switched") resolve();
-		if (event.type === "mode.switchFailed") reject(new Error(`The mode is unchanged.\n${event.cause}`));
-	});
-	await promise.finally(stop);
-	await parts.settings.reload();
-}
-
-function profileOf(parts: Needs): string | null {
-	return parts.core.view().effort.profile ?? (parts.settings.config.values.profile || null);
-}
 
 async function describeMode(parts: Needs): Promise<string> {
 	const { placer } = await parts.roles();
@@ -52,8 +34,7 @@ async function describeMode(parts: Needs): Promise<string> {
 	);
 	const parent = line(
 		"parent",
-		() =>
-			`${placer.resolve(PARENT, routeFor(set, tier, PARENT), set).id}${set.parentModel ? " (manual override)" : ""}`,
+		() => `${placer.resolve(PARENT, tier, set).id}${set.parentModel ? " (manual override)" : ""}`,
 	);
 	const pool = parts.models
 		.available()
@@ -95,8 +76,8 @@ async function run(screen: Screen<Needs>, args: string): Promise<string | undefi
 				names.map((name) => ({ label: name, is: name, current: name === profileOf(parts) })),
 			));
 		if (!profile) return undefined;
-		await switchMode(parts, { profile, tier: tier ? tierOf(tier) : parts.core.view().effort.tier }, !tier);
-	} else if (word) await switchMode(parts, { profile: profileOf(parts), tier: tierOf(args) });
+		await switchOrOffer(screen, { profile, tier: tier ? tierOf(tier) : parts.core.view().effort.tier }, !tier);
+	} else if (word) await switchOrOffer(screen, { profile: profileOf(parts), tier: tierOf(args) });
 	return word === "off" ? "mode off" : describeMode(parts);
 }
 

@@ -1,0 +1,62 @@
+/** Writes routes to `pi-advisor.json`, without losing or breaking the ones that the user has. */
+import { isRecord } from "../../base/records.ts";
+import type { Config } from "../resolve.ts";
+import { saveJson, spelled } from "../save.ts";
+import type { Settings } from "../settings.ts";
+import { isAboutRoles, legacyLayer, ROUTE_HOLDERS } from "./legacy.ts";
+import { type Address, keyOf, pathOf } from "./route-keys.ts";
+import { readRouteSets, refuseIfUnreadable } from "./tiers.ts";
+
+/** `undefined` removes the value. */
+export type RouteChange = [address: Address, value: unknown];
+
+type Edit = [path: string[], value: unknown];
+
+function editsOf([address, value]: RouteChange): Edit[] {
+	const path = pathOf(address);
+	const olderName: Edit[] = address.field === "maxTurns" ? [[path.with(-1, "finalizeAfterTurns"), undefined]] : [];
+	return [[path, value], ...olderName];
+}
+
+/** The first route in `pi-advisor.json` retires `subagent-kit.json`, so what that file still decides moves along. */
+function inherited({ layers, sources }: Config): Edit[] {
+	const legacy = legacyLayer(layers);
+	return Object.entries(legacy?.values ?? {})
+		.filter((entry) => isAboutRoles(entry) && sources[entry[0] as keyof typeof sources] === legacy?.source)
+		.map(([key, value]) => [[key], value]);
+}
+
+function problemsAfter(config: Config, edits: Edit[]): string[] {
+	const holders = structuredClone(Object.fromEntries(ROUTE_HOLDERS.map((key) => [key, config.values[key]])));
+	for (const [wanted, value] of edits) {
+		const path = spelled(holders, wanted);
+		const last = path.pop() ?? "";
+		let node: Record<string, unknown> = holders;
+		for (const key of path) {
+			const child = Object.hasOwn(node, key) && isRecord(node[key]) ? node[key] : {};
+			Object.defineProperty(node, key, { value: child, enumerable: true, configurable: true });
+			node = child;
+		}
+		if (value === undefined) delete node[last];
+		else node[last] = value;
+	}
+	const values = { ...config.values, parentModel: "", ...holders };
+	return readRouteSets({ ...config, values, sources: {} }).problems;
+}
+
+/** Returns the file. A change that would leave a profile without a model is refused, since no profile would load. */
+export async function saveRoutes(settings: Settings, changes: RouteChange[]): Promise<string> {
+	await settings.reload();
+	const { config } = settings;
+	refuseIfUnreadable(config);
+	const edits = changes.flatMap(editsOf);
+	const before = problemsAfter(config, []);
+	const after = problemsAfter(config, edits);
+	// A repair may only shorten a problem, as when a gap in four tiers becomes one in three.
+	const caused = after.length > before.length && after.find((problem) => !before.includes(problem));
+	if (caused)
+		throw new Error(`${changes.map(([address]) => keyOf(address)).join(", ")} is unchanged. Afterwards, ${caused}`);
+	const path = await saveJson(settings, [...inherited(config), ...edits]);
+	await settings.reload();
+	return path;
+}
