@@ -1,38 +1,9 @@
-import { pathToFileURL } from "node:url";
-import type { Browser, Page } from "playwright-core";
-import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { chartsHash } from "../../src/effects/journal/charts-hash.ts";
-import { readJournal } from "../../src/effects/journal/format.ts";
-import { writeTrace } from "../../src/effects/journal/trace.ts";
-import { needs } from "../support/tools.ts";
-import { launchChromium } from "./browser.ts";
+import { activeStates, eventOf, texts, usePages } from "./pages.ts";
 import { longSession, Recorder, steerThenAside } from "./recorder.ts";
-import { scratch } from "./scratch.ts";
 
-let browser: Browser | undefined;
-beforeEach((context) => needs(context, "chromium"));
-afterAll(() => browser?.close());
-
-/** Every test also checks that the page asks for nothing but itself, and that nothing in it fails. */
-async function open(journal: string, hash = "") {
-	browser ??= await launchChromium();
-	const url = pathToFileURL(await writeTrace(readJournal(journal), scratch())).href;
-	const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme: "light" });
-	const faults: string[] = [];
-	page.on("pageerror", (error) => faults.push(error.message));
-	page.on("console", (message) => faults.push(message.text()));
-	page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
-	onTestFinished(async () => {
-		await page.close();
-		expect(faults).toEqual([]);
-	});
-	await page.goto(url + hash);
-	return Object.assign(page, { faults });
-}
-
-const texts = (page: Page, selector: string) => page.locator(selector).allTextContents();
-const position = async (page: Page) => Number(await page.inputValue("#scrubber"));
-const activeStates = (page: Page) => texts(page, "#stage .label.active:is(.plain, .final) > .name");
+const { open } = usePages();
 
 test("it opens on the latest decision, with its state, transition, guards, effects and payload", async () => {
 	const page = await open(steerThenAside().text);
@@ -67,14 +38,14 @@ test("the timeline has a lane for the primary, each advisor and each note, and a
 test("keys, buttons and the scrubber move through the events, and play stops at the end", async () => {
 	const session = steerThenAside();
 	const page = await open(session.text, "#5");
-	expect(await position(page)).toBe(5);
+	expect(await eventOf(page)).toBe(5);
 	await page.keyboard.press("ArrowRight");
 	await page.click("#forward");
 	await page.click("#back");
-	expect(await position(page)).toBe(6);
+	expect(await eventOf(page)).toBe(6);
 	await page.keyboard.press("Home");
 	await page.keyboard.press("ArrowLeft");
-	expect(await position(page)).toBe(1);
+	expect(await eventOf(page)).toBe(1);
 	await page.keyboard.press("Shift+ArrowRight");
 	expect(await activeStates(page)).toEqual(["deferred"]);
 	await page.fill("#scrubber", String(session.events - 2));
@@ -159,7 +130,7 @@ test("a long journal puts no more in the document than a window of it, scrolled 
 	const session = longSession(3000);
 	const page = await open(session.text, "#1");
 	await page.keyboard.press("End");
-	expect(await position(page)).toBe(session.events);
+	expect(await eventOf(page)).toBe(session.events);
 	expect(await page.locator(".span").count()).toBeLessThan(100);
 	for (const key of ["-", "-", "Shift+ArrowLeft"]) await page.keyboard.press(key);
 	expect(await page.evaluate("document.getElementById('lanes').scrollTop")).toBeGreaterThan(0);
