@@ -39,6 +39,7 @@ describe("/advisor set", () => {
 		["modes.high.agent.model third", /no effect in high, because parentModel is scripted\/primary:low/],
 		["modes.high.agent.thinkingLevel max", /no effect in high, because parentModel is scripted\/primary:low/],
 		["agents.search.model scripted/thrid", /cannot be used yet.*Did you mean "scripted\/third"/],
+		["agents.search.model thir", /Today that means scripted\/third/],
 		["agents.serach.model third", /role card named "serach". Did you mean "search"/],
 		["agents.search.model default", /Removed.*In every tier it is openai-codex/],
 		["agents.search.runtime far/away", /Saved agents.search.runtime: far\/away/],
@@ -81,6 +82,13 @@ describe("/advisor set", () => {
 		});
 	});
 
+	test("removes a role with its last value", async () => {
+		const { set, saved } = await begin({ json: ROUTES });
+		await set("agents.search.model default");
+		await set("parentModel default");
+		expect(saved()).toEqual({ agents: { advisor: ROUTES.agents.advisor } });
+	});
+
 	test("takes along what subagent-kit.json held, and resets a budget under its older name", async () => {
 		const agents = { ...ROUTES.agents, search: { model: "second", finalizeAfterTurns: 3 } };
 		const { set, saved } = await begin({ agent: { "subagent-kit.json": { ...ROUTES, agents, maxRuns: 5 } } });
@@ -116,6 +124,11 @@ describe("a tier whose models are missing", () => {
 		expect(await switched).toMatch(/advisor: scripted\/third.*search: scripted\/second/s);
 		expect(saved().agents).toEqual({ search: { model: "scripted/second" } });
 	});
+});
+
+test("a question in a new session points to the saved tier", async () => {
+	const { pi } = await begin({ json: { ...ROUTES, mode: "high" } });
+	expect(await pi.command("/advisor is this a good plan?")).toMatch(/nothing was sent.*\/mode high$/s);
 });
 
 test("the settings set a route with the model picker, also in a profile that is not chosen", async () => {

@@ -26,7 +26,8 @@ function inherited({ layers, sources }: Config): Edit[] {
 		.map(([key, value]) => [[key], value]);
 }
 
-function problemsAfter(config: Config, edits: Edit[]): string[] {
+/** The settings that hold routes, as they would be after these edits. */
+function edited(config: Config, edits: Edit[]): Record<string, unknown> {
 	const holders = structuredClone(Object.fromEntries(ROUTE_HOLDERS.map((key) => [key, config.values[key]])));
 	for (const [wanted, value] of edits) {
 		const path = spelled(holders, wanted);
@@ -40,8 +41,18 @@ function problemsAfter(config: Config, edits: Edit[]): string[] {
 		if (value === undefined) delete node[last];
 		else node[last] = value;
 	}
-	const values = { ...config.values, parentModel: "", ...holders };
-	return readRouteSets({ ...config, values, sources: {} }).problems;
+	return holders;
+}
+
+function problemsIn(config: Config, holders: Record<string, unknown>): string[] {
+	return readRouteSets({ ...config, values: { ...config.values, parentModel: "", ...holders }, sources: {} }).problems;
+}
+
+/** A role whose last value is removed goes with it. */
+function emptied(holders: Record<string, unknown>, [address]: RouteChange): Edit[] {
+	const path = spelled(holders, pathOf(address).slice(0, -1));
+	const node = path.reduce<unknown>((data, key) => (isRecord(data) ? data[key] : undefined), holders);
+	return isRecord(node) && Object.keys(node).length === 0 ? [[path, undefined]] : [];
 }
 
 /** Returns the file. A change that would leave a profile without a model is refused, since no profile would load. */
@@ -50,13 +61,14 @@ export async function saveRoutes(settings: Settings, changes: RouteChange[]): Pr
 	const { config } = settings;
 	refuseIfUnreadable(config);
 	const edits = changes.flatMap(editsOf);
-	const before = problemsAfter(config, []);
-	const after = problemsAfter(config, edits);
+	const holders = edited(config, edits);
+	const [before, after] = [problemsIn(config, edited(config, [])), problemsIn(config, holders)];
 	// A repair may only shorten a problem, as when a gap in four tiers becomes one in three.
 	const caused = after.length > before.length && after.find((problem) => !before.includes(problem));
 	if (caused)
 		throw new Error(`${changes.map(([address]) => keyOf(address)).join(", ")} is unchanged. Afterwards, ${caused}`);
-	const path = await saveJson(settings, [...inherited(config), ...edits]);
+	const tidying = changes.flatMap((change) => emptied(holders, change));
+	const path = await saveJson(settings, [...inherited(config), ...edits, ...tidying]);
 	await settings.reload();
 	return path;
 }

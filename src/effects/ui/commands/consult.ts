@@ -26,8 +26,10 @@ async function start(
 	await parts.settings.reload();
 	const route = await consultRouteOf(parts);
 	if (!route) {
+		const { mode } = parts.settings.config.values;
+		const byTier = mode === "off" ? "" : `\nOr turn on your advisor role for this session: /mode ${mode}`;
 		throw new Error(
-			`No consult model is chosen, so nothing was sent. Choose one that may read this whole session: /${parts.platform.command} model consult`,
+			`No consult model is chosen, so nothing was sent. Choose one that may read this whole session: /${parts.platform.command} model consult${byTier}`,
 		);
 	}
 	const asked = { type: "user.askedForConsult", ...modelsFor(route), destination, hostIdle: ctx.isIdle() } as const;

@@ -42,6 +42,9 @@ async function describeMode(parts: Needs): Promise<string> {
 	return [
 		`${set.profile ? `profile ${set.profile} · ` : ""}mode ${active ?? `off. /mode ${tier} would use:`}`,
 		...(await Promise.all([parent, ...roles])),
+		...((await placer.lacking(tier, set)).length > 0
+			? [`/mode ${tier} lets you pick from the models that you have.`]
+			: []),
 		...(values.modelFilter
 			? [`filter "${values.modelFilter}" matches ${count(pool.length, "model")}, and changes no route`]
 			: []),

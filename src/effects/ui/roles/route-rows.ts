@@ -41,8 +41,8 @@ function shownAt(parts: Needs, set: RouteSet, address: Address): string {
 	const value = tier ? routeFor(set, tier, role)[field] : valueAt(set, address);
 	const deciding = tier ? decidingAddress(set, tier, role, field) : address;
 	const origin = deciding.tier !== tier ? " (all tiers)" : valueAt(set, address) === undefined ? " (default)" : "";
-	const warning = field === "model" && typeof value === "string" && isMissing(parts, value) ? "⚠ " : "";
-	return `${warning}${showSetting(keyOf(address), value)}${value === undefined ? "" : origin}`;
+	if (field === "model" && typeof value === "string" && isMissing(parts, value)) return `⚠ ${value}`;
+	return `${showSetting(keyOf(address), value)}${value === undefined ? "" : origin}`;
 }
 
 function routeRow(screen: Screen<Needs>, set: RouteSet, address: Address): Row {

@@ -64,17 +64,18 @@ function obstacles(set: RouteSet, address: Address): string[] {
 	);
 }
 
-/** A model may be saved before its provider is logged in to, so this only warns. */
+/** A model may be saved before its provider is logged in to, so this only warns. It also spells out a short name. */
 function modelWarnings({ models }: Needs, selector: string): string[] {
 	const warnings: string[] = [];
 	const hint = suggestion(splitLevel(selector).name, models.available().map(nameOf));
-	findRoutes(
+	const routes = findRoutes(
 		selector,
 		catalogOf(models),
 		(problem) => warnings.push(problem),
 		(cause) => warnings.push(`It cannot be used yet: ${cause}.${hint}`),
 	);
-	return warnings;
+	const loose = routes.filter(({ model }) => !selector.toLowerCase().includes(nameOf(model).toLowerCase()));
+	return [...loose.map(({ model }) => `Today that means ${nameOf(model)}.`), ...warnings];
 }
 
 /** Gives a session that is in a tier its new routes. The agent's model is touched only if its own route changed. */
