@@ -113,7 +113,7 @@ describe("background runs", () => {
 
 describe("a custom card", () => {
 	test("in the docs loads", async () => {
-		const example = /```text\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/roles.md"), "utf8"))?.[1] ?? "";
+		const example = /```text\n(---.*?)```/s.exec(readFileSync(join(ROOT, "docs/roles.md"), "utf8"))?.[1] ?? "";
 		const { use, model } = await startInTier({ agent: { "fixer.md": example.replace(/model: .*/, "model: third") } });
 		model("third").answers(say("fixed"));
 		expect(await use("subagent", { agent: "~/.pi/agent/fixer.md", task: "T" })).toContain("fixed");
