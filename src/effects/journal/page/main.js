@@ -161,10 +161,13 @@ function startPage(data) {
 		go({ theme: dark ? "light" : "dark" });
 	}
 
-	/** What is wrong in the address is said, and the rest of it is followed. */
-	function followAddress() {
+	/**
+	 * What is wrong in the address is said, and the rest of it is followed.
+	 * @param {string} url
+	 */
+	function followAddress(url) {
 		const drawings = [...stage.charts.values()].flat();
-		const { place: asked, faults } = readAddress(location.hash, events.length, {
+		const { place: asked, faults } = readAddress(new URL(url).hash, events.length, {
 			filter: (value) => filters.some(({ key }) => key === value),
 			subject: (value) => /^\d+$/.test(value) && +value < subjects.length,
 			chart: (value) => stage.charts.has(value),
@@ -219,11 +222,12 @@ function startPage(data) {
 	scrubber.addEventListener("input", () =>
 		go({ index: selection.within(place.filter)[scrubber.valueAsNumber - 1] ?? 0 }),
 	);
-	addEventListener("hashchange", followAddress);
+	// By the time this is heard, a delayed write of the old place may have replaced `location`.
+	addEventListener("hashchange", ({ newURL }) => followAddress(newURL));
 
 	introduce(data);
 	for (const warning of data.warnings) warn(warning, "journal");
-	followAddress();
+	followAddress(location.href);
 	new ResizeObserver(render).observe(byId("charts"));
 }
 
