@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { chartsHash } from "../../src/effects/journal/charts-hash.ts";
 import { spendingOf } from "../../src/effects/journal/costs.ts";
 import { checkpointLine, eventLine, readJournal, toText } from "../../src/effects/journal/format.ts";
+import { createSelection } from "../../src/effects/journal/page/selection.js";
 import { pageData } from "../../src/effects/journal/page-data.ts";
 import { storyOf } from "../../src/effects/journal/story.ts";
 import { answer } from "../../src/effects/journal/why.ts";
@@ -80,7 +81,7 @@ test("the page tells every move of a note, in the reducer's order, under the hea
 	let movedTwice = 0;
 	for (const { number, log, reading, page } of sessions) {
 		for (const [position, note] of storyOf(reading).subjects.entries()) {
-			if (note.kind !== "note") continue;
+			if (note.kind !== "note" || note.moments.every(({ step }) => step === undefined)) continue;
 			for (const [index, moments] of Map.groupBy(note.moments, ({ index }) => index)) {
 				const where = `session ${number}, event ${index + 1}, ${note.id}`;
 				const { trace } = log[index];
@@ -147,6 +148,47 @@ test("every run belongs to its advisor, and its bar ends with it", () => {
 			const { plan } = log[end].effects.find(({ type, run }) => type === "finishRun" && run === id);
 			expect([end, end + 1], `session ${number}, ${id}`).toContain(to);
 			expect(about, `session ${number}, ${id}`).toEqual([`advisor:${plan.advisor}`]);
+		}
+	}
+});
+
+test("under a filter, the headline and the chart belong to that note or advisor", () => {
+	let outranked = 0;
+	for (const { number, log, page } of sessions) {
+		const { within, leadOf, standingOf } = createSelection(page);
+		for (const { key: filter } of page.filters.filter(({ key }) => key.includes(":"))) {
+			const [kind, wanted] = filter.split(/:(.*)/);
+			for (const index of within(filter)) {
+				const where = `session ${number}, event ${index + 1}, ${filter}`;
+				const [lead, standing] = [leadOf({ index, filter }), standingOf({ index, filter })];
+				if (lead !== leadOf({ index })) outranked++;
+				if (kind === "note") {
+					expect([page.subjects[lead].id, noteIn(standing)], where).toEqual([wanted, wanted]);
+					continue;
+				}
+				if (lead !== undefined) expect(page.subjects[lead].about, where).toContain(filter);
+				const { was, world } = log[index];
+				const owners = [was, world].flatMap(({ notes, closed, runs }) => [
+					...[...notes, ...closed].filter(({ id }) => id === noteIn(standing)).map(({ advisor }) => advisor),
+					...runs.filter(({ id }) => id === standing.id).map(({ plan }) => plan.advisor),
+				]);
+				if (standing.chart === "review-cycle") owners.push(standing.id.slice("review:".length));
+				for (const owner of owners) expect(owner, where).toBe(wanted);
+			}
+		}
+	}
+	expect(outranked).toBeGreaterThan(0);
+});
+
+test("a click anywhere on a bar opens an event that speaks of its subject", () => {
+	for (const { number, page } of sessions) {
+		const { toldOf, leadOf } = createSelection(page);
+		for (const { from, to = from + 1, subject } of page.lanes.flatMap(({ spans }) => spans)) {
+			if (subject === undefined) continue;
+			for (const clicked of [from, to - 1]) {
+				const where = `session ${number}, event ${clicked + 1}, ${page.subjects[subject].title}`;
+				expect(leadOf({ index: toldOf(subject, clicked), subject: String(subject) }), where).toBe(subject);
+			}
 		}
 	}
 });

@@ -7,10 +7,11 @@ import { lanesOf } from "./lanes.ts";
 import type { PageData, PageEdge, PageEvent } from "./page/data.ts";
 import { filterKeys, filtersOf, spendingIn, subjectsOf } from "./page-subjects.ts";
 import { type Story, storyOf } from "./story.ts";
-import { headingOf, type Subject } from "./subjects.ts";
+import { headingOf, type Moment, type Subject } from "./subjects.ts";
 
 const OTHER_CHARTS =
 	"Other charts recorded this journal, or part of it. Its transitions are shown as recorded, on today's drawings.";
+const UNMOVED = "Its beginning is not in this journal, and nothing happens to it here.";
 /** What happened to a note matters more than the run that caused it. */
 const WEIGHT: Subject["kind"][] = ["note", "refusal", "call", "signal", "run"];
 
@@ -56,6 +57,16 @@ function eventsOf({ lines }: Story, charts: string): Pick<PageData, "events" | "
 /** Gives each event what it meant for each subject, and each of its moves the subject that moved. */
 function narrate(events: PageEvent[], { subjects }: Story): string[] {
 	const headings = new Map<string, number>();
+
+	function say(position: number, subject: Subject, moment: Moment): void {
+		const event = events[moment.index];
+		if (!event || !moment.words) return;
+		const text = headingOf(subject, moment);
+		const heading = headings.get(text) ?? headings.set(text, headings.size).size - 1;
+		event.said.push({ subject: position, heading, words: moment.words });
+		event.about = [...new Set([...event.about, ...filterKeys(subject)])];
+	}
+
 	const byWeight = [...subjects.entries()].sort(([, a], [, b]) => WEIGHT.indexOf(a.kind) - WEIGHT.indexOf(b.kind));
 	for (const [position, subject] of byWeight) {
 		for (const moment of subject.moments) {
@@ -63,12 +74,14 @@ function narrate(events: PageEvent[], { subjects }: Story): string[] {
 			const step = event?.steps[moment.step ?? -1];
 			const mover = step ?? event?.checkpoint?.find(({ id }) => id === subject.id);
 			if (mover) mover.subject ??= position;
-			if (!event || !moment.words) continue;
-			const text = headingOf(subject, moment);
-			const heading = headings.get(text) ?? headings.set(text, headings.size).size - 1;
-			event.said.push({ subject: position, heading, words: moment.words });
-			event.about = [...new Set([...event.about, ...filterKeys(subject)])];
+			say(position, subject, moment);
 		}
+	}
+	// What is known only from a checkpoint still has a bar, and a click on that has to open something.
+	for (const [position, subject] of byWeight) {
+		const [first] = subject.moments;
+		if (first && subject.partial && subject.moments.every(({ words }) => !words))
+			say(position, subject, { ...first, words: UNMOVED });
 	}
 	return [...headings.keys()];
 }
