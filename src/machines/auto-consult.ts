@@ -26,10 +26,12 @@ export function consultPlan({ consult }: Policy, report?: Destination): RunPlan 
 	};
 }
 
+function isAllowed({ policy, automatic, stopped, overBudget, wakesLeft }: Situation): boolean {
+	return policy.consult.model !== null && automatic && !stopped && !overBudget && wakesLeft > 0;
+}
+
 function mayConsult(world: Situation): boolean {
-	const busy = world.runs.some(({ plan }) => plan.report === "done" || plan.report === "stuck");
-	const allowed = world.automatic && !world.stopped && !world.overBudget && world.wakesLeft > 0;
-	return world.policy.consult.model !== null && allowed && !busy;
+	return isAllowed(world) && !world.runs.some(({ plan }) => plan.report === "done" || plan.report === "stuck");
 }
 
 function consult(report: Destination) {
@@ -64,6 +66,9 @@ export const autoConsult = chart<ConsultContext>()
 			reviewsWhenDone: ({ event }) => event.world.policy.consult.onDone,
 			finishedByItself: ({ event: { world } }) =>
 				world.policy.consult.onDone && world.primary === "finished" && mayWake(world) && mayConsult(world),
+			// Otherwise a later change of settings would send the session, and wake an agent that finished long ago.
+			missedTheFinish: ({ event: { world } }) =>
+				world.primary === "finished" && !(world.policy.consult.onDone && mayWake(world) && isAllowed(world)),
 			watchesForStuck: ({ event }) => event.world.policy.consult.whenStuck > 0,
 			stuck: ({ context, event }) => {
 				const { world } = event;
@@ -106,7 +111,10 @@ export const autoConsult = chart<ConsultContext>()
 					spent: { on: { "user.prompted": { guard: "reviewsWhenDone", target: "armed" } } },
 					armed: {
 						on: {
-							reconsider: { guard: "finishedByItself", target: "spent", actions: consult("done") },
+							reconsider: [
+								{ guard: "finishedByItself", target: "spent", actions: consult("done") },
+								{ guard: "missedTheFinish", target: "spent" },
+							],
 							"session.left": "spent",
 						},
 					},

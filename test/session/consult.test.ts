@@ -82,6 +82,22 @@ describe("onDone", () => {
 		expect(pi.states().filter(({ consulting }) => consulting)).toEqual([]);
 		expect(C.requests).toEqual([]);
 	});
+
+	test.for([
+		["off", "on"],
+		["pause", "resume"],
+		["none user", "model consult scripted/expert"],
+	])("a finish during /advisor %s is not made up for by /advisor %s", async ([before, after]) => {
+		const { pi, P, C } = await withConsultant("onDone: yes");
+		P.answers(say("done"));
+		await pi.command(`/advisor ${before}`);
+		await pi.run("first");
+		await pi.command(`/advisor ${after}`);
+		await pi.command("/advisor status");
+		expect(pi.states().filter(({ consulting }) => consulting)).toEqual([]);
+		await pi.run("second");
+		expect((await C.next()).text).toContain("second");
+	});
 });
 
 test.for([
