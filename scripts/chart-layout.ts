@@ -12,7 +12,6 @@ import {
 	splitsOf,
 	summaryOf,
 	TITLE,
-	textWidth,
 } from "./chart-sizes.ts";
 
 export interface Rectangle extends Size, ElkPoint {}
@@ -57,7 +56,7 @@ export function columnsOf({ inner }: Box): Caption[][] {
 
 /** How far down a box its own captions begin. */
 export function topOf({ path, kind }: Box): number {
-	return path ? TITLE + (kind === "folded" ? LINE : 0) : INSET;
+	return path ? TITLE + (kind === "folded" ? LINE + 2 : 0) : INSET;
 }
 
 /** The room for a box's name and its own captions. The root has no name, since the page or the file names it. */
@@ -65,7 +64,7 @@ export function headOf(box: Box): Size {
 	const columns = columnsOf(box).map(sizeOfCaptions);
 	const signs = (box.initial ? SIGN : 0) + (box.foldable ? SIGN + 4 : 0) + (box.kind === "final" ? 4 : 0);
 	const list = Math.max(0, ...columns.map(({ height }) => height + 5));
-	const summaries = box.kind === "folded" ? [summaryOf(box), ...box.hidden].map((text) => textWidth(text) + 6) : [];
+	const summaries = box.kind === "folded" ? [summaryOf(box), ...box.hidden].map((text) => nameWidth(text)) : [];
 	return {
 		width: Math.max(Math.max(nameWidth(box.name) + signs, ...summaries) + 2 * INSET, sum(columns, "width") + INSET),
 		height: topOf(box) + list,
@@ -159,6 +158,7 @@ async function layOutIn(
 			"elk.layered.spacing.nodeNodeBetweenLayers": labelled ? "10" : "16",
 			"elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
 			"elk.randomSeed": seed,
+			"elk.layered.thoroughness": "40",
 			"elk.padding": `[top=${height},left=${INSET},bottom=${INSET},right=${INSET}]`,
 			"elk.nodeSize.constraints": "MINIMUM_SIZE",
 			// ELK reads a nested node's minimum size before it turns the layout from rightward to downward.

@@ -65,7 +65,7 @@ function drawHead(box: Box, { x, y: top, width, height }: Rectangle, labelled: b
 		!labelled && tooltip(box.exits),
 		box.initial && tag("circle", { class: "initial", cx: x + INSET + 4, cy: signY, r: 3.5 }),
 		tag("text", { class: "name", x: left, y: y + 18 }, escapeXml(box.name)),
-		box.kind === "folded" && tag("text", { class: "summary", x: x + INSET, y: y + TITLE + 7 }, summaryOf(box)),
+		box.kind === "folded" && tag("text", { class: "summary", x: x + INSET, y: y + TITLE + 8 }, summaryOf(box)),
 		box.foldable &&
 			tag("circle", { class: "knob", cx: signX, cy: signY, r: 7 }) + tag("path", { class: "sign", d: sign }),
 	);
