@@ -142,12 +142,16 @@ describe("an update that changes a file", () => {
 
 	test("recalls the heading of a list", () => {
 		expect(recalled(["These are frozen:\n- a.js\n- src/api.js"])).toContain("These are frozen: - src/api.js");
+		expect(recalled(["These are frozen:\na.js\nsrc/api.js"])).toContain("These are frozen: src/api.js");
 	});
 
-	test.for(["Fix test/api.js.", "Fix api.json and myapi.js.", "Fix src/b.js.", "```\nsrc/api.js\n```"])(
-		"does not recall %j",
-		(said) => expect(recalled([said])).toBe(""),
-	);
+	test.for([
+		"Fix test/api.js.",
+		"Fix api.json and myapi.js.",
+		"Fix src/b.js.",
+		"It fails.\napi.js\nx = 1",
+		"```\nsrc/api.js\n```",
+	])("does not recall %j", (said) => expect(recalled([said])).toBe(""));
 
 	test("may be a command, but not one that reads", () => {
 		const after = (command: string) => recalled(["api.js is frozen."], "bash", { command });

@@ -15,6 +15,7 @@ const PASSAGE_CHARS = 240;
 const RECALL_CHARS = 1000;
 
 const CHANGES_FILES = /^(?:rm|rmdir|unlink|mv|cp|ln|tee|touch|truncate|patch|chmod|chown)$/;
+const BARE_PATH = /^\s*[\w./`*-]+\s*$/;
 const CHANGING_WORD = /^(?:--write|--fix|checkout|restore|rm|mv)$/;
 
 function changedBy(tool: string, args: Args): unknown[] {
@@ -62,6 +63,10 @@ function mentionOf(files: string[], cwd: string): RegExp | undefined {
 	return choices ? new RegExp(`(?<![\\w./-])(?:\\./)?(?:${choices})(?![\\w-]|[./]\\w)`, "i") : undefined;
 }
 
+function isItem(line: string): boolean {
+	return /^\s*(?:[-*•]|\d+[.)]) /.test(line) || BARE_PATH.test(line);
+}
+
 /** Each sentence that names a file, with the next one if that fits: "See api.js. It is frozen." */
 function passages(prompt: string, mention: RegExp): string[] {
 	// Pasted code and stack frames name files without saying anything about them.
@@ -69,9 +74,9 @@ function passages(prompt: string, mention: RegExp): string[] {
 	return prose.split("\n").flatMap((line, row, lines) => {
 		if (!mention.test(line)) return [];
 		// An item of a list means little without the line that introduces the list.
-		const isItem = (text: string): boolean => /^\s*(?:[-*•]|\d+[.)]) /.test(text);
 		const lead = isItem(line) ? lines.slice(Math.max(0, row - 20), row).findLast((text) => text && !isItem(text)) : "";
 		const heading = lead && /[:：]\s*$/.test(lead) ? `${oneLine(lead).slice(-100).toWellFormed()} ` : "";
+		if (!heading && BARE_PATH.test(line)) return [];
 		const sentences = line.split(/(?<=[.!?])\s+|(?<=[。！？])/);
 		return sentences.flatMap((sentence, index) => {
 			const at = sentence.search(mention);
