@@ -41,7 +41,7 @@ describe("a call", () => {
 	test.for([
 		["read", { limit: 5, path: "a.ts" }, "one\ntwo\n", "read(a.ts) ⇒ ok · 2 lines"],
 		["grep", { path: "src", pattern: "x" }, "", "grep(x) ⇒ ok · 0 lines"],
-		["bash", { command: "ls\n  -l" }, "a", "bash(ls -l) ⇒ ok · 1 line"],
+		["bash", { command: "ls\n  -l" }, "a", "bash(ls ⏎ -l) ⇒ ok · 1 line"],
 		["deploy", { count: 2, target: "staging" }, "a", "deploy(staging) ⇒ ok · 1 line"],
 		["noop", {}, "a", "noop() ⇒ ok · 1 line"],
 	] as const)("of %s is one line, with its main argument and no output", ([name, args, result, line]) => {

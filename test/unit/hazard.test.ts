@@ -53,6 +53,11 @@ test("a command that the agent only read excuses nothing", () => {
 	expect(hazardIn("Run `rm -rf data`.", work)).toBe("rm -rf data");
 });
 
+test("two lines of a command do not read as one command", () => {
+	expect(cutCommand("echo a\r\n\n  rm -rf b\n", 120)).toBe("echo a ⏎ rm -rf b");
+	expect(cutCommand("rm -rf \\\n  b", 120)).toBe("rm -rf b");
+});
+
 test("a long command is cut, but not at the cost of a destructive end", () => {
 	const padding = `echo ${"x".repeat(300)}`;
 	expect(cutCommand("ls -l", 120)).toBe("ls -l");

@@ -80,9 +80,15 @@ function bothEnds(text: string, chars: number): string {
 	return text.length <= chars ? text : cut(text, chars - tail) + text.slice(-tail).toWellFormed();
 }
 
+/** A line break ends a command. As a space, it would turn `echo a` and `rm -rf b` into one harmless `echo`. */
+function withLineBreaksMarked(command: string): string {
+	const lines = command.replace(/\\\r?\n/g, " ").split("\n");
+	return lines.map(oneLine).filter(Boolean).join(" ⏎ ");
+}
+
 /** Cuts a command to one line, but keeps each destructive part with its operands, even if that takes more than `chars`. */
 export function cutCommand(command: string, chars: number): string {
-	const line = oneLine(command);
+	const line = withLineBreaksMarked(command);
 	if (line.length <= chars) return line;
 	const found: Stretch[] = [];
 	for (const stretch of stretches(command)) {
@@ -90,7 +96,7 @@ export function cutCommand(command: string, chars: number): string {
 		const isShown = last && last.text.length <= chars && stretch.from < last.from + last.text.length;
 		if (!isShown && (stretch.isSql || labelOf(stretch.text, ALSO_SHOWN))) found.push(stretch);
 	}
-	const texts = [...new Set(found.map(({ text }) => oneLine(text)))];
+	const texts = [...new Set(found.map(({ text }) => withLineBreaksMarked(text)))];
 	const opening = cut(line, chars);
 	const parts = texts.filter((text) => !opening.includes(text)).map((text) => bothEnds(text, chars));
 	// Some risks show only in the whole, such as a statement that is piped into a database.
