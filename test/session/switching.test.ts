@@ -180,6 +180,14 @@ describe("with advisor.json", () => {
 		expect(pi.notices().join()).not.toContain("trust");
 	});
 
+	test("status does not credit a file with a consult model that the session replaced", async () => {
+		const { pi } = await start({ agent });
+		await pi.command("/advisor model consult session scripted/second");
+		expect((await pi.command("/advisor status")).match(/^.*consult\.model=.*$/gm)).toEqual([
+			"this session: consult.model=scripted/second",
+		]);
+	});
+
 	test("default stops the old model from getting the session", async () => {
 		const { pi, model } = await start({ agent });
 		expect(await pi.command("/advisor default user")).toContain("overrides ~/.pi/agent/advisor.json");

@@ -9,7 +9,7 @@ import { shortPath, showValue } from "../config/describe.ts";
 import type { Advisor, Config } from "../config/resolve.ts";
 import { budgetOf, type Route } from "../config/routes.ts";
 import { sealNotice } from "../config/sealed.ts";
-import { KEYS, SETTINGS } from "../config/table.ts";
+import { KEYS, keysAt, SETTINGS } from "../config/table.ts";
 import { withheldOf } from "../config/trust.ts";
 import { errorLogPath } from "../journal/error-log.ts";
 import type { PastReviews } from "../journal/past-reviews.ts";
@@ -68,7 +68,7 @@ function watcherLines(
 function sourceLines(parts: Needs, config: Config): string[] {
 	const bySource = new Map<string, string[]>();
 	for (const owner of [config, ...config.advisors]) {
-		for (const key of KEYS) {
+		for (const key of owner === config ? KEYS : keysAt("advisor")) {
 			const source = owner.sources[key];
 			const inherited =
 				owner !== config &&
