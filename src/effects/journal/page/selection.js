@@ -47,6 +47,16 @@ export function createSelection(data) {
 		);
 	}
 
+	/**
+	 * The filter that a chart's instances must pass. A note has no run of its own, so it takes those of its advisor.
+	 * @type {(chart: string, filter: string | undefined) => string | undefined}
+	 */
+	function scopeOf(chart, filter) {
+		if (!filter?.includes(":") || chart === "task") return undefined;
+		if (!filter.startsWith("note:") || !/^(run|review-cycle)$/.test(chart)) return filter;
+		return subjects.find(({ about }) => about.includes(filter))?.about[0] ?? filter;
+	}
+
 	/** @param {Place} place */
 	function standingOf(place) {
 		const { index, filter, chart, instance } = place;
@@ -67,15 +77,13 @@ export function createSelection(data) {
 				past.ofInstance(filter?.replace(/^note:/, "").replace(/^advisor:/, "review:") ?? "", index) ??
 				past.ofInstance("primary", index)
 			);
-		// A note has no run of its own, so under its filter the runs and the cycle are those of its advisor.
-		const wider = subjects.find(({ about }) => filter?.startsWith("note:") && about.includes(filter))?.about[0];
-		const scope =
-			!filter?.includes(":") || chart === "task"
-				? undefined
-				: /^(run|review-cycle)$/.test(chart)
-					? (wider ?? filter)
-					: filter;
-		return past.ofChart(chart, index, (standing) => standing.id === chart || belongs(standing, scope));
+		/** @param {string | undefined} wanted */
+		const latest = (wanted) => {
+			const scope = scopeOf(chart, wanted);
+			return past.ofChart(chart, index, (standing) => standing.id === chart || belongs(standing, scope));
+		};
+		// Without a filter, the chart is that of the headline's note or advisor, if they have one.
+		return latest(filter ?? subjects[lead ?? -1]?.about.at(-1)) ?? latest(filter);
 	}
 
 	return {
