@@ -22,6 +22,9 @@ const STYLE = new URL("../src/effects/journal/page/chart.css", import.meta.url);
 /** The trace page's room for a chart at 1280×720, with its panels open and folded, when text is 11 px high. */
 const OPEN: Size = { width: 1030, height: 460 };
 const FOLDED: Size = { width: 1370, height: 620 };
+/** The same for a picture in the docs, in a window of 1280×720 and in one that is 800 px wide. */
+const WINDOW: Size = { width: 1390, height: 780 };
+const NARROW_WINDOW: Size = { width: 870, height: 780 };
 
 function read(file: URL): string {
 	return readFileSync(file, "utf8").replaceAll("\r", "");
@@ -62,14 +65,24 @@ function sheetsOf(map: Layout): Picture[] {
 	});
 }
 
-async function picturesOf(machine: AnyStateMachine, folded: string[]): Promise<Record<"map" | "full", Picture>> {
+/** Of the pictures that can be read in a wide window, the one that shrinks least in a narrow one. */
+function narrowestOf(pictures: Picture[]): Picture {
+	const readable = pictures.filter((picture) => scaleIn(WINDOW, picture) >= 1);
+	return readable.length > 0 ? bestFor(NARROW_WINDOW, readable) : bestFor(WINDOW, pictures);
+}
+
+async function picturesOf(
+	machine: AnyStateMachine,
+	folded: string[],
+): Promise<Record<"map" | "full" | "alone", Picture>> {
 	const [bare, worded] = [graphOf(machine, folded, false), graphOf(machine, folded, true)];
 	const maps = await layoutsOf(bare.root, bare, false, OPEN);
 	const labelled = bestFor(OPEN, await layoutsOf(worded.root, worded, true, OPEN));
-	const fits = scaleIn(FOLDED, labelled) >= 1;
+	const fulls = scaleIn(FOLDED, labelled) >= 1 ? [pictureOf(labelled, true)] : maps.flatMap(sheetsOf);
 	return {
 		map: pictureOf(bestFor(OPEN, maps), false),
-		full: fits ? pictureOf(labelled, true) : bestFor(FOLDED, maps.flatMap(sheetsOf)),
+		full: bestFor(FOLDED, fulls),
+		alone: narrowestOf(fulls),
 	};
 }
 
@@ -85,15 +98,15 @@ export async function drawChart(name: string, machine: AnyStateMachine): Promise
 	const drawings: string[] = [];
 	let docs = "";
 	for (const folded of foldingsOf(machine.root)) {
-		const pictures = await picturesOf(machine, folded);
+		const { alone, ...pictures } = await picturesOf(machine, folded);
 		for (const [detail, picture] of Object.entries(pictures)) {
 			drawings.push(
 				svgOf(name, picture, { "data-chart": name, "data-detail": detail, "data-folded": folded.join(" ") }),
 			);
 		}
 		const style = `${tag("style", {}, read(STYLE).replace(/\s+/g, " ").trim())}\n`;
-		const size = { width: String(Math.ceil(pictures.full.width)), height: String(Math.ceil(pictures.full.height)) };
-		docs ||= svgOf(name, pictures.full, { ...file, ...size, role: "img" }, tag("title", {}, name), style);
+		const size = { width: String(Math.ceil(alone.width)), height: String(Math.ceil(alone.height)) };
+		docs ||= svgOf(name, alone, { ...file, ...size, role: "img" }, tag("title", {}, name), style);
 	}
 	return { docs, page: `${tag("svg", file, "\n", ...drawings)}\n` };
 }

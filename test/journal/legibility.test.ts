@@ -48,12 +48,15 @@ test.for([
 	}
 });
 
-test("every picture in the docs is whole and readable", async () => {
-	const page = await visit(fileURLToPath(new URL("mode.svg", DOCS)));
+test.for([
+	["on a laptop", LAPTOP, 11],
+	["in a narrow window", NARROW, 8],
+])("every picture in the docs is whole and readable %s", async ([, viewport, px]) => {
+	const page = await visit(fileURLToPath(new URL("mode.svg", DOCS)), "", viewport);
 	page.removeAllListeners("request");
 	for (const chart of Object.keys(CHARTS)) {
 		await page.goto(new URL(`${chart}.svg`, DOCS).href);
-		await expectReadable(page, chart, 11, ":root");
+		await expectReadable(page, chart, px, ":root");
 	}
 });
 
