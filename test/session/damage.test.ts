@@ -92,7 +92,9 @@ describe("a missing comma in pi-advisor.json", () => {
 
 	test("keeps the cap and the protected paths after /advisor on", async () => {
 		const { pi, P, A } = await startWith(BROKEN);
-		expect(await pi.command("/advisor on")).toMatch(/is on.\nUntil you fix .*cap of \$2.00, 21 protected paths/);
+		expect(await pi.command("/advisor on")).toMatch(
+			/is on, with scripted\/primary.\nUntil you fix .*cap of \$2.00, 21 protected paths/,
+		);
 		P.answers(inOrder(call("read", { path: "vault/safe.txt" }), say("done")));
 		A.answers({ text: "ok", usage: { input: 3_000_000 } });
 		await pi.run("go");

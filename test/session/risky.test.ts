@@ -68,16 +68,19 @@ test.for([
 	expect([intact(), A.requests]).toEqual([false, []]);
 });
 
+const NEEDS_CONSENT = /asks to switch off the review before risky calls/;
+const FALLS_BACK = /your chat model, scripted\/primary, is used/;
+
 test.for([
-	"main: off",
-	"preset: after-run",
-	"model: scripted/no-such-model",
-	"advisors: [{ name: a, enabled: false }]",
-	"advisors: [{ name: a, model: scripted/no-such-model }]",
-])("the user's own pattern waits, and a project cannot take their check away with %s", async (theirs) => {
+	["main: off", NEEDS_CONSENT],
+	["preset: after-run", NEEDS_CONSENT],
+	["advisors: [{ name: a, enabled: false }]", NEEDS_CONSENT],
+	["model: scripted/no-such-model", FALLS_BACK],
+	["advisors: [{ name: a, model: scripted/no-such-model }]", FALLS_BACK],
+])("the user's own pattern waits, and a project cannot take their check away with %s", async ([theirs, notice]) => {
 	const json = { delivery: { beforeRisky: "review", riskyCommands: ["echo deploy *"] } };
 	const { pi, P, A } = await start({ json, project: { "WATCHDOG.yml": theirs } });
-	await pi.says(/asks to switch off the review before risky calls/);
+	await pi.says(notice);
 	await pi.prompt("go");
 	await P.replies(call("bash", { command: "echo deploy prod" }));
 	expect((await A.next()).last).toContain("about to make this call");

@@ -27,7 +27,7 @@ test("a key after an escape or a colour reaches no watcher, consult or role", as
 	const coloured = keys.map((key) => `key\u001b[31m${key}\u001b[0m`).join(" ");
 	await pi.run(coloured);
 	await pi.reaches(({ reviewing, reviews }) => reviewing || reviews > 0);
-	await pi.command("/advisor ask is it safe?");
+	await pi.command("/advise show");
 	await E.replies(say("Yes."));
 	P.answers(() => undefined);
 	S.answers(say("found"));

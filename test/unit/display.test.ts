@@ -49,5 +49,5 @@ test.for([
 
 test("no two settings share a title, and one without a title has its key spelled out", () => {
 	expect(new Set(KEYS.map(titleOfSetting)).size).toBe(KEYS.length);
-	expect(titleOfSetting("retentionDays")).toBe("Retention days");
+	expect(titleOfSetting("modelFilter")).toBe("Model filter");
 });

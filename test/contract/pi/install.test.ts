@@ -54,7 +54,7 @@ test("from npm pack it runs a review, and the tarball holds only what users need
 	const pi = await expectReview(box);
 	expect(await pi.command("/advisor set maxBehind 2")).toContain("Saved");
 	expect(await pi.command("/advisor trace")).toContain(".html");
-	expect(await pi.command("/mode")).toContain("agents.search.model");
+	expect(await pi.command("/mode")).toContain("modes.medium.search.model");
 	await pi.quit();
 
 	// A missing yaml package costs only the YAML files.

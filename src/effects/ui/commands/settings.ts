@@ -154,7 +154,7 @@ async function subagents(parts: Needs, args: string): Promise<string> {
 
 export const SETTINGS_COMMANDS: Command<Needs>[] = [
 	{ name: "enable", about: "Turn on by default", run: savedSwitch(true) },
-	{ name: "disable", about: "Turn off for good", run: savedSwitch(false) },
+	{ name: "disable", about: "Stop watching for good", run: savedSwitch(false) },
 	{ name: "settings", about: "Open the settings", run: (screen) => showSettings(screen) },
 	{ name: "models", about: "Open their Models page", run: (screen) => showSettings(screen, "Models") },
 	{
