@@ -22,9 +22,11 @@ const STYLE = new URL("../src/effects/journal/page/chart.css", import.meta.url);
 /** The trace page's room for a chart at 1280×720, with its panels open and folded, when text is 11 px high. */
 const OPEN: Size = { width: 1030, height: 460 };
 const FOLDED: Size = { width: 1370, height: 620 };
-/** The same for a picture in the docs, in a window of 1280×720 and in one that is 800 px wide. */
-const WINDOW: Size = { width: 1390, height: 780 };
-const NARROW_WINDOW: Size = { width: 870, height: 780 };
+/** The same with the panels folded, in a window that is 800 px wide. */
+const NARROW_FOLDED: Size = { width: 865, height: 615 };
+/** A picture's room in the docs when text is 10 px high, in a window of 1280×720 and in one that is 800 px wide. */
+const WINDOW: Size = { width: 1535, height: 860 };
+const NARROW_WINDOW: Size = { width: 960, height: 860 };
 
 function read(file: URL): string {
 	return readFileSync(file, "utf8").replaceAll("\r", "");
@@ -74,7 +76,7 @@ function narrowestOf(pictures: Picture[]): Picture {
 async function picturesOf(
 	machine: AnyStateMachine,
 	folded: string[],
-): Promise<Record<"map" | "full" | "alone", Picture>> {
+): Promise<Record<"map" | "full" | "narrow" | "alone", Picture>> {
 	const [bare, worded] = [graphOf(machine, folded, false), graphOf(machine, folded, true)];
 	const maps = await layoutsOf(bare.root, bare, false, OPEN);
 	const labelled = bestFor(OPEN, await layoutsOf(worded.root, worded, true, OPEN));
@@ -82,6 +84,7 @@ async function picturesOf(
 	return {
 		map: pictureOf(bestFor(OPEN, maps), false),
 		full: bestFor(FOLDED, fulls),
+		narrow: bestFor(NARROW_FOLDED, fulls),
 		alone: narrowestOf(fulls),
 	};
 }
@@ -92,14 +95,17 @@ function svgOf(name: string, picture: Picture, more: Record<string, string>, ...
 	return `${tag("svg", frame, "\n", ...head, picture.draw())}\n`;
 }
 
-/** The file for docs/charts, and the one from which the trace page takes both drawings of each way to fold the chart. */
+/** The file for docs/charts, and the one from which the trace page takes the drawings of each way to fold the chart. */
 export async function drawChart(name: string, machine: AnyStateMachine): Promise<{ docs: string; page: string }> {
 	const file = { xmlns: "http://www.w3.org/2000/svg", "data-stamp": stampOf(machine) };
 	const drawings: string[] = [];
 	let docs = "";
 	for (const folded of foldingsOf(machine.root)) {
-		const { alone, ...pictures } = await picturesOf(machine, folded);
-		for (const [detail, picture] of Object.entries(pictures)) {
+		const { alone, narrow, ...pictures } = await picturesOf(machine, folded);
+		const details = Object.entries(pictures);
+		// Every page carries every drawing, so only the unfolded chart comes in a second shape.
+		if (folded.length === 0 && narrow !== pictures.full) details.push(["full", narrow]);
+		for (const [detail, picture] of details) {
 			drawings.push(
 				svgOf(name, picture, { "data-chart": name, "data-detail": detail, "data-folded": folded.join(" ") }),
 			);

@@ -53,6 +53,8 @@ interface Chart {
 	paths: string[];
 }
 
+const ANY_STATE = "any state";
+
 function pathOf(node: AnyStateNode): string {
 	return node.path.join(".");
 }
@@ -136,11 +138,13 @@ export function graphOf(machine: AnyStateMachine, folded: string[], labelled: bo
 		const own = edges.filter(({ from }) => shown(from) === path);
 		const states = folded.includes(path) ? [] : Object.values<AnyStateNode>(node.states);
 		const captions = (chosen: Edge[]): Caption[] => chosen.map((edge) => captionOf(edge, { all, paths }, path));
+		// The root has no box to say whose transitions these are.
+		const placed = (caption: Caption): Caption => (path ? caption : { ...caption, origin: `${ANY_STATE}:` });
 		const flat = folded.includes(path) ? "folded" : node.type === "final" ? "final" : "plain";
 		const box: Box = {
 			path,
 			name: node.key,
-			heading: path ? shortName(path, paths) : "any state",
+			heading: path ? shortName(path, paths) : ANY_STATE,
 			hidden:
 				flat === "folded"
 					? nodesOf(node).flatMap(({ key, states }) => (Object.keys(states).length > 0 ? [] : key))
@@ -149,7 +153,7 @@ export function graphOf(machine: AnyStateMachine, folded: string[], labelled: bo
 			initial: node.parent?.type === "compound" && node.parent.initial.target[0] === node,
 			region: isRegion(node),
 			foldable: isFoldable(node),
-			inner: labelled ? captions(own.filter((edge) => !legs.some((leg) => leg.edge === edge))) : [],
+			inner: labelled ? captions(own.filter((edge) => !legs.some((leg) => leg.edge === edge))).map(placed) : [],
 			exits: captions(own),
 			children: states.map(boxOf),
 		};

@@ -24,6 +24,10 @@ test.for(Object.entries(CHARTS))("%s is drawn as it is defined, with every state
 	}
 });
 
+test("a transition that belongs to no state says so", () => {
+	expect(read(DOCS, "immune-turns")).toContain("any state:</tspan> notes.sent");
+});
+
 // The large charts take many seconds to lay out, so for them the stamp has to do.
 test("drawing a chart again gives the same files", async () => {
 	const [docs, page] = [read(DOCS, "primary"), read(PAGE, "primary")];

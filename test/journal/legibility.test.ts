@@ -39,6 +39,7 @@ test.for([
 	["with the panels open", "", LAPTOP, 10],
 	["with every transition, and the panels folded", "&detail=full&panel=none&timeline=none", LAPTOP, 10],
 	["in a narrow window", "", NARROW, 9],
+	["with every transition, in a narrow window", "&detail=full&panel=none&timeline=none", NARROW, 8],
 ])("every chart is whole and readable %s", async ([, address, viewport, px]) => {
 	const page = await open(steerThenAside().text, "", viewport);
 	for (const chart of Object.keys(CHARTS)) {
@@ -49,8 +50,8 @@ test.for([
 });
 
 test.for([
-	["on a laptop", LAPTOP, 11],
-	["in a narrow window", NARROW, 8],
+	["on a laptop", LAPTOP, 10],
+	["in a narrow window", NARROW, 9],
 ])("every picture in the docs is whole and readable %s", async ([, viewport, px]) => {
 	const page = await visit(fileURLToPath(new URL("mode.svg", DOCS)), "", viewport);
 	page.removeAllListeners("request");
