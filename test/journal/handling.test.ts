@@ -46,6 +46,8 @@ test("what is wrong in an address is said, and the rest is followed", async () =
 		"#event=5&filter=note:n99": 'There is no filter "note:n99". It opened at event 5.',
 		"#event=6&colour=red": '"colour" means nothing here. It opened at event 6.',
 		"#event=1&filter=note:n6": "The filter leaves out event 1.",
+		"#chart=run&instance=n2": "The chart of n2 is not run.",
+		"#chart=run&fold=pending": 'The run chart cannot fold "pending".',
 	};
 	for (const [hash, fault] of Object.entries(faults)) {
 		await page.goto(page.url().replace(/#.*/, hash));

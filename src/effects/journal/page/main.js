@@ -181,7 +181,13 @@ function startPage(data) {
 		const { detail, fold, ...rest } = asked;
 		place = { index: selection.opening() };
 		move(rest);
-		stage.wishes.set(chartInView(), { detail, fold });
+		if (place.chart && place.chart !== chartInView()) {
+			faults.push(`The chart of ${place.instance} is not ${place.chart}.`);
+			move({ instance: undefined });
+		}
+		const folds = fold === undefined || stage.charts.get(chartInView())?.some((drawing) => drawing.fold === fold);
+		if (!folds) faults.push(`The ${chartInView()} chart cannot fold "${fold}".`);
+		stage.wishes.set(chartInView(), { detail, fold: folds ? fold : undefined });
 		if (place.index !== (asked.index ?? place.index))
 			faults.push(`The filter leaves out event ${(asked.index ?? 0) + 1}.`);
 		byId("warnings").querySelector(".address")?.remove();
