@@ -86,6 +86,19 @@ test("the inspector scrolls by its own keys, keeps the focus, and starts each ev
 	expect([await eventOf(page), await scrolled(page)]).toEqual([event - 1, 0]);
 });
 
+test.for(["ArrowDown", "PageDown", "End"])(
+	"%s scrolls the inspector at once, so nothing runs on after a step",
+	async (key) => {
+		const page = await open(steerThenAside().text);
+		await page.focus("#inspector");
+		await page.evaluate(`addEventListener("keydown", () => (window.reached = inspector.scrollTop))`);
+		await page.keyboard.press(key);
+		expect(await page.evaluate("window.reached")).toBeGreaterThan(0);
+		await page.keyboard.press("Home");
+		expect(await page.evaluate("window.reached")).toBe(0);
+	},
+);
+
 test("a click on the far end of a note's bar opens the event that began the bar", async () => {
 	const page = await open(steerThenAside().text);
 	const bar = page.locator(".note:has-text('n2') [data-tone=steer]");

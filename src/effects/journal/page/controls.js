@@ -19,14 +19,29 @@ const BUTTONS = {
 };
 
 /**
+ * How far a key scrolls a panel, in its heights. The browser would animate this, and go on into the next event.
+ * @type {Record<string, number>}
+ */
+const SCROLLS = { arrowup: -0.1, arrowdown: 0.1, pageup: -0.85, pagedown: 0.85, home: -1e5, end: 1e5 };
+
+/**
  * Whether what has the focus needs this key for itself. The filter keeps Up and Down, and leaves Left and Right.
  * @param {string} key
  */
 function isTaken(key) {
 	const has = (/** @type {string} */ selector) => document.activeElement?.matches(selector);
 	if (key === " ") return has("button, summary, select, [role=button]");
-	if (key.startsWith("arrow")) return has("#stage.zoomed");
-	return /^(page|home|end)/.test(key) && has(".panel, .panel *");
+	return key.startsWith("arrow") && has("#stage.zoomed");
+}
+
+/**
+ * The panel that a key scrolls, if any. Someone who has used the wheel there is in it too, though it has no focus.
+ * @param {string} key
+ */
+function panelFor(key) {
+	if (!Object.hasOwn(SCROLLS, key)) return null;
+	const hovered = key.startsWith("page") ? document.querySelector(".panel:hover") : null;
+	return document.activeElement?.closest(".panel") ?? hovered;
 }
 
 /** @param {Keys} keys */
@@ -35,11 +50,10 @@ export function bindControls(keys) {
 	byId("shrink").addEventListener("click", () => keys.z?.(true));
 	addEventListener("keydown", (press) => {
 		const key = press.key.toLowerCase();
-		if (!Object.hasOwn(keys, key) || isTaken(key) || press.ctrlKey || press.metaKey || press.altKey) return;
+		const panel = panelFor(key);
+		if (!(panel || Object.hasOwn(keys, key)) || isTaken(key) || press.ctrlKey || press.metaKey || press.altKey) return;
 		press.preventDefault();
-		// Someone who has scrolled the inspector with the wheel is in it too, though it has no focus.
-		const panel = key.startsWith("page") && document.querySelector(".panel:hover");
-		if (panel) panel.scrollBy(0, (key === "pageup" ? -0.85 : 0.85) * panel.clientHeight);
+		if (panel) panel.scrollBy(0, (SCROLLS[key] ?? 0) * panel.clientHeight);
 		else keys[key]?.(press.shiftKey);
 	});
 	// So that Space plays after a click, instead of clicking again.
