@@ -10,8 +10,19 @@ import { adaptPrimary } from "./primary.ts";
 
 export * from "../../support/sandbox.ts";
 
-/** One for all sandboxes, since parsing the host and the extension takes longer than a test. */
+/** One for all sandboxes, since parsing the extension takes longer than a test. */
 const CACHE = join(tmpdir(), "pi-advisor-omp-cache");
+
+/**
+ * A test's host lives for seconds, so optimising its code seldom pays off. Nor does bun's cache of transpiled files:
+ * the host writes the time into an extension's imports, so each start would add new ones.
+ */
+const SHORT_LIVED = {
+	BUN_JSC_useFTLJIT: "0",
+	BUN_JSC_useConcurrentJIT: "0",
+	BUN_JSC_thresholdForOptimizeAfterWarmUp: "20000",
+	BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0",
+};
 
 /** The thinking levels that pi assumes for a model that reasons. */
 function withPiLevels(all: ReturnType<typeof providers>) {
@@ -60,7 +71,7 @@ export async function createSandbox(setup: Setup = {}) {
 			TMPDIR: tmpdir(),
 			LANG: "C.UTF-8",
 			PI_CODING_AGENT_DIR: box.agentDir,
-			BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(CACHE, "bun"),
+			...SHORT_LIVED,
 			OTEL_SDK_DISABLED: "true",
 			DO_NOT_TRACK: "1",
 			AWS_EC2_METADATA_DISABLED: "true",
