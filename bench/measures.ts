@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { textOf } from "../src/effects/base/text.ts";
 import { redactAll } from "../src/effects/model/redact.ts";
-import type { Request } from "../test/support/models.ts";
+import { type Request, say, silence } from "../test/support/models.ts";
 import { Rpc } from "../test/support/rpc.ts";
-import { createSandbox, writeFiles } from "../test/support/sandbox.ts";
+import { createSandbox, type Sandbox, writeFiles } from "../test/support/sandbox.ts";
 import type { Recording } from "./recording.ts";
 import { meter, REPLAYING } from "./replay.ts";
 
@@ -67,30 +67,41 @@ export async function redactions({ runs, calls }: Recording): Promise<{ chars: n
 	return { chars: texts.join("").length, matches: changed.flatMap((text) => text.match(/.{0,40}\[REDACTED\]/g) ?? []) };
 }
 
-/** From the start of the process to its first answer, in pairs of runs with and without the extension. */
-export async function startUp(pairs: number): Promise<{ ratio: number; bareMs: number; oursMs: number }> {
-	const boxes = await Promise.all([createSandbox({ bare: true }), createSandbox()]);
-	const times: number[][] = [];
-	for (let pair = 0; pair <= pairs; pair++) {
-		const both: number[] = [];
-		for (const box of boxes) {
-			const began = performance.now();
-			const pi = new Rpc(box, [], { state: false });
-			await pi.send("get_state");
-			both.push(performance.now() - began);
-			await pi.kill();
-		}
-		// The first pair warms the caches.
-		if (pair > 0) times.push(both);
-	}
-	for (const box of boxes) box.remove();
-	const column = (pick: (bare: number, ours: number) => number): number =>
-		median(times.map(([bare = 0, ours = 0]) => pick(bare, ours)));
-	return {
-		ratio: column((bare, ours) => ours / bare),
-		bareMs: column((bare) => bare),
-		oursMs: column((_bare, ours) => ours),
-	};
+export interface Compared {
+	ratio: number;
+	bareMs: number;
+	oursMs: number;
+}
+
+/** The times from the start of the process to its first RPC answer, and to the end of a first prompt of one turn. */
+async function timeStart(box: Sandbox): Promise<{ ready: number; replied: number }> {
+	box.P.answers(say("done"));
+	box.A.answers(silence);
+	const began = performance.now();
+	const pi = new Rpc(box, [], { state: false });
+	await pi.send("get_state");
+	const ready = performance.now() - began;
+	await pi.run("go");
+	const replied = performance.now() - began;
+	await pi.kill();
+	return { ready, replied };
+}
+
+/** Times the start in pairs of runs, without and with the extension. */
+export async function startUp(count: number): Promise<Record<"ready" | "replied", Compared>> {
+	const [without, withOurs] = await Promise.all([createSandbox({ bare: true }), createSandbox()]);
+	const runs = [];
+	for (let pair = 0; pair <= count; pair++)
+		runs.push({ bare: await timeStart(without), ours: await timeStart(withOurs) });
+	for (const box of [without, withOurs]) box.remove();
+	// The first pair warms the caches.
+	const pairs = runs.slice(1);
+	const compare = (moment: "ready" | "replied"): Compared => ({
+		ratio: median(pairs.map(({ bare, ours }) => ours[moment] / bare[moment])),
+		bareMs: median(pairs.map(({ bare }) => bare[moment])),
+		oursMs: median(pairs.map(({ ours }) => ours[moment])),
+	});
+	return { ready: compare("ready"), replied: compare("replied") };
 }
 
 /** All that the extension does when a fresh pi resumes the session. */

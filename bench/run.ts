@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { timeAudit } from "./audit.ts";
-import { billedTokens, coverage, median, ourShare, redactions, restoreMs, startUp } from "./measures.ts";
+import { billedTokens, type Compared, coverage, median, ourShare, redactions, restoreMs, startUp } from "./measures.ts";
 import { generateRecording, type Recording, readScript, repeated } from "./recording.ts";
 import { type Reading, replay } from "./replay.ts";
 import { reviewDelays } from "./tree.ts";
@@ -55,8 +55,11 @@ async function cpu(recording: Recording): Promise<void> {
 }
 
 async function start(): Promise<void> {
-	const { ratio, bareMs, oursMs } = await startUp(START_UP_PAIRS);
-	print("Warm start-up", `${ratio.toFixed(2)}× (${Math.round(oursMs)} ms, bare ${Math.round(bareMs)} ms)`);
+	const { ready, replied } = await startUp(START_UP_PAIRS);
+	const figure = ({ ratio, bareMs, oursMs }: Compared): string =>
+		`${ratio.toFixed(2)}× (${Math.round(oursMs)} ms, bare ${Math.round(bareMs)} ms)`;
+	print("Warm start-up", figure(ready));
+	print("  with the first prompt", figure(replied));
 }
 
 async function long(recording: Recording): Promise<void> {
