@@ -41,7 +41,11 @@ export function modelsOf(
 	record: Models["recordUsage"],
 ): Omit<Models, "find" | "converse"> {
 	return {
-		chat: () => ({ model: bridge.ctx.model, thinking: pi.getThinkingLevel() ?? "off" }),
+		chat() {
+			const { model } = bridge.ctx;
+			// Until the user has a model, pi holds a placeholder that no provider serves.
+			return { model: model?.api === "unknown" ? undefined : model, thinking: pi.getThinkingLevel() ?? "off" };
+		},
 		available: () => bridge.ctx.modelRegistry.getAvailable(),
 		recordUsage(advisor, reply) {
 			try {

@@ -3,11 +3,15 @@ import { dirname, join } from "node:path";
 import { splitLevel } from "../config/routes.ts";
 import type { Parts } from "./parts.ts";
 
-/** The advisor is on from the moment it is installed, and costs money, so the first session says so. */
-export function welcome({ platform, core, notices }: Parts<"platform" | "core" | "notices">): void {
-	const marker = join(platform.agentDir, "pi-advisor", "welcomed");
-	const model = core.view().watchers.find(({ phase }) => phase === "idle")?.model;
-	if (!model || platform.isSubagent() || existsSync(marker)) return;
+type WelcomeParts = Parts<"platform" | "core" | "notices">;
+
+function markerOf({ platform }: WelcomeParts): string {
+	return join(platform.agentDir, "pi-advisor", "welcomed");
+}
+
+function announce(parts: WelcomeParts, model: string): void {
+	const { platform, notices } = parts;
+	const marker = markerOf(parts);
 	const command = `/${platform.command}`;
 	notices.autonomous({
 		level: "note",
@@ -17,4 +21,20 @@ export function welcome({ platform, core, notices }: Parts<"platform" | "core" |
 	});
 	mkdirSync(dirname(marker), { recursive: true, mode: 0o700 });
 	writeFileSync(marker, "");
+}
+
+/**
+ * The advisor is on from the moment it is installed, and costs money, so the first session says so. For a user who has
+ * yet to log in, that waits until there is a model.
+ */
+export function welcome(parts: WelcomeParts): void {
+	if (parts.platform.isSubagent() || existsSync(markerOf(parts))) return;
+	const stop = parts.core.subscribe(check);
+	function check(): void {
+		const model = parts.core.view().watchers.find(({ phase }) => phase === "idle")?.model;
+		if (!model) return;
+		stop();
+		announce(parts, model);
+	}
+	check();
 }

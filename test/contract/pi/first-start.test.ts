@@ -1,0 +1,15 @@
+import { expect, test } from "vitest";
+import { sandbox, startIn } from "../../support/start.ts";
+
+test("a user who has not logged in is welcomed only once there is a model", async () => {
+	const box = await sandbox({ firstUse: true, agent: { "models.json": { providers: {} } }, extensions: ["probe"] });
+	box.command.splice(box.command.indexOf("--model"), 2);
+	const pi = await startIn(box);
+	await pi.reaches({ phases: ["no_model"] });
+	expect(pi.notices()).toEqual([]);
+
+	await pi.prompt(`/probe-provider ${box.server.url}`);
+	await pi.send("set_model", { provider: "plugin", modelId: "late" });
+	await pi.reaches({ phases: ["idle"] });
+	expect(pi.notices()).toEqual([expect.stringContaining("The advisor is on: plugin/late reviews")]);
+});
