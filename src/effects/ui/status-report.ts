@@ -7,7 +7,7 @@ import { describeUsage, showDollars, showTokens } from "../base/amounts.ts";
 import { count, cut, oneLine } from "../base/text.ts";
 import { shortPath, showValue } from "../config/describe.ts";
 import type { Advisor, Config } from "../config/resolve.ts";
-import { budgetOf, type Route } from "../config/routes.ts";
+import { budgetOf, FOLLOW_CHAT, type Route } from "../config/routes.ts";
 import { sealNotice } from "../config/sealed.ts";
 import { KEYS, keysAt, SETTINGS } from "../config/table.ts";
 import { withheldOf } from "../config/trust.ts";
@@ -43,13 +43,13 @@ function watcherLines(
 ): string[] {
 	const memory = parts.runs.memoryOf(spec.id);
 	const route = advisor?.routes.find(({ id }) => id === model);
-	const budget = route && advisor ? budgetText(route, advisor) : "";
+	const budget = route && advisor ? budgetText(route, advisor) : " tokens";
 	const { reviews, requests, toolCalls, last, usage: counted } = past.of(spec.id);
 	const partial = counted.input + counted.output < usage.input + usage.output;
 	const since = partial ? ` in the last ${age(Date.now() - past.since)} (the journal goes back no further)` : "";
 	const time = memory.lastFailure && new Date(memory.lastFailure.at).toLocaleTimeString();
 	return [
-		`${spec.name}: ${PHASES[phase]} · ${model ?? advisor?.values.model} · tools: ${showValue(advisor?.tools)}`,
+		`${spec.name}: ${PHASES[phase]} · ${model ?? (advisor?.values.model || FOLLOW_CHAT)} · tools: ${showValue(advisor?.tools)}`,
 		`  ${describeUsage(usage)} · ${count(reviews, "review")}, ${count(requests, "request")}, ${count(toolCalls, "tool call")}${since}`,
 		...(last
 			? [

@@ -7,9 +7,11 @@ test("a user who has not logged in is welcomed only once there is a model", asyn
 	const pi = await startIn(box);
 	await pi.reaches({ phases: ["no_model"] });
 	expect(pi.notices()).toEqual([]);
+	expect(await pi.command("/advisor status")).toMatch(/waiting for a model · chat ·.*0 messages, 0 tokens/s);
 
 	await pi.prompt(`/probe-provider ${box.server.url}`);
 	await pi.send("set_model", { provider: "plugin", modelId: "late" });
 	await pi.reaches({ phases: ["idle"] });
-	expect(pi.notices()).toEqual([expect.stringContaining("The advisor is on: plugin/late reviews")]);
+	const welcomes = pi.notices().filter((notice) => notice.includes("on your bill"));
+	expect(welcomes).toEqual([expect.stringContaining("The advisor is on: plugin/late reviews")]);
 });
