@@ -5,13 +5,9 @@ import type { Parts } from "./parts.ts";
 
 type WelcomeParts = Parts<"platform" | "core" | "notices">;
 
-function markerOf({ platform }: WelcomeParts): string {
-	return join(platform.agentDir, "pi-advisor", "welcomed");
-}
-
-function announce(parts: WelcomeParts, model: string): void {
-	const { platform, notices } = parts;
-	const marker = markerOf(parts);
+function announceOnce({ platform, notices }: WelcomeParts, model: string): void {
+	const marker = join(platform.agentDir, "pi-advisor", "welcomed");
+	if (platform.isSubagent() || existsSync(marker)) return;
 	const command = `/${platform.command}`;
 	notices.autonomous({
 		level: "note",
@@ -28,13 +24,12 @@ function announce(parts: WelcomeParts, model: string): void {
  * yet to log in, that waits until there is a model.
  */
 export function welcome(parts: WelcomeParts): void {
-	if (parts.platform.isSubagent() || existsSync(markerOf(parts))) return;
 	const stop = parts.core.subscribe(check);
 	function check(): void {
 		const model = parts.core.view().watchers.find(({ phase }) => phase === "idle")?.model;
 		if (!model) return;
 		stop();
-		announce(parts, model);
+		announceOnce(parts, model);
 	}
 	check();
 }

@@ -9,6 +9,11 @@ test("a user who has not logged in is welcomed only once there is a model", asyn
 	expect(pi.notices()).toEqual([]);
 	expect(await pi.command("/advisor status")).toMatch(/waiting for a model · chat ·.*0 messages, 0 tokens/s);
 
+	// A move in the tree opens the session again, which must not lead to a second welcome.
+	await pi.send("bash", { command: "true" });
+	const entries = await pi.entries();
+	await pi.prompt(`/probe-tree ${entries[0].id}`);
+
 	await pi.prompt(`/probe-provider ${box.server.url}`);
 	await pi.send("set_model", { provider: "plugin", modelId: "late" });
 	await pi.reaches({ phases: ["idle"] });
