@@ -92,10 +92,11 @@ export interface ModelQuestion {
 
 /** Nothing if the user backs out, and no selector if they chose the removal. */
 export async function chooseModel(
-	screen: Screen<Needs>,
+	screen: Screen<Needs & Parts<"models">>,
 	{ title, saved, removal }: ModelQuestion,
 ): Promise<{ selector?: string } | undefined> {
 	const { ctx } = screen;
+	const { models } = screen.parts;
 	const pinned = splitLevel(splitChain(saved ?? "")[0] ?? "");
 	const levels = new Map<string, ThinkingLevel | undefined>([[pinned.name, pinned.level]]);
 
@@ -128,10 +129,10 @@ export async function chooseModel(
 		};
 	}
 
-	const available = ctx.modelRegistry.getAvailable();
+	const available = models.available();
 	const rows = (): Row[] => [
 		...(removal ? [{ ...removal, current: saved === undefined, enter: closing(() => (chosen = {})) }] : []),
-		modelRow(FOLLOW_CHAT, ctx.model, "Follow Pi chat model"),
+		modelRow(FOLLOW_CHAT, models.chat().model, "Follow Pi chat model"),
 		...available.map((model) => modelRow(nameOf(model), model, nameOf(model))),
 	];
 	await showMenu(screen, {
@@ -143,7 +144,7 @@ export async function chooseModel(
 	return chosen;
 }
 
-export async function pickModel(screen: Screen<Needs>, id: string, scope: ModelScope): Promise<void> {
+export async function pickModel(screen: Screen<Needs & Parts<"models">>, id: string, scope: ModelScope): Promise<void> {
 	const { parts } = screen;
 	const inherit =
 		scope === "session" ? "Use saved advisor default" : scope === "project" ? "Use my user default" : "No saved model";
