@@ -1,11 +1,11 @@
 /** Builds everything that needs no screen on a host's ports, each part from those before it. */
 
+import { keepBaselines } from "../effects/advisors/baselines.ts";
 import type { RiskyCalls } from "../effects/advisors/risky-calls.ts";
 import type { RuntimeProviders } from "../effects/advisors/role/provider.ts";
 import type { Roles } from "../effects/advisors/role/roles.ts";
 import type { Runs } from "../effects/advisors/runs.ts";
 import { createRuns } from "../effects/advisors/runs.ts";
-import { keepBaselines } from "../effects/advisors/tree/watch.ts";
 import { lazy, once } from "../effects/base/lazy.ts";
 import type { Settings } from "../effects/config/settings.ts";
 import { createSettings } from "../effects/config/settings.ts";

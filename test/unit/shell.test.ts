@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { LONGEST_COMMAND_CHARS, readCommandLine } from "../../src/effects/base/shell.ts";
+import { LONGEST_COMMAND_CHARS, readCommandLine } from "../../src/effects/shell/parse.ts";
 
 test.for([
 	[`a "b c" 'd'e\\ f && g || h; i &`, ["a|b c|de f", "g", "h", "i"]],

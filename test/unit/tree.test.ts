@@ -3,8 +3,8 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { treeChanges } from "../../src/effects/advisors/tree/changes.ts";
-import { unshown } from "../../src/effects/advisors/tree/unshown.ts";
+import { treeChanges } from "../../src/effects/tree/changes.ts";
+import { unshown } from "../../src/effects/tree/unshown.ts";
 import { assembled, fails, says } from "../support/ports.ts";
 import { writeFiles } from "../support/sandbox.ts";
 

@@ -5,11 +5,11 @@ import { cutOffError } from "../model/failure.ts";
 import { converse } from "../model/loop.ts";
 import { expire } from "../model/memory.ts";
 import { CHARS_PER_TOKEN } from "../model/window.ts";
+import { treeChanges } from "../tree/changes.ts";
 import { calibration, DATA, FAULTS, standing } from "./instructions.ts";
 import type { Run, RunKind, RunResult } from "./kind.ts";
 import { lessonsFor } from "./rejected.ts";
 import { alreadyRaised, othersNotes, reminders } from "./review/pending.ts";
-import { treeChanges } from "./tree/changes.ts";
 import type { WatcherParts } from "./watcher.ts";
 import { takeBatch, toDraft } from "./watcher.ts";
 

@@ -13,7 +13,7 @@ import { entriesAfter } from "../transcript/branch.ts";
 import { digest, type Lens } from "../transcript/digest.ts";
 import { extensionMessage } from "../transcript/extension-message.ts";
 import { findHazard } from "../transcript/hazard.ts";
-import { gitDiff } from "./git-diff.ts";
+import { gitDiff } from "../tree/git-diff.ts";
 import { CUT_OFF, DATA, standing } from "./instructions.ts";
 import type { Run, RunKind, RunResult } from "./kind.ts";
 

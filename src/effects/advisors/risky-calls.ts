@@ -5,9 +5,9 @@ import type { CallOutcome } from "../../machines/vocabulary.ts";
 import { cut, oneLine } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Ports, Primary } from "../ports.ts";
+import { riskOf } from "../shell/risk.ts";
 import { advisoryElement } from "../transcript/advisory.ts";
 import { cutCommand } from "../transcript/hazard.ts";
-import { riskOf } from "../transcript/risk.ts";
 
 /** With these, the question and its answers fit a terminal of 80 by 24. */
 const COMMAND_CHARS = 200;

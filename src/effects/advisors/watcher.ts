@@ -15,8 +15,8 @@ import { callsIn, digest } from "../transcript/digest.ts";
 import { findHazard } from "../transcript/hazard.ts";
 import { changedFiles, recall } from "../transcript/recall.ts";
 import { signalBlocks } from "../transcript/signals.ts";
+import type { TreeChanges } from "../tree/changes.ts";
 import type { Run } from "./kind.ts";
-import type { TreeChanges } from "./tree/changes.ts";
 
 const LONGEST_REPLY_TOKENS = 16_384;
 const TITLE_CHARS = 80;

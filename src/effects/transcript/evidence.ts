@@ -2,9 +2,10 @@
  * The few lines of a command's output that say why it failed, or how its tests or build ended. The rules go by the
  * shapes that tools share, and not by the exit status, which `npm test | tail` hides.
  */
-import { readCommandLine, type SimpleCommand } from "../base/shell.ts";
+
 import { cut, oneLine, printable } from "../base/text.ts";
-import { programsOf } from "./programs.ts";
+import { readCommandLine, type SimpleCommand } from "../shell/parse.ts";
+import { programsOf } from "../shell/programs.ts";
 import { editsInPlace, redirectedTo } from "./steps.ts";
 
 const MOST_LINES = 6;

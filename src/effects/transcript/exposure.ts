@@ -1,8 +1,8 @@
 /** Finds where a tool call or its output would expose a protected file. docs/security.md says what it cannot see. */
 
 import type { Protection } from "../base/protected.ts";
-import { readCommandLine } from "../base/shell.ts";
 import { printable } from "../base/text.ts";
+import { readCommandLine } from "../shell/parse.ts";
 
 export type Args = Record<string, unknown>;
 

@@ -3,9 +3,9 @@
  * risky is for `riskOf` to say. This file only finds the stretches of text to ask it about.
  */
 import { cut, oneLine, textOf } from "../base/text.ts";
+import { riskOf, UNREADABLE_LABEL } from "../shell/risk.ts";
+import { DOWNLOADER, RISKS, SQL_DROP } from "../shell/risk-table.ts";
 import { type Branch, backwards } from "./branch.ts";
-import { riskOf, UNREADABLE_LABEL } from "./risk.ts";
-import { DOWNLOADER, RISKS, SQL_DROP } from "./risk-table.ts";
 
 const ENTRIES_SEARCHED = 400;
 const LONGEST_STRETCH_CHARS = 1000;

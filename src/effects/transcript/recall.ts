@@ -1,8 +1,8 @@
 /** Recalls what the user said earlier about the files that an update changes. It goes by name, so any language will do. */
 import { relative, resolve } from "node:path";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { readCommandLine } from "../base/shell.ts";
 import { cut, oneLine, textOf } from "../base/text.ts";
+import { readCommandLine } from "../shell/parse.ts";
 import { type Block, inert } from "./blocks.ts";
 import { type Branch, backwards } from "./branch.ts";
 import { callsIn } from "./digest.ts";

@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import type { ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { readCommandLine, type SimpleCommand } from "../base/shell.ts";
+import { readCommandLine, type SimpleCommand } from "../shell/parse.ts";
 import type { Branch } from "./branch.ts";
 import { backwards, entriesAfter } from "./branch.ts";
 

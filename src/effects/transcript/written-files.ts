@@ -1,8 +1,8 @@
 /** The changes that a command spells out, as `cat > a.py <<EOF` and `sed -i` do. They stand in where git gives no diff. */
 import { basename } from "node:path";
 import type { Protection } from "../base/protected.ts";
-import { readCommandLine, type SimpleCommand } from "../base/shell.ts";
 import { cut, oneLine } from "../base/text.ts";
+import { readCommandLine, type SimpleCommand } from "../shell/parse.ts";
 import { type Block, fenced, inert, shorten } from "./blocks.ts";
 import { diffBlock } from "./diff.ts";
 import { type Args, exposes, exposureOf } from "./exposure.ts";

@@ -8,7 +8,7 @@ import { type Block, type Redact, rendered, squeezed, tagged } from "../../trans
 import type { Branch } from "../../transcript/branch.ts";
 import { entriesAfter } from "../../transcript/branch.ts";
 import { digest } from "../../transcript/digest.ts";
-import { gitDiff } from "../git-diff.ts";
+import { gitDiff } from "../../tree/git-diff.ts";
 import type { Assignment } from "./assignment.ts";
 
 /** The digest that a watcher gets. Nothing of it is spared when it must be cut, so that the oldest goes first. */

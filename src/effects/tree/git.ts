@@ -1,5 +1,5 @@
 /** Runs git so that it only reads. A repository's own config may name programs, and looking must not start them. */
-import type { Project } from "../../ports.ts";
+import type { Project } from "../ports.ts";
 
 export type Git = (...args: string[]) => ReturnType<Project["exec"]>;
 

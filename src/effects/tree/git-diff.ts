@@ -5,7 +5,7 @@ import { cut, oneLine } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Ports } from "../ports.ts";
 import { type Block, inert, tagged } from "../transcript/blocks.ts";
-import { openGit } from "./tree/git.ts";
+import { openGit } from "./git.ts";
 
 const DIFF = [
 	"diff",

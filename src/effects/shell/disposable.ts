@@ -1,6 +1,6 @@
 /** Tells the files that nobody misses (temporary files, build output and caches) from all others, by name alone. */
 import { posix } from "node:path";
-import type { SimpleCommand } from "../base/shell.ts";
+import type { SimpleCommand } from "./parse.ts";
 
 const LONGEST_PATH_CHARS = 4096;
 const TEMPORARY = /^(?:\/private)?(?:\/var)?\/tmp\/[^/]|^(?:\/private)?\/var\/folders\/[^/]|^\/dev\/shm\/[^/]/;

@@ -1,10 +1,10 @@
 /** Words the difference between two scans, within its limits. */
 import { basename } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { count, cut, oneLine } from "../../base/text.ts";
-import type { FileEdit, FileVersion, TreeScan } from "../../model/memory.ts";
-import { type Block, inert, literal } from "../../transcript/blocks.ts";
-import { diffBlock } from "../../transcript/diff.ts";
+import { count, cut, oneLine } from "../base/text.ts";
+import type { FileEdit, FileVersion, TreeScan } from "../model/memory.ts";
+import { type Block, inert, literal } from "../transcript/blocks.ts";
+import { diffBlock } from "../transcript/diff.ts";
 import type { Git } from "./git.ts";
 import { loaded, statOf, versionIn } from "./scan.ts";
 import { unshown } from "./unshown.ts";

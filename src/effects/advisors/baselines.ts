@@ -1,12 +1,12 @@
 /** Gives each watcher a baseline of the working tree as the agent starts to work. Nothing waits for it but a review. */
 import { setImmediate } from "node:timers/promises";
-import type { Phase } from "../../../machines/views.ts";
-import { lazy } from "../../base/lazy.ts";
-import { messageOf } from "../../base/text.ts";
-import type { Baseline } from "../../model/memory.ts";
-import type { Ports } from "../../ports.ts";
-import { NO_BASELINE, type Runs } from "../runs.ts";
-import type { TreeParts } from "./baseline.ts";
+import type { Phase } from "../../machines/views.ts";
+import { lazy } from "../base/lazy.ts";
+import { messageOf } from "../base/text.ts";
+import type { Baseline } from "../model/memory.ts";
+import type { Ports } from "../ports.ts";
+import type { TreeParts } from "../tree/baseline.ts";
+import { NO_BASELINE, type Runs } from "./runs.ts";
 
 /** What is done in these phases is not sent later. */
 const NOT_WATCHING: Phase[] = ["off", "paused", "no_model", "out_of_budget"];
@@ -18,7 +18,7 @@ export function keepBaselines(parts: TreeParts & Pick<Ports, "core"> & { runs: R
 		try {
 			// Lets the host's handler return first.
 			await setImmediate();
-			const { takeBaseline } = await lazy(() => import("./baseline.ts"));
+			const { takeBaseline } = await lazy(() => import("../tree/baseline.ts"));
 			return await takeBaseline(parts, advisor, closing.signal);
 		} catch (error) {
 			return { at: null, edits: [], failure: messageOf(error) };

@@ -1,6 +1,7 @@
 /** Says whether a shell command deserves a look before it runs. It only reads the command, and is no sandbox. */
-import { readCommandLine } from "../base/shell.ts";
+
 import { isDisposable, type Variables, variablesOf } from "./disposable.ts";
+import { readCommandLine } from "./parse.ts";
 import { MOST_PROGRAMS, type Program, programsOf } from "./programs.ts";
 import { DEVICE_LABEL, DISK, RISKS, type Risk } from "./risk-table.ts";
 

@@ -1,7 +1,7 @@
 /** What happened to one file, less what the diffs of `edit` and `write` have shown. Pure. */
 import { structuredPatch } from "diff";
-import type { FileEdit } from "../../model/memory.ts";
-import { diffBlock } from "../../transcript/diff.ts";
+import type { FileEdit } from "../model/memory.ts";
+import { diffBlock } from "../transcript/diff.ts";
 import { plain } from "./scan.ts";
 
 /** Comparing runs on the host's thread. Past this much difference, lines are matched without regard to their order. */

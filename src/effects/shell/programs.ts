@@ -1,5 +1,5 @@
 /** Finds the programs that a simple command starts: `sudo env A=1 git reset` starts sudo, env and git. */
-import type { SimpleCommand } from "../base/shell.ts";
+import type { SimpleCommand } from "./parse.ts";
 
 /** Past this many wrappers in one command, the rest is not looked at. */
 export const MOST_PROGRAMS = 64;

@@ -3,8 +3,8 @@ import { createReadStream } from "node:fs";
 import { lstat, readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { text as streamed } from "node:stream/consumers";
-import type { Protection } from "../../base/protected.ts";
-import type { FileVersion, TreeScan } from "../../model/memory.ts";
+import type { Protection } from "../base/protected.ts";
+import type { FileVersion, TreeScan } from "../model/memory.ts";
 import { type Git, outputOf } from "./git.ts";
 
 const LARGEST_FILE_BYTES = 256 * 1024;

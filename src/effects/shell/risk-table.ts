@@ -1,5 +1,5 @@
 /** The one list of risky commands. To add one, add a row. The first row that matches gives the label. */
-import type { SimpleCommand } from "../base/shell.ts";
+import type { SimpleCommand } from "./parse.ts";
 import { FILLED_IN, type Program, programsOf } from "./programs.ts";
 
 /** A program with what the rest of its command line says about it. */

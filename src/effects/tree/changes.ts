@@ -10,17 +10,17 @@
  * file keeps its old baseline and waits for the next review.
  */
 import { join, relative, sep } from "node:path";
-import { realPath } from "../../base/paths.ts";
-import type { Protection } from "../../base/protected.ts";
-import { cut, messageOf, oneLine } from "../../base/text.ts";
-import type { Baseline, FileEdit, Memory, TreeScan } from "../../model/memory.ts";
-import { type Block, inert } from "../../transcript/blocks.ts";
-import { type Branch, backwards, entriesAfter } from "../../transcript/branch.ts";
-import { callsIn } from "../../transcript/digest.ts";
-import { exposes, exposureOf } from "../../transcript/exposure.ts";
-import { writtenFiles } from "../../transcript/written-files.ts";
-import type { Run } from "../kind.ts";
-import { NO_BASELINE } from "../runs.ts";
+import type { Run } from "../advisors/kind.ts";
+import { NO_BASELINE } from "../advisors/runs.ts";
+import { realPath } from "../base/paths.ts";
+import type { Protection } from "../base/protected.ts";
+import { cut, messageOf, oneLine } from "../base/text.ts";
+import type { Baseline, FileEdit, Memory, TreeScan } from "../model/memory.ts";
+import { type Block, inert } from "../transcript/blocks.ts";
+import { type Branch, backwards, entriesAfter } from "../transcript/branch.ts";
+import { callsIn } from "../transcript/digest.ts";
+import { exposes, exposureOf } from "../transcript/exposure.ts";
+import { writtenFiles } from "../transcript/written-files.ts";
 import { LONGEST_MS, protectionOf, type TreeParts } from "./baseline.ts";
 import { type Call, callsOf, editedBy, mayHaveWritten } from "./calls.ts";
 import { openGit } from "./git.ts";

@@ -1,8 +1,8 @@
 /** What the calls in a stretch of the session say about files. Pure. */
 import type { ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { callsIn } from "../../transcript/digest.ts";
-import { type Args, patchedFiles } from "../../transcript/exposure.ts";
+import { callsIn } from "../transcript/digest.ts";
+import { type Args, patchedFiles } from "../transcript/exposure.ts";
 
 const READING_TOOLS = new Set(["read", "grep", "find", "ls", "glob"]);
 

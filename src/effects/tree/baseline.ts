@@ -1,11 +1,11 @@
 /** A watcher's first scan. It loads as the agent starts, so it leaves out what only a review needs. */
 import { join, resolve } from "node:path";
-import { isInside } from "../../base/paths.ts";
-import { type Protection, protectedBy } from "../../base/protected.ts";
-import { messageOf } from "../../base/text.ts";
-import type { Settings } from "../../config/settings.ts";
-import type { Baseline } from "../../model/memory.ts";
-import type { Ports } from "../../ports.ts";
+import { isInside } from "../base/paths.ts";
+import { type Protection, protectedBy } from "../base/protected.ts";
+import { messageOf } from "../base/text.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Baseline } from "../model/memory.ts";
+import type { Ports } from "../ports.ts";
 import { openGit } from "./git.ts";
 import { isInGit, scan } from "./scan.ts";
 
