@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { UNKNOWN_FOLDER } from "../../src/effects/shell/folder.ts";
 import { LONGEST_COMMAND_CHARS, readCommandLine } from "../../src/effects/shell/parse.ts";
 
 test.for([
@@ -62,4 +63,26 @@ test.for([
 	["it is longer than 200000 characters", "a".repeat(LONGEST_COMMAND_CHARS + 1)],
 ] as const)("a line is marked unread when %s, case %#", ([reason, source]) => {
 	expect(readCommandLine(source).unread).toBe(reason);
+});
+
+test.for([
+	["x; cd a && x; cd ../b/; cd c; x", [undefined, "a", "a/../b/c"]],
+	["cd a; cd /b; x; cd; x; cd -P -- $HOME/c; x", ["/b", "~", "~/c"]],
+	["(cd a; x); x; { cd b; }; x", ["a", undefined, "b"]],
+	["cd a | x; cd b & x; echo $(cd c; x); x", [undefined, undefined, "c", undefined]],
+	["cd a && x | x; cd b || exit; x", ["a", "a", "a/b"]],
+	["cd a; sh -c 'x; cd b; x'; x", ["a", "a/b", "a"]],
+	["pushd a; pushd b; x; popd; x; popd; x; popd; x", ["a/b", "a", undefined, UNKNOWN_FOLDER]],
+	['cd "$(x)"; cd a; x; cd /b; x; cd -; x', [undefined, UNKNOWN_FOLDER, "/b", UNKNOWN_FOLDER]],
+	["if t; then cd a; x; else x; fi; x", ["a", undefined, UNKNOWN_FOLDER]],
+	["cd a || cd b; x", [UNKNOWN_FOLDER]],
+	["eval 'cd a'; x", [UNKNOWN_FOLDER]],
+	["docker exec c sh -c x", [UNKNOWN_FOLDER]],
+] as const)("in %j, x runs in %j", ([source, folders]) => {
+	const found = readCommandLine(source).commands.filter(({ name }) => name === "x");
+	expect(found.map(({ folder }) => folder)).toEqual(folders);
+});
+
+test("a script's commands follow the command that runs it", () => {
+	expect(readCommandLine("sh -c 'a; b'; c").commands.map(({ name }) => name)).toEqual(["sh", "a", "b", "c"]);
 });

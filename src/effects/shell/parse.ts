@@ -12,6 +12,7 @@ import {
 	type SyntaxNode,
 	type Word,
 } from "unbash";
+import { type Place, placeAfter, placeOfScript, UNKNOWN_PLACE } from "./folder.ts";
 
 export const LONGEST_COMMAND_CHARS = 200_000;
 /** How many words braces may add to one command line. */
@@ -39,10 +40,15 @@ export interface SimpleCommand {
 	/** The commands in the stage of its pipeline before it, and in the stage after it. */
 	pipedFrom: SimpleCommand[];
 	pipedTo: SimpleCommand[];
+	/** Where earlier `cd` and `pushd` commands put it, as typed and joined, or `UNKNOWN_FOLDER`. Without one, it is absent. */
+	folder?: string;
 }
 
 export interface CommandLine {
-	/** Those inside substitutions, `sh -c` and `eval` too. Every branch counts, whether or not it would be taken. */
+	/**
+	 * In the order of the text, each followed by those in its substitutions and in a script that it gives to `sh -c` or
+	 * `eval`. Every branch counts, whether or not it would be taken.
+	 */
 	commands: SimpleCommand[];
 	/** Words that belong to no simple command, such as the list of a `for` loop or the default in `${a:-b}`. */
 	otherWords: string[];
@@ -53,6 +59,7 @@ export interface CommandLine {
 }
 
 interface Walk extends CommandLine {
+	place: Place;
 	expansionsLeft: number;
 	/** Substitutions and scripts inside scripts are read again, and this keeps the total in proportion. */
 	charsLeft: number;
@@ -95,6 +102,7 @@ function redirecting(redirects: readonly Redirection[], reading: Walk): SimpleCo
 		assignments: [],
 		pipedFrom: [],
 		pipedTo: [],
+		folder: reading.place.folder,
 		redirects: redirects.flatMap(({ operator, ...redirect }) =>
 			redirect.type === "Redirect" && redirect.target
 				? wordsOf(redirect.target, reading).map((target) => ({ operator, target }))
@@ -145,8 +153,33 @@ const OWNERS_OF_WORDS: readonly SyntaxNode["type"][] = [
 	"HereString",
 ];
 
+const SUBSHELLS: readonly string[] = [
+	"Subshell",
+	"Coproc",
+	"CommandExpansion",
+	"ProcessSubstitution",
+	"ArithmeticCommandExpansion",
+];
+/** Their commands may run once, often or never, so a `cd` among them leaves the folder unknown. */
+const UNCERTAIN: readonly string[] = ["If", "Case", "CaseItem", "For", "ArithmeticFor", "Select", "While", "Function"];
+
+function isUncertain(node: SyntaxNode): boolean {
+	if (node.type !== "AndOr") return UNCERTAIN.includes(node.type);
+	// `cd a || exit` leaves no doubt, but `cd a || cd b` does.
+	return node.commands.some(
+		(next, at) => node.operators[at - 1] === "||" && next.type === "Command" && next.name?.value === "cd",
+	);
+}
+
+/** Whether a `cd` inside the node is forgotten at its end. */
+function hasOwnShell(node: SyntaxNode, parent: SyntaxNode | undefined): boolean {
+	if (parent?.type === "Pipeline" && parent.commands.length > 1) return true;
+	return SUBSHELLS.includes(node.type) || (node.type === "Statement" && Boolean(node.background));
+}
+
 function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Walk): void {
-	const { commands } = reading;
+	const { commands, place } = reading;
+	const own = commands.length;
 	if (/Expansion$|Substitution$/.test(node.type)) reading.charsLeft -= node.end - node.pos;
 	if (reading.charsLeft < 0) {
 		reading.unread ??= "it nests too many scripts";
@@ -161,6 +194,13 @@ function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Walk):
 	let before: SimpleCommand[] = [];
 	forEachChild(node, (child) => {
 		const first = commands.length;
+		if (node.type === "Case" || (node.type === "If" && child === node.else)) {
+			const earlier = reading.place;
+			reading.place = place;
+			visit(child, node, reading);
+			if (reading.place === place) reading.place = earlier;
+			return;
+		}
 		visit(child, node, reading);
 		if (node.type !== "Pipeline") return;
 		// What a substitution prints goes to the command around it, and not into the pipe.
@@ -169,6 +209,11 @@ function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Walk):
 		for (const command of before) if (command.pipedTo.length === 0) command.pipedTo = stage;
 		before = stage;
 	});
+
+	const command = node.type === "Command" ? commands[own] : undefined;
+	if (hasOwnShell(node, parent)) reading.place = place;
+	else if (command) reading.place = placeAfter(place, [command.name, ...command.words]);
+	else if (isUncertain(node) && reading.place.folder !== place.folder) reading.place = UNKNOWN_PLACE;
 }
 
 /** A count of brackets that takes no notice of quotes, made before the parser spends its time. */
@@ -197,9 +242,13 @@ function read(script: string, depth: number, reading: Walk): void {
 	}
 	const first = reading.commands.length;
 	visit(parse(script), undefined, reading);
-	for (const command of reading.commands.slice(first)) {
-		if (reading.charsLeft < 0) return;
-		for (const inner of scriptsOf(command)) read(inner, depth + 1, reading);
+	for (const command of reading.commands.splice(first)) {
+		reading.commands.push(command);
+		if (reading.charsLeft < 0) continue;
+		for (const inner of scriptsOf(command)) {
+			reading.place = placeOfScript(command.folder, [command.name, ...command.words]);
+			read(inner, depth + 1, reading);
+		}
 	}
 }
 
@@ -209,6 +258,7 @@ export function readCommandLine(source: string): CommandLine {
 		commands: [],
 		otherWords: [],
 		globs: [],
+		place: {},
 		expansionsLeft: MOST_EXPANSIONS,
 		charsLeft: 3 * LONGEST_COMMAND_CHARS,
 	};
