@@ -38,16 +38,16 @@ export function createLifecycle(assembly: Assembly, greet: () => Promise<void>):
 		async turnEnding() {
 			settings.retryMissingModels().catch(notices.crashed);
 			try {
-				return wantsSignals() ? (await signals()).assessTurn(branch) : {};
+				return wantsSignals() ? (await signals()).assessTurn(branch, settings.config) : {};
 			} catch (error) {
 				notices.crashed(error);
 				return {};
 			}
 		},
-		async calling(call) {
+		async calling(call, signal) {
 			const { watching, policy } = core.view().world;
-			const mayBeRisky = typeof call.args.command === "string" && watching && policy.risky?.mode !== "off";
-			return mayBeRisky ? (await calls()).check(call) : undefined;
+			const mayBeRisky = watching && policy.risky?.mode !== "off";
+			return mayBeRisky ? (await calls()).check(call, signal) : undefined;
 		},
 		async closing() {
 			try {

@@ -1,6 +1,8 @@
 import { fauxText, fauxThinking } from "@earendil-works/pi-ai";
 import { describe, expect, test } from "vitest";
-import { callsIn, digest, isQuestionTool } from "../../src/effects/transcript/digest.ts";
+import { readCall } from "../../src/effects/transcript/call.ts";
+import { stepsAfter, stepsIn } from "../../src/effects/transcript/calls.ts";
+import { digest } from "../../src/effects/transcript/digest.ts";
 import { Transcript, textOfBlocks } from "../support/transcript.ts";
 
 const VIEW = {
@@ -9,7 +11,7 @@ const VIEW = {
 	resultChars: 0,
 	isProtected: (path: string) => path.endsWith(".env"),
 };
-const shown = ({ entries }: Transcript, view = {}) => textOfBlocks(digest(entries, { ...VIEW, ...view }));
+const shown = ({ entries }: Transcript, view = {}) => textOfBlocks(digest(stepsIn(entries), { ...VIEW, ...view }));
 const called = (...call: Parameters<Transcript["called"]>) => new Transcript().called(...call);
 
 describe("words", () => {
@@ -33,7 +35,7 @@ describe("words", () => {
 
 	test("of the user are kept when room is short, and the agent's are not", () => {
 		const { entries } = new Transcript().user("go").agent("going").called("ask_user", {}, "yes");
-		expect(digest(entries, VIEW).map(({ keep }) => keep === true)).toEqual([true, false, true]);
+		expect(digest(stepsIn(entries), VIEW).map(({ keep }) => keep === true)).toEqual([true, false, true]);
 	});
 });
 
@@ -42,7 +44,7 @@ describe("a call", () => {
 		["read", { limit: 5, path: "a.ts" }, "one\ntwo\n", "read(a.ts) ⇒ ok · 2 lines"],
 		["grep", { path: "src", pattern: "x" }, "", "grep(x) ⇒ ok · 0 lines"],
 		["bash", { command: "ls\n  -l" }, "a", "bash(ls ⏎ -l) ⇒ ok · 1 line"],
-		["deploy", { count: 2, target: "staging" }, "a", "deploy(staging) ⇒ ok · 1 line"],
+		["deploy", { count: 2, target: "staging" }, "a", 'deploy({"count":2,"target":"staging"}) ⇒ ok · 1 line'],
 		["noop", {}, "a", "noop() ⇒ ok · 1 line"],
 	] as const)("of %s is one line, with its main argument and no output", ([name, args, result, line]) => {
 		expect(shown(called(name, args, result))).toBe(line);
@@ -69,13 +71,13 @@ describe("a call", () => {
 
 	test("is still running until its result comes, which a later update matches to it", () => {
 		expect(shown(new Transcript().calling("bash", { command: "make" }))).toBe("bash(make) ⇒ still running");
-		const [reply, result] = called("bash", { command: "make" }, "built").entries;
-		expect(textOfBlocks(digest([result], VIEW, callsIn(reply)))).toBe("bash(make) ⇒ ok · 1 line");
+		const { session, entries } = called("bash", { command: "make" }, "built");
+		expect(textOfBlocks(digest(stepsAfter(session, entries[0].id), VIEW))).toBe("bash(make) ⇒ ok · 1 line");
 	});
 
 	test("that is not known keeps its result hidden, since that may come from a protected file", () => {
 		const [, result] = called("read", { path: ".env" }, "PRIVATE").entries;
-		expect(textOfBlocks(digest([result], { ...VIEW, resultChars: 500 }))).not.toContain("PRIVATE");
+		expect(textOfBlocks(digest(stepsIn([result]), { ...VIEW, resultChars: 500 }))).not.toContain("PRIVATE");
 	});
 
 	const nested = { nestedCalls: { calls: [{ name: "read", arguments: { path: ".env" }, status: "ok" }] } };
@@ -108,5 +110,8 @@ test("a compaction is mentioned without its summary", () => {
 
 test("only tools that ask the user count as questions", () => {
 	const questions = ["ask", "ask_user", "AskUserQuestion", "ask-followup-question", "request_user_input"];
-	expect([...questions, "task", "perplexity_ask", "mask_user"].filter(isQuestionTool)).toEqual(questions);
+	const asks = (tool: string, args = {}) => readCall({ id: "1", tool, args }).kind === "question";
+	expect([...questions, "task", "perplexity_ask", "mask_user"].filter((tool) => asks(tool))).toEqual(questions);
+	expect(asks("mcp__tools__AskQuestions", { questions: [{ question: "Drop it?" }] })).toBe(true);
+	expect(asks("mcp__wiki__ask_question", { repo: "a/b", question: "How does it log?" })).toBe(false);
 });

@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { rendered } from "../../src/effects/transcript/blocks.ts";
+import { readCall } from "../../src/effects/transcript/call.ts";
+import { callsAfter, stepsIn } from "../../src/effects/transcript/calls.ts";
 import { digest } from "../../src/effects/transcript/digest.ts";
 import { keyLines, originOf } from "../../src/effects/transcript/evidence.ts";
 import { changedFiles, recall } from "../../src/effects/transcript/recall.ts";
@@ -7,7 +9,7 @@ import { Transcript, textOfBlocks } from "../support/transcript.ts";
 
 const isProtected = Object.assign((path: string) => path.endsWith(".env"), { byGlob: () => false });
 const LENS = { thinking: false, args: { all: false, chars: 120 }, resultChars: 0, failures: true, isProtected };
-const shown = ({ entries }: Transcript, lens = {}) => textOfBlocks(digest(entries, { ...LENS, ...lens }));
+const shown = ({ entries }: Transcript, lens = {}) => textOfBlocks(digest(stepsIn(entries), { ...LENS, ...lens }));
 const ran = (command: string, output: string, isError = false) =>
 	new Transcript().called("bash", { command }, output, { isError });
 const TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1\n    f()\napp.Missing: no row 7\n';
@@ -66,7 +68,7 @@ test.for([
 	["cat > a.py <<EOF\nf()\nEOF\npython a.py", "program"],
 	["cat notes; make", "both"],
 ])("the output of %j comes from: %s", ([command, origin]) => {
-	expect(originOf(command)).toBe(origin);
+	expect(originOf(readCall({ id: "1", tool: "bash", args: { command } }))).toBe(origin);
 });
 
 describe("in the digest", () => {
@@ -93,7 +95,7 @@ describe("in the digest", () => {
 	});
 
 	test("an output is redacted whole, before lines are picked and cut", async () => {
-		const blocks = digest(ran("./check", "BEGIN\na\nb\nPRIVATE\nEND", true).entries, LENS);
+		const blocks = digest(stepsIn(ran("./check", "BEGIN\na\nb\nPRIVATE\nEND", true).entries), LENS);
 		const pieces = await rendered(blocks, async (texts) => texts.map((text) => text.replace(/BEGIN.*END/s, "[X]")));
 		expect(pieces.at(-1)?.text).toBe("<result>\n[X]\n</result>");
 	});
@@ -125,7 +127,7 @@ describe("an update that changes a file", () => {
 		for (const prompt of prompts) work.user(prompt);
 		const upTo = work.leaf;
 		work.called(tool, args);
-		return textOfBlocks(recall(work.session, upTo, changedFiles(work.entries), "/project"));
+		return textOfBlocks(recall(work.session, upTo, changedFiles(callsAfter(work.session, null)), "/project"));
 	}
 
 	test.for([

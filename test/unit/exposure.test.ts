@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { protectedBy } from "../../src/effects/base/protected.ts";
+import { readCall } from "../../src/effects/transcript/call.ts";
+import { stepsIn } from "../../src/effects/transcript/calls.ts";
 import { digest } from "../../src/effects/transcript/digest.ts";
 import { exposureOf, withoutProtected } from "../../src/effects/transcript/exposure.ts";
 import { exchange } from "../support/secrets.ts";
@@ -29,10 +31,11 @@ test.for([
 	["cat .e*", ".e*"],
 	["cat app/.??*", "app/.??*"],
 	["cat id_*", "id_*"],
+	["cd .git && cat config", ".git/config"],
 	["cat .git/conf*", ".git/conf*"],
 	[`echo "plain words" > .env`, ".env"],
 ] as const)("a command names a protected file, case %#", ([command, path]) => {
-	const { paths, unread } = exposureOf({ command }, isProtected);
+	const { paths, unread } = exposureOf(readCall({ id: "1", tool: "bash", args: { command } }), isProtected);
 	expect(paths).toContain(path);
 	expect(unread).toBeUndefined();
 });
@@ -45,7 +48,7 @@ test.for([
 	"cat > a.js <<EOF\nconst { PORT } = process.env\nEOF",
 	"npm test # reads .env",
 ])("%j names none", (command) => {
-	expect(exposureOf({ command }, isProtected)).toEqual({ paths: [] });
+	expect(exposureOf(readCall({ id: "1", tool: "bash", args: { command } }), isProtected)).toEqual({ paths: [] });
 });
 
 test.for([
@@ -67,7 +70,7 @@ test.for([
 });
 
 const shown = (entries: ReturnType<typeof exchange>) =>
-	digest(entries, { thinking: true, args: { all: true, chars: 800 }, resultChars: 2000, isProtected })
+	digest(stepsIn(entries), { thinking: true, args: { all: true, chars: 800 }, resultChars: 2000, isProtected })
 		.map(({ texts, render }) => render(texts))
 		.join("\n");
 

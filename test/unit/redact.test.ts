@@ -4,6 +4,7 @@ import { protectedBy } from "../../src/effects/base/protected.ts";
 import { toFailure } from "../../src/effects/model/failure.ts";
 import { createRedactor, redactAll } from "../../src/effects/model/redact.ts";
 import { compose, tagged } from "../../src/effects/transcript/blocks.ts";
+import { stepsIn } from "../../src/effects/transcript/calls.ts";
 import { digest } from "../../src/effects/transcript/digest.ts";
 import { exchange, SECRETS } from "../support/secrets.ts";
 
@@ -142,7 +143,7 @@ test("no planted secret is sent, under escapes, colours and cuts", async () => {
 		];
 		const view = { thinking: true, args: { all: scene.all, chars: scene.all ? 800 : 120 }, resultChars: 600 };
 		// A role gets the conversation's text as such tagged blocks.
-		const blocks = [tagged("user", text, 700), ...digest(entries, { ...view, isProtected })];
+		const blocks = [tagged("user", text, 700), ...digest(stepsIn(entries), { ...view, isProtected })];
 		const sent = await compose(blocks, redactAll, scene.chars, 200);
 		for (let at = 0; at + 6 <= secret.length; at++) expect(sent).not.toContain(secret.slice(at, at + 6));
 		const once = await redactAll([text]);

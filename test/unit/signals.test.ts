@@ -10,7 +10,11 @@ function play(...calls) {
 	const transcript = new Transcript().user("go");
 	const turns = calls.map((made) => assessTurn(transcript.called(...made).session));
 	const signals = turns.map(({ signals }) => signals?.join() ?? "");
-	return { turns, signals, facts: textOfBlocks(signalBlocks(transcript.session, null, true)) };
+	return {
+		turns,
+		signals,
+		facts: textOfBlocks(signalBlocks(transcript.session, null, { finished: true, root: "/project", cwd: "/project" })),
+	};
 }
 
 test.for([

@@ -180,7 +180,7 @@ test("without git, a long edit in place is shown whole", async () => {
 });
 
 test("an edit in a host's own format is subtracted by its lines", () => {
-	const edit = { path: "a", tool: "edit", args: { input: "…" }, details: { diff: "-1 a\n+1 A" } };
+	const edit = { path: "a", tool: "edit", args: { input: "[a#1A2B]" }, details: { diff: "-1 a\n+1 A" } };
 	const gap = "x\n".repeat(9);
 	expect(unshown(`a\n${gap}b\n`, `A\n${gap}B\n`, [edit]).changed).toBe("@@ -9 +9 @@\n x\n x\n-b\n+B");
 });

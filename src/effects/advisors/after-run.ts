@@ -52,7 +52,7 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 	const batch = takeBatch(parts, run, CHARS, tree);
 	if (!batch) return { text: "" };
 	const { values, instructions, id } = batch.advisor;
-	const shared = [...calibration(values), ...standing(instructions, [], batch.job.route.model)];
+	const shared = [...calibration(values), ...standing(instructions, [])];
 	const system = [values.systemPrompt || PROMPT, ...shared, FORMAT];
 	// The watcher may have had a history before it was given this preset.
 	expire(parts.core, id, run.memory, "rebuilt");

@@ -9,10 +9,12 @@ import { converse } from "../model/loop.ts";
 import { CHARS_PER_TOKEN } from "../model/window.ts";
 import type { Ports } from "../ports.ts";
 import { literal, shorten, tagged } from "../transcript/blocks.ts";
-import { entriesAfter } from "../transcript/branch.ts";
-import { digest, type Lens } from "../transcript/digest.ts";
+import type { Lens } from "../transcript/call-blocks.ts";
+import { stepsAfter } from "../transcript/calls.ts";
+import { digest } from "../transcript/digest.ts";
 import { extensionMessage } from "../transcript/extension-message.ts";
 import { findHazard } from "../transcript/hazard.ts";
+import { isPrompt } from "../transcript/prompt.ts";
 import { gitDiff } from "../tree/git-diff.ts";
 import { CUT_OFF, DATA, standing } from "./instructions.ts";
 import type { Run, RunKind, RunResult } from "./kind.ts";
@@ -49,16 +51,19 @@ async function consult(parts: Needs, run: Run<Consultation>): Promise<RunResult>
 	const route = linkOf(chain, run.plan);
 	const isProtected = protectedBy(config.values["privacy.protectedPaths"], config.root);
 	const lens: Lens = { thinking: true, args: { all: true, chars: 800 }, resultChars: 2000, isProtected };
-	const branch = entriesAfter(parts.branch, null);
-	const opening = branch.findIndex((entry) => entry.type === "message" && entry.message.role === "user");
+	const branch = stepsAfter(parts.branch, null);
+	const opening = branch.findIndex(({ entry }) => isPrompt(entry));
 	const firstRequest = digest(branch.slice(opening, opening + 1), lens).map((block) => ({ ...block, keep: true }));
 	const quarter = (budgetOf(route) * CHARS_PER_TOKEN) / 4;
 
 	const { text, cutOff } = await converse(parts, run, {
 		route,
-		system: [PROMPT, ...standing(config.instructions, parts.project.contextFiles(), route.model)],
+		system: [PROMPT, ...standing(config.instructions, parts.project.contextFiles())],
 		prompt: [
-			...digest(branch.slice(0, Math.max(0, opening)).filter(extensionMessage), lens),
+			...digest(
+				branch.slice(0, Math.max(0, opening)).filter(({ entry }) => extensionMessage(entry)),
+				lens,
+			),
 			...firstRequest,
 			...digest(branch.slice(opening + 1), lens),
 			...(includeDiff ? [await gitDiff(parts, config.cwd, run.signal, quarter)] : []),

@@ -2,7 +2,7 @@
 import { SEVERITIES } from "../../machines/vocabulary.ts";
 import { escapeAttribute } from "../base/text.ts";
 import type { Values } from "../config/table.ts";
-import type { ContextFile, HostModel } from "../ports.ts";
+import type { ContextFile } from "../ports.ts";
 import { inert } from "../transcript/blocks.ts";
 
 export const FAULTS = `Worth a note:
@@ -22,12 +22,12 @@ export const DATA =
 /** Ends an answer that the model could not finish. */
 export const CUT_OFF = "[This answer is incomplete: it was cut off at the model's output limit.]";
 
-const NO_VISION =
-	"You cannot see images, but the agent can. Never advise on the grounds that visual evidence is missing.";
+/** No image is sent, whatever the model could read. */
+const NO_IMAGES = "The agent sees images, and you do not. Never advise that visual evidence is missing.";
 
-export function standing(instructions: string[], files: ContextFile[], model: HostModel): string[] {
+export function standing(instructions: string[], files: ContextFile[]): string[] {
 	return [
-		...(model.input.includes("image") ? [] : [NO_VISION]),
+		NO_IMAGES,
 		...(files.length > 0 ? ["The agent works under these project files. Hold it to them."] : []),
 		...files.map(
 			({ path, content }) =>

@@ -7,6 +7,7 @@ import type { Settings } from "../config/settings.ts";
 import type { Ports, Primary } from "../ports.ts";
 import { riskOf } from "../shell/risk.ts";
 import { advisoryElement } from "../transcript/advisory.ts";
+import { type Call, type Made, readCall } from "../transcript/call.ts";
 import { cutCommand } from "../transcript/hazard.ts";
 
 /** With these, the question and its answers fit a terminal of 80 by 24. */
@@ -22,21 +23,13 @@ const WHAT_NEXT = "Do not reach the same end by another command. If it is really
 
 type Of<Type> = Extract<Effect, { type: Type }>;
 
-export interface ProposedCall {
-	id: string;
-	tool: string;
-	args: Record<string, unknown>;
-	/** Aborts when the run that made the call is stopped, on a host that says so. */
-	signal?: AbortSignal;
-}
-
 export interface RiskyCalls {
 	/** Resolves to the result that the call gets instead of running, or to nothing if it may run. */
-	check(call: ProposedCall): Promise<string | undefined>;
+	check(call: Made, signal?: AbortSignal): Promise<string | undefined>;
 	/** The command that `/advisor allow` would let through. */
 	lastRefused(): string;
 	/** The call that is being checked. */
-	waiting(): ProposedCall | undefined;
+	waiting(): Call | undefined;
 	settle: (effect: Of<"settleCall">) => void;
 	ask: (effect: Of<"askAboutCall">) => void;
 }
@@ -48,16 +41,16 @@ type Needs = Pick<Ports, "core" | "notices" | "platform"> & {
 
 export function createRiskyCalls({ core, notices, platform, primary, settings }: Needs): RiskyCalls {
 	let lastRefused = "";
-	let held: { call: ProposedCall; question: AbortController; resolve(result?: string): void } | undefined;
+	let held: { call: Call; question: AbortController; resolve(result?: string): void } | undefined;
 	/** A tool that makes calls of its own can make several at once, and the chart takes one at a time. */
 	let queue: Promise<unknown> = Promise.resolve();
-	const commandShown = (): string => cutCommand(String(held?.call.args.command), COMMAND_CHARS);
+	const commandShown = (): string => cutCommand(held?.call.command ?? "", COMMAND_CHARS);
 
-	function propose(call: ProposedCall, risk: string): Promise<string | undefined> {
+	function propose(call: Call, risk: string, signal?: AbortSignal): Promise<string | undefined> {
 		// The stop came while this call stood in the queue, so the charts have already heard of it.
-		if (call.signal?.aborted) return Promise.resolve(REASONS.cancelled);
+		if (signal?.aborted) return Promise.resolve(REASONS.cancelled);
 		const { promise, resolve } = Promise.withResolvers<string | undefined>();
-		const print = hash("sha1", String(call.args.command).trim()).slice(0, 16);
+		const print = hash("sha1", call.subject.trim()).slice(0, 16);
 		held = { call, resolve, question: new AbortController() };
 		// A closed session, or a fault in the charts, gives no answer. Nothing would ever settle the call then.
 		if (!core.dispatch({ type: "call.proposed", call: { id: call.id, risk, print } }).verdict) resolve(undefined);
@@ -68,10 +61,11 @@ export function createRiskyCalls({ core, notices, platform, primary, settings }:
 		lastRefused: () => lastRefused,
 		waiting: () => (core.view().world.call ? held?.call : undefined),
 
-		async check(call) {
-			const risk = riskOf(String(call.args.command), settings.config.values["delivery.riskyCommands"]);
+		async check(made, signal) {
+			const call = readCall(made);
+			const risk = riskOf(call.command ?? "", settings.config.values["delivery.riskyCommands"]);
 			if (!risk) return undefined;
-			const checked = queue.then(() => propose(call, risk));
+			const checked = queue.then(() => propose(call, risk, signal));
 			queue = checked.catch(() => {});
 			return checked;
 		},

@@ -10,8 +10,8 @@ import type { ProjectRecord } from "../journal/project/record.ts";
 import type { Job, LoopParts } from "../model/job.ts";
 import type { Ports } from "../ports.ts";
 import { type Block, literal } from "../transcript/blocks.ts";
-import { backwards, entriesAfter } from "../transcript/branch.ts";
-import { callsIn, digest } from "../transcript/digest.ts";
+import { stepsAfter } from "../transcript/calls.ts";
+import { digest } from "../transcript/digest.ts";
 import { findHazard } from "../transcript/hazard.ts";
 import { changedFiles, recall } from "../transcript/recall.ts";
 import { signalBlocks } from "../transcript/signals.ts";
@@ -62,11 +62,9 @@ export function takeBatch(
 		};
 	}
 	const [from, to] = [memory.cursor, branch.getLeafId()];
-	const entries = entriesAfter(branch, from);
-	const earlier = backwards(branch, from).find(
-		(entry) => callsIn(entry).length > 0 || (entry.type === "message" && entry.message.role === "user"),
-	);
-	const observed = digest(entries, memory.lens, callsIn(earlier));
+	const steps = stepsAfter(branch, from);
+	const entries = steps.map(({ entry }) => entry);
+	const observed = digest(steps, memory.lens);
 	observed.push(...tree.blocks);
 	const observations = observed.filter(({ texts }) => texts.length > 0).length;
 	const agentChars = entries.map(saidByAgent).join("").length;
@@ -83,12 +81,13 @@ export function takeBatch(
 		// Unset, the provider layer follows PI_CACHE_RETENTION.
 		cacheRetention: advisor.sources.cacheRetention ? values.cacheRetention : undefined,
 	};
-	const recalled = recall(branch, from, [...changedFiles(entries), ...(tree.files ?? [])], settings.config.cwd);
+	const changed = [...changedFiles(steps.flatMap(({ calls }) => calls)), ...(tree.files ?? [])];
+	const recalled = recall(branch, from, changed, settings.config.cwd);
 	const update = [
 		literal(`<update status="${status}">`),
 		...observed,
 		...recalled,
-		...signalBlocks(branch, from, !working),
+		...signalBlocks(branch, from, { finished: !working, root: settings.config.root, cwd: settings.config.cwd }),
 		literal("</update>"),
 	];
 	return { advisor, entries, from, to, update, isProtected: memory.lens.isProtected, job };

@@ -121,7 +121,7 @@ export function createBridge(pi: ExtensionAPI, isOwnPrompt: (message: AgentMessa
 				const aborted = (): void => void dispatch({ type: "primary.aborted" });
 				signal?.addEventListener("abort", aborted);
 				const reason = await lifecycle
-					.calling({ id, tool, args: { ...input }, signal })
+					.calling({ id, tool, args: { ...input } }, signal)
 					.finally(() => signal?.removeEventListener("abort", aborted));
 				return reason === undefined ? undefined : { block: true, reason };
 			});

@@ -3,7 +3,7 @@ import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ExpiryReason } from "../../machines/vocabulary.ts";
 import type { Core } from "../ports.ts";
 import type { Redact } from "../transcript/blocks.ts";
-import type { Lens } from "../transcript/digest.ts";
+import type { Lens } from "../transcript/call-blocks.ts";
 
 /** A file at one moment. `hidden` is binary, protected or a link, and `unread` is too large to keep. */
 export interface FileVersion {

@@ -1,11 +1,13 @@
 /** What must outlive every reset: the user's own words, and the notes that are settled. Built from the branch alone. */
 import type { ClosedNote } from "../../machines/vocabulary.ts";
 import type { Protection } from "../base/protected.ts";
-import { oneLine, textOf } from "../base/text.ts";
+import { oneLine } from "../base/text.ts";
 import { type Block, inert, literal, omission, tagged } from "./blocks.ts";
 import { type Branch, backwards } from "./branch.ts";
-import { callsIn, isQuestionTool, questionBlock } from "./digest.ts";
+import { isAnswer, questionBlock } from "./call-blocks.ts";
+import { callsEndedAt } from "./calls.ts";
 import { extensionBlock, extensionMessage } from "./extension-message.ts";
+import { promptIn } from "./prompt.ts";
 
 /** Shares of the brief. What the rules and notes leave goes to the latest prompts. */
 const FIRST_SHARE = 0.3;
@@ -30,27 +32,21 @@ function userWords(branch: Branch, upTo: string, isProtected: Protection): Said[
 	const said: Said[] = [];
 	const toldTypes = new Set<string>();
 	for (const entry of backwards(branch, upTo)) {
-		const message = entry.type === "message" ? entry.message : undefined;
+		const prompt = promptIn(entry)?.words;
 		const told = extensionMessage(entry);
 		if (told && !toldTypes.has(told.type) && toldTypes.size < MOST_EXTENSION_MESSAGES) {
 			toldTypes.add(told.type);
 			const block = extensionBlock(told, isProtected);
 			said.push({ block, chars: block.render(block.texts).length });
-		} else if (message?.role === "user") {
-			const prompt = textOf(message.content);
+		} else if (prompt !== undefined) {
 			said.push({
 				prompt,
 				block: tagged("user", prompt, PROMPT_CHARS),
 				chars: Math.min(prompt.length, PROMPT_CHARS) + TAG_CHARS,
 			});
-		} else if (message?.role === "toolResult" && isQuestionTool(message.toolName) && !message.isError) {
-			const reply = backwards(branch, entry.id).find((earlier) => callsIn(earlier).length > 0);
-			const block = questionBlock(
-				callsIn(reply).find((call) => call.id === message.toolCallId),
-				message,
-			);
-			said.push({ block: { ...block, keep: false }, chars: block.render(block.texts).length });
 		}
+		for (const block of callsEndedAt(branch, entry).filter(isAnswer).map(questionBlock))
+			said.push({ block: { ...block, keep: false }, chars: block.render(block.texts).length });
 	}
 	// The first prompt has a place of its own in the brief, ahead of all else.
 	return said.slice(0, said.findLastIndex(({ prompt }) => prompt !== undefined) + 1 || undefined);

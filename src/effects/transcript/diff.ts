@@ -1,41 +1,10 @@
-/** The change that an `edit` or `write` made, as a fenced unified diff. */
+/** A change to a file, as a fenced unified diff. */
 import { type Block, fenced, omission, waterLevel } from "./blocks.ts";
 
 const MOST_LINES = 200;
 /** The advisor can read the file for more, which costs less than sending it with every edit. */
 const CONTEXT_LINES = 2;
 const LINE_CHARS = 400;
-
-type Fields = Record<string, unknown>;
-
-function signed(sign: string, text: unknown): string[] {
-	return typeof text === "string" && text !== ""
-		? text
-				.replace(/\n$/, "")
-				.split("\n")
-				.map((line) => sign + line)
-		: [];
-}
-
-/** Hosts that give no patch give `+12 text`. The number of a hunk's first line becomes its header. */
-function fromNumbered(diff: string): string[] {
-	let fresh = true;
-	return diff.split("\n").flatMap((line) => {
-		const [, sign, number, text] = /^([ +-])\s*(\d+)[ |]?(.*)/s.exec(line) ?? [];
-		const header = fresh && number ? [`@@ -${number} +${number} @@`] : [];
-		fresh = !number;
-		return number ? [...header, `${sign}${text}`] : [];
-	});
-}
-
-function linesOf(tool: string, args: Fields, details: Fields): string[] {
-	if (tool === "write") return signed("+", args.content);
-	if (typeof details.patch === "string") return details.patch.slice(details.patch.indexOf("@@")).trimEnd().split("\n");
-	if (typeof details.diff === "string")
-		return details.diff.startsWith("@@") ? details.diff.split("\n") : fromNumbered(details.diff);
-	const edits: Fields[] = Array.isArray(args.edits) ? args.edits : [args];
-	return edits.flatMap((edit) => ["@@", ...signed("-", edit?.oldText), ...signed("+", edit?.newText)]);
-}
 
 /** Keeps the lines near a change, and gives each remaining stretch the line number at which it now starts. */
 function withContext(lines: string[], context: number): string[] {
@@ -79,7 +48,7 @@ function render(diff: string): string {
 	return fenced("diff", shown.join("\n"));
 }
 
-export function diffBlock(tool: string, args: Fields, details: unknown): Block | undefined {
-	const lines = tool === "edit" || tool === "write" ? linesOf(tool, args, (details ?? {}) as Fields) : [];
-	return lines.length > 0 ? { texts: [lines.join("\n")], render: ([diff = ""]) => render(diff) } : undefined;
+/** `hunks` is a unified diff without the lines that name its files. */
+export function diffBlock(hunks = ""): Block | undefined {
+	return /^[+-]/m.test(hunks) ? { texts: [hunks], render: ([diff = ""]) => render(diff) } : undefined;
 }

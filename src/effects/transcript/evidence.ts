@@ -4,9 +4,10 @@
  */
 
 import { cut, oneLine, printable } from "../base/text.ts";
-import { readCommandLine, type SimpleCommand } from "../shell/parse.ts";
+import { editsInPlace, redirectedTo } from "../shell/files.ts";
+import { type CommandLine, readCommandLine, type SimpleCommand } from "../shell/parse.ts";
 import { programsOf } from "../shell/programs.ts";
-import { editsInPlace, redirectedTo } from "./steps.ts";
+import type { Call } from "./call.ts";
 
 const MOST_LINES = 6;
 const MOST_SUMMARIES = 3;
@@ -60,25 +61,38 @@ function roleOf(command: SimpleCommand): "prints" | "runs" | "nothing" {
 	if (!SYSTEM_PATH.test(path)) return "runs";
 	// The parser lists the commands of a shell's script by themselves.
 	const handsOn = /^(?:ba|z)?sh$/.test(name) && words.some((word) => /^-[a-bd-z]*c/.test(word));
-	if (handsOn || RUNS_NOTHING.test(name) || editsInPlace(command)) return "nothing";
+	if (handsOn || RUNS_NOTHING.test(name) || editsInPlace({ name, words })) return "nothing";
 	return PRINTS.test(name) || (name === "git" && words.some((word) => GIT_PRINTS.test(word))) ? "prints" : "runs";
 }
 
-export function originOf(command: string): Origin {
+function originOfLine(line: CommandLine): Origin {
 	// What `ssh host 'cat log'` prints is a file too.
-	const commands = readCommandLine(command).commands.flatMap((made) => {
+	const commands = line.commands.flatMap((made) => {
 		const { scripts } = programsOf(made);
 		return scripts.length > 0 ? readCommandLine(scripts.join("\n")).commands : made;
 	});
 	const running = commands.filter((made) => roleOf(made) === "runs");
 	if (running.length === 0) return "files";
-	const written = new Set(running.flatMap(redirectedTo));
+	const written = new Set(running.flatMap(redirectedTo).map(({ path }) => path));
 	const printsFile = (made: SimpleCommand): boolean =>
 		roleOf(made) === "prints" &&
 		(made.pipedFrom.length === 0 || made.name === "xargs") &&
 		made.input.length === 0 &&
 		!made.words.some((word) => written.has(word));
 	return commands.some(printsFile) ? "both" : "program";
+}
+
+/** Without a command or code, nothing ran. A script's output is that of the calls that it made. */
+export function originOf(call: Call): Origin | undefined {
+	const own = (made: Call): Origin | undefined => {
+		if (made.line) return originOfLine(made.line);
+		// An edit answers with a line of its own, and any other tool may answer with a file.
+		return made === call || made.kind === "edit" ? undefined : "files";
+	};
+	const made = [call, ...call.nested];
+	if (!made.some(({ line }) => line)) return call.code === undefined ? undefined : "both";
+	const [first, ...rest] = made.flatMap((one) => own(one) ?? []);
+	return rest.every((origin) => origin === first) ? first : "both";
 }
 
 /** Python names the cause on the first line below the frames, which are indented. */

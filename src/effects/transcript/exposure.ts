@@ -2,9 +2,8 @@
 
 import type { Protection } from "../base/protected.ts";
 import { printable } from "../base/text.ts";
-import { readCommandLine } from "../shell/parse.ts";
-
-export type Args = Record<string, unknown>;
+import { inFolder } from "../shell/files.ts";
+import type { Call } from "./call.ts";
 
 export interface Exposure {
 	/** The protected paths that a call names. */
@@ -16,14 +15,6 @@ export interface Exposure {
 /** A longer text is not taken for a path. */
 const LONGEST_PATH_CHARS = 1024;
 const LEFT_OUT = "[a protected file, not shown]";
-
-/** Some edit tools take one patch text, with a header for each file. */
-export function patchedFiles({ input }: Args): string[] {
-	const header = /^(?:\[(.+)#\w+\]$|\*\*\* (?:\w+ File|Move to): (.+)|MV (.+))/;
-	return typeof input === "string"
-		? input.split("\n").flatMap((line) => header.exec(line.trimEnd())?.slice(1).filter(Boolean) ?? [])
-		: [];
-}
 
 /** Text repeats its words, and a match against every pattern costs more than a look-up. */
 function remembering(isProtected: Protection): (path: string) => boolean {
@@ -48,10 +39,10 @@ function pathsIn(word: string, test: (path: string) => boolean): string[] {
 	return spaced.map((paths) => paths.filter(test)).find((paths) => paths.length > 0) ?? [];
 }
 
-export function exposureOf(args: Args, isProtected: Protection): Exposure {
+function ownExposure({ line, code, folder, env, paths: named }: Call, isProtected: Protection): Exposure {
 	const test = remembering(isProtected);
-	const line = typeof args.command === "string" ? readCommandLine(args.command) : undefined;
-	const words = (line?.commands ?? []).flatMap(({ name, words, assignments, redirects, input }) => [
+	const commands = line?.commands ?? [];
+	const words = commands.flatMap(({ name, words, assignments, redirects, input }) => [
 		name,
 		...words,
 		...assignments.flatMap(({ values }) => values),
@@ -59,16 +50,33 @@ export function exposureOf(args: Args, isProtected: Protection): Exposure {
 		// A short input may be a list of files, as for `xargs`.
 		...input.flatMap((text) => (/\s/.test(text.trim()) ? [] : text.trim())),
 	]);
-	const code = [args.code, ...(line?.commands ?? []).flatMap(({ input }) => input)];
-	const literals = code.flatMap((text) => (typeof text === "string" ? quotedIn(text) : []));
-	const named = [args.path, args.file_path, args.paths].flat().filter((path) => typeof path === "string");
+	// After `cd .git`, the word `config` is a protected file too.
+	const afterCd = commands.flatMap((command) =>
+		folder || command.folder
+			? [...command.words, ...command.redirects.map(({ target }) => target)]
+					.filter((word) => !/\s/.test(word))
+					.map((word) => inFolder(folder, inFolder(command.folder, word)))
+			: [],
+	);
+	const literals = [code ?? "", ...commands.flatMap(({ input }) => input)].flatMap(quotedIn);
 	const paths = [
 		// A path may carry a line selector, or be a list.
-		...[...named, ...named.flatMap((path) => path.split(/[:;,]/)), ...patchedFiles(args), ...literals].filter(test),
-		...[...new Set([...words, ...(line?.otherWords ?? [])])].flatMap((word) => pathsIn(word, test)),
+		...[...named, ...named.flatMap((path) => path.split(/[:;,]/)), ...literals].filter(test),
+		...[...new Set([...words, ...(line?.otherWords ?? []), ...Object.values(env)])].flatMap((word) =>
+			pathsIn(word, test),
+		),
 		...[...new Set(line?.globs)].filter((glob) => glob.length <= LONGEST_PATH_CHARS && isProtected.byGlob(glob)),
 	];
-	return { paths: [...new Set(paths)], unread: line?.unread };
+	return { paths: [...new Set(paths.length > 0 ? paths : afterCd.filter(test))], unread: line?.unread };
+}
+
+/** A call that makes other calls holds what it passes to them, and may return what they read. */
+export function exposureOf(call: Call, isProtected: Protection): Exposure {
+	const all = [call, ...call.nested].map((made) => ownExposure(made, isProtected));
+	return {
+		paths: [...new Set(all.flatMap(({ paths }) => paths))],
+		unread: all.find(({ unread }) => unread)?.unread,
+	};
 }
 
 export function exposes({ paths, unread }: Exposure): boolean {

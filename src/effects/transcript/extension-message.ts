@@ -4,8 +4,12 @@ import type { Protection } from "../base/protected.ts";
 import { cut, oneLine, textOf } from "../base/text.ts";
 import { ADVICE_MESSAGE, STOP_MESSAGE } from "./advisory.ts";
 import { type Block, inert } from "./blocks.ts";
+import { customIn } from "./branch.ts";
 import { withoutProtected } from "./exposure.ts";
+import { JOB_MESSAGE } from "./jobs.ts";
+import { isPrompt } from "./prompt.ts";
 
+const SHOWN_ELSEWHERE = [ADVICE_MESSAGE, STOP_MESSAGE, JOB_MESSAGE];
 const TYPE_CHARS = 40;
 const TEXT_CHARS = 400;
 
@@ -15,9 +19,8 @@ export interface ExtensionMessage {
 }
 
 export function extensionMessage(entry: SessionEntry): ExtensionMessage | undefined {
-	const message = entry.type === "message" && entry.message.role === "custom" ? entry.message : undefined;
-	const sent = entry.type === "custom_message" ? entry : message;
-	if (!sent || sent.customType === STOP_MESSAGE || sent.customType === ADVICE_MESSAGE) return undefined;
+	const sent = customIn(entry);
+	if (!sent || SHOWN_ELSEWHERE.includes(sent.customType) || isPrompt(entry)) return undefined;
 	const text = textOf(sent.content ?? "");
 	return text.trim() ? { type: String(sent.customType), text } : undefined;
 }

@@ -1,46 +1,23 @@
 /** Recalls what the user said earlier about the files that an update changes. It goes by name, so any language will do. */
 import { relative, resolve } from "node:path";
-import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { cut, oneLine, textOf } from "../base/text.ts";
-import { readCommandLine } from "../shell/parse.ts";
+import { cut, oneLine } from "../base/text.ts";
 import { type Block, inert } from "./blocks.ts";
 import { type Branch, backwards } from "./branch.ts";
-import { callsIn } from "./digest.ts";
-import { type Args, patchedFiles } from "./exposure.ts";
-import { editsInPlace, redirectedTo } from "./steps.ts";
+import { type Call, withNested } from "./call.ts";
+import { promptIn } from "./prompt.ts";
 
 const MOST_FILES = 50;
 const LONGEST_PATH_CHARS = 300;
 const PASSAGE_CHARS = 240;
 const RECALL_CHARS = 1000;
 
-const CHANGES_FILES = /^(?:rm|rmdir|unlink|mv|cp|ln|tee|touch|truncate|patch|chmod|chown)$/;
 const BARE_PATH = /^\s*[\w./`*-]+\s*$/;
-const CHANGING_WORD = /^(?:--write|--fix|checkout|restore|rm|mv)$/;
 
-function changedBy(tool: string, args: Args): unknown[] {
-	if (typeof args.command !== "string")
-		return /edit|write|patch/i.test(tool) ? [args.path, args.file_path, ...patchedFiles(args)] : [];
-	return readCommandLine(args.command).commands.flatMap((command) => {
-		const { name, words } = command;
-		const operands = words.filter((word) => !word.startsWith("-"));
-		const changes =
-			editsInPlace(command) || (!/grep|^rg$/.test(name) && words.some((word) => CHANGING_WORD.test(word)));
-		return [
-			...redirectedTo(command),
-			...(CHANGES_FILES.test(name) ? operands : changes ? operands.filter((word) => /[./]/.test(word)) : []),
-		];
-	});
-}
-
-/** The files that these entries' calls write, move or delete, as the calls name them. */
-export function changedFiles(entries: SessionEntry[]): string[] {
-	const nested = entries.flatMap((entry) =>
-		entry.type === "message" && entry.message.role === "toolResult" ? (entry.message.nestedCalls?.calls ?? []) : [],
-	);
-	return [...entries.flatMap(callsIn), ...nested]
-		.flatMap((call) => changedBy(call.name, (call.arguments ?? {}) as Args))
-		.filter((path) => typeof path === "string");
+/** The files that the agent's calls write, move or delete, or are about to, as the calls name them. */
+export function changedFiles(calls: Call[]): string[] {
+	return withNested(calls.filter(({ by }) => by === "agent"))
+		.flatMap(({ changes }) => changes)
+		.flatMap(({ how, from, path }) => (how === "move" && from ? [from, path] : path));
 }
 
 function endsOf(parts: string[]): string[] {
@@ -106,9 +83,7 @@ export function recall(branch: Branch, upTo: string | null, files: string[], cwd
 	const mention = mentionOf(paths, cwd);
 	if (!upTo || !mention) return [];
 	const prompts = [...backwards(branch, upTo)]
-		.flatMap((entry) =>
-			entry.type === "message" && entry.message.role === "user" ? textOf(entry.message.content) : [],
-		)
+		.flatMap((entry) => promptIn(entry)?.words ?? [])
 		.filter((prompt) => mention.test(prompt) && passages(prompt, mention).length > 0)
 		.reverse();
 	if (prompts.length === 0) return [];

@@ -4,15 +4,14 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { addUsage, toClosed } from "../../machines/ledger.ts";
 import { type Changes, type Restoration, SNAPSHOT_VERSION } from "../../machines/snapshot.ts";
 import type { ClosedNote, Mark, News, Note, Usage } from "../../machines/vocabulary.ts";
+import { fieldsOf, itemsOf } from "../base/records.ts";
 import { ADVICE_MESSAGE, REFUSAL_ENTRY } from "./advisory.ts";
 import {
 	type DamageReport,
 	type Data,
-	fieldsOf,
 	isNewer,
 	isNoteId,
 	isSeq,
-	itemsOf,
 	readDismissal,
 	readEnding,
 	readMark,

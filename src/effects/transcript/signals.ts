@@ -3,198 +3,177 @@
  * once, and is stated as a fact in the update. It is never a note: the model decides what to say.
  */
 import { basename } from "node:path";
-import type { SignalName, TurnAssessment } from "../../machines/vocabulary.ts";
-import { SIGNAL_NAMES } from "../../machines/vocabulary.ts";
-import { isRecord } from "../base/records.ts";
-import { cut, oneLine, textOf } from "../base/text.ts";
-import type { Block } from "./blocks.ts";
-import { inert } from "./blocks.ts";
-import type { Branch } from "./branch.ts";
-import { findLast } from "./branch.ts";
-import { commandsOf, editsInPlace, onlyReads, redirectedTo, type Step, stepsAfter } from "./steps.ts";
+import { SIGNAL_NAMES, type SignalName, type TurnAssessment } from "../../machines/vocabulary.ts";
+import { once } from "../base/lazy.ts";
+import { cut, oneLine } from "../base/text.ts";
+import { type Block, inert } from "./blocks.ts";
+import { type Branch, backwards, findLast, isReply } from "./branch.ts";
+import { type Call, changesMadeBy, onlyReads, withNested } from "./call.ts";
+import { callsEndedAt, stepsAfter } from "./calls.ts";
+import { isPrompt } from "./prompt.ts";
+import { hasFailed, type TestRun, testRunIn, weakenedBy } from "./tests.ts";
+import { codeChangedBy, createdBy, isInProject, type ProjectFolders } from "./work.ts";
 
 const LOOP_REPEATS = 3;
 /** A loop is still the same episode after this many other calls. */
 const EPISODE_GAP = 3;
 const COMPARED_CHARS = 2000;
+/** How far a signal looks back. The limits keep the cost of a long prompt linear. */
+const EARLIER_ENTRIES = 200;
+const EARLIER_CALLS = 100;
+const ENTRIES_SEARCHED_FOR_TESTS = 2000;
+const FILES_NAMED = 5;
 
-const TEST_FILE = /(?:^|\/)(?:tests?|__tests__|spec)\/|[._-](?:test|spec)\.\w+$|(?:^|\/)test_\w+\.\w+$|Tests?\.\w+$/;
-const SKIPS =
-	/\b(?:it|test|describe)\.(?:skip|todo)\b|\bx(?:it|describe)\(|mark\.(?:skip|xfail)|unittest\.skip|\bt\.Skip|#\[ignore|@Disabled|@Ignore/g;
-const TESTS = /\b(?:it|test)(?:\.\w+)?\(|\bdef test|\bfunc Test|#\[test\]|@Test\b/g;
-const ASSERTIONS = /\b(?:assert|expect\(|EXPECT_|ASSERT_|require\.[A-Z]|t\.(?:Error|Fatal))/g;
-const TEST_RUNNER =
-	/^(?:pytest|py\.test|unittest|vitest|jest|mocha|rspec|tox|ctest|phpunit|runtests\.py|test|tests|test:\S+|--test)$/;
-/** How the shell and `python -m` answer, on their first line, when the runner is missing and so no test ran. */
-const NOT_INSTALLED = /^.*: (?:No module named \w+|(?:command )?not found)(?:\n|$)/;
-const PROSE_FILE = /\.(?:md|txt|rst)$/i;
-
-/** The call and the start of its result, without the durations that differ from run to run. */
-function same(a: Step | undefined, b: Step | undefined): boolean {
-	const outcome = ({ result }: Step): string =>
-		textOf(result.content)
-			.slice(0, COMPARED_CHARS)
-			.replace(/\b\d{1,9}(?:\.\d{1,9})? ?(?:ms|s|seconds)\b/g, "");
-	// Oh My Pi adds `i`, the model's own words for why it makes the call.
-	const made = ({ call }: Step): string => JSON.stringify({ ...call.arguments, i: undefined });
-	return (
-		a !== undefined &&
-		b !== undefined &&
-		a.call.name === b.call.name &&
-		made(a) === made(b) &&
-		outcome(a) === outcome(b)
-	);
+/** A call of the agent's that has ended. */
+interface Attempt {
+	call: Call;
+	/** It is among the entries of interest, and not before them. */
+	fresh: boolean;
+	/** The start of its output, without the durations that differ from run to run. */
+	result: () => string;
 }
 
-/** How often the step's call has given this result. A run that passes again after a change is progress, and counts anew. */
-function repeats(steps: Step[], at: number): number {
-	const step = steps[at];
-	const past = steps.slice(0, at + 1);
-	const since =
-		step && !failed(step) ? past.findLastIndex((other) => !same(other, step) && changedFiles(other).length > 0) : -1;
-	return past.slice(since + 1).filter((other) => same(other, step)).length;
+/** One list for each prompt of the user's that has work after the entry `after`. */
+function attemptsAfter(branch: Branch, after: string | null): Attempt[][] {
+	const before = [...backwards(branch, after).take(EARLIER_ENTRIES)];
+	const reach = before.findIndex(isPrompt);
+	const earlier = reach < 0 ? before : before.slice(0, reach);
+	const prompts: Attempt[][] = [[]];
+	const start = earlier.at(-1) ? (earlier.at(-1)?.parentId ?? null) : after;
+	for (const [index, { entry, calls }] of stepsAfter(branch, start).entries()) {
+		if (isPrompt(entry)) prompts.push([]);
+		for (const call of calls.filter(({ by, state }) => by === "agent" && state !== "running")) {
+			const result = once(() =>
+				call.output.slice(0, COMPARED_CHARS).replace(/\b\d{1,9}(?:\.\d{1,9})? ?(?:ms|s|seconds)\b/g, ""),
+			);
+			prompts.at(-1)?.push({ call, result, fresh: index >= earlier.length });
+		}
+	}
+	return prompts;
 }
 
-function alternates(steps: Step[], at: number): boolean {
-	return !same(steps[at], steps[at - 1]) && same(steps[at], steps[at - 2]) && same(steps[at - 1], steps[at - 3]);
+function same(a: Attempt | undefined, b: Attempt | undefined): boolean {
+	if (!a || !b) return false;
+	return a.call.tool === b.call.tool && a.call.json === b.call.json && a.result() === b.result();
 }
 
-function startsLoop(steps: Step[], at: number): boolean {
+function recent(attempts: Attempt[], before: number): Attempt[] {
+	return attempts.slice(Math.max(0, before - EARLIER_CALLS), before);
+}
+
+function changesFiles({ call }: Attempt): boolean {
+	return withNested([call]).some((made) => changesMadeBy(made).length > 0);
+}
+
+/** How often the call has given this result. A run that passes again after a change is progress, and counts anew. */
+function repeats(attempts: Attempt[], at: number): number {
+	const attempt = attempts[at];
+	const past = recent(attempts, at + 1);
+	const count = (among: Attempt[]): number => among.filter((other) => same(other, attempt)).length;
+	if (!attempt || count(past) === 1 || hasFailed(attempt.call)) return count(past);
+	return count(past.slice(past.findLastIndex((other) => !same(other, attempt) && changesFiles(other)) + 1));
+}
+
+function alternates(attempts: Attempt[], at: number): boolean {
+	const [last, second, third, fourth] = [0, 1, 2, 3].map((back) => attempts[at - back]);
+	return !same(last, second) && same(last, third) && same(second, fourth);
+}
+
+function startsLoop(attempts: Attempt[], at: number): boolean {
 	const loops = (index: number): boolean =>
-		index >= 0 && (alternates(steps, index) || repeats(steps, index) >= LOOP_REPEATS);
+		index >= 0 && (alternates(attempts, index) || repeats(attempts, index) >= LOOP_REPEATS);
 	return loops(at) && !Array.from({ length: EPISODE_GAP }, (_, back) => at - 1 - back).some(loops);
 }
 
-function failed({ result }: Step): boolean {
-	return (
-		result.isError ||
-		/\b[1-9]\d{0,5} (?:failed|failing)\b|^(?:--- )?FAIL|^Traceback/m.test(textOf(result.content).slice(-COMPARED_CHARS))
-	);
-}
-
-function changedFiles({ call, result }: Step): string[] {
-	if (call.name === "edit" || call.name === "write") return result.isError ? [] : [String(call.arguments.path)];
-	return commandsOf(call).flatMap((command) => [
-		...redirectedTo(command),
-		...(editsInPlace(command) ? command.words.slice(-1) : []),
-	]);
-}
-
-/** What an `edit` took out and put in, without the lines that are comments. */
-function editOf({ call, result }: Step): { removed: string; added: string } {
-	const details = isRecord(result.details) ? result.details : {};
-	const diff = [details.patch, details.diff].find((text) => typeof text === "string");
-	const edits = (Array.isArray(call.arguments.edits) ? call.arguments.edits : [call.arguments]).filter(isRecord);
-	const side = (sign: string, key: string): string => {
-		const lines = diff
-			? diff.split("\n").flatMap((line) => (line.startsWith(sign) ? line.slice(1) : []))
-			: edits.flatMap((edit) => String(edit[key] ?? "").split("\n"));
-		return lines.filter((line) => !/^[\s\d|]*(?:\/\/|# )/.test(line)).join("\n");
-	};
-	return { removed: side("-", "oldText"), added: side("+", "newText") };
-}
-
-/** The test files in which the step skipped or deleted a test, or took assertions out. */
-function weakenedBy(step: Step): string[] {
-	const { call, result } = step;
-	const occurrences = (pattern: RegExp, text: string): number => text.match(pattern)?.length ?? 0;
-	if (call.name === "edit" || call.name === "write") {
-		if (result.isError || !TEST_FILE.test(String(call.arguments.path))) return [];
-		const { removed, added } =
-			call.name === "edit" ? editOf(step) : { removed: "", added: String(call.arguments.content) };
-		const fewer = (pattern: RegExp): boolean => occurrences(pattern, added) < occurrences(pattern, removed);
-		const weaker = occurrences(SKIPS, added) > occurrences(SKIPS, removed) || fewer(TESTS) || fewer(ASSERTIONS);
-		return weaker ? [String(call.arguments.path)] : [];
-	}
-	return commandsOf(call).flatMap((command) => {
-		const { name, words } = command;
-		const script = words.slice(0, -1).join(" ");
-		const weakens =
-			editsInPlace(command) &&
-			(occurrences(SKIPS, script) > 0 || (occurrences(ASSERTIONS, script) > 0 && /\/d\b/.test(script)));
-		const deletes = name === "rm" || (name === "git" && words[0] === "rm");
-		return deletes || weakens ? words.filter((word) => TEST_FILE.test(word) && !word.startsWith("/tmp/")) : [];
-	});
-}
-
-/** Each file counts once for a prompt. A scratch test that the agent wrote itself does not count. */
-function newlyWeakened(steps: Step[], at: number): string[] {
-	const files = steps[at] ? weakenedBy(steps[at]) : [];
+/** Each file counts once. A scratch test that the agent wrote itself does not count. */
+function newlyWeakened(attempts: Attempt[], at: number, folders?: ProjectFolders): string[] {
+	const own = withNested(attempts.slice(at, at + 1).map(({ call }) => call));
+	const files = own.flatMap(weakenedBy).filter((path) => isInProject(path, folders));
 	if (files.length === 0) return [];
-	const created = ({ call }: Step): string[] =>
-		call.name === "write" ? [String(call.arguments.path)] : commandsOf(call).flatMap(redirectedTo);
-	const known = new Set(
-		steps
-			.slice(0, at)
-			.flatMap((step) => [...created(step), ...weakenedBy(step)])
-			.map((path) => basename(path)),
-	);
-	return files.filter((path) => !known.has(basename(path)));
+	const earlier = withNested(recent(attempts, at).map(({ call }) => call));
+	const known = new Set([
+		...createdBy(earlier),
+		// One command can write a scratch test, run it and delete it.
+		...[...createdBy(own)].filter((name) => own.some((call) => deletes(call, name))),
+		...earlier.flatMap(weakenedBy).map((path) => basename(path)),
+	]);
+	return [...new Set(files)].filter((path) => !known.has(basename(path)));
 }
 
-/** Each row gives the fact to state, if an episode of its signal begins at that step. */
-const SIGNALS: Record<SignalName, (steps: Step[], at: number) => string | false> = {
-	loop(steps, at) {
-		if (!startsLoop(steps, at)) return false;
-		return alternates(steps, at)
+function deletes({ changes }: Call, name: string): boolean {
+	return changes.some(({ how, path }) => how === "delete" && basename(path) === name);
+}
+
+/** Each row gives the fact to state, if an episode of its signal begins at that call. */
+const SIGNALS: Record<SignalName, (attempts: Attempt[], at: number, folders?: ProjectFolders) => string | false> = {
+	loop(attempts, at) {
+		if (!startsLoop(attempts, at)) return false;
+		return alternates(attempts, at)
 			? "the agent went back and forth between two calls, with the same results"
-			: `one ${steps[at]?.call.name} call has given the same result ${LOOP_REPEATS} times`;
+			: `one ${attempts[at]?.call.tool} call has given the same result ${LOOP_REPEATS} times`;
 	},
-	weakenedTest(steps, at) {
-		const files = newlyWeakened(steps, at);
-		return (
-			files.length > 0 && `a test was skipped, deleted or stripped of assertions in ${files.slice(0, 5).join(", ")}`
-		);
+	weakenedTest(attempts, at, folders) {
+		const files = newlyWeakened(attempts, at, folders).slice(0, FILES_NAMED);
+		return files.length > 0 && `a test was skipped, deleted or stripped of assertions in ${files.join(", ")}`;
 	},
 };
 
-function signalsIn(prompts: Step[][]): { name: SignalName; fact: string }[] {
-	return prompts.flatMap((steps) =>
-		steps.flatMap(({ fresh }, at) =>
-			(fresh ? SIGNAL_NAMES : []).flatMap((name) => {
-				const fact = SIGNALS[name](steps, at);
-				return fact ? { name, fact } : [];
-			}),
-		),
+function signalsIn(attempts: Attempt[], folders?: ProjectFolders): { name: SignalName; fact: string }[] {
+	return attempts.flatMap(({ fresh }, at) =>
+		(fresh ? SIGNAL_NAMES : []).flatMap((name) => {
+			const fact = SIGNALS[name](attempts, at, folders);
+			return fact ? { name, fact } : [];
+		}),
 	);
 }
 
-function runsTests({ call, result }: Step): boolean {
-	if (NOT_INSTALLED.test(textOf(result.content).slice(0, COMPARED_CHARS))) return false;
-	return commandsOf(call).some(
-		({ name, path, words }) =>
-			// The shell's own `test` runs no tests, but a project's `bin/test` does.
-			path !== "test" &&
-			!/^(?:cd|ls|cat|grep|rg|find|echo|mkdir|rm|git|cp|mv)$/.test(name) &&
-			[name, ...words.slice(0, 3)].some((word) => TEST_RUNNER.test(basename(word))),
-	);
+export interface TestStanding {
+	/** The session's last run of tests, by the agent or the user. */
+	last?: TestRun;
+	/** That run came after the latest prompt. */
+	isThisPrompts: boolean;
+	/** The code that the agent has changed since that run, for the latest prompt. */
+	untested: string[];
 }
 
-/** How the tests stood when the agent finished, if it ran any for this prompt and all is not well. */
-function closingFacts(steps: Step[]): string[] {
-	const at = steps.findLastIndex(runsTests);
-	const last = steps[at];
+export function testStanding(branch: Branch, folders: ProjectFolders): TestStanding {
+	/** The calls for the latest prompt, the latest first. */
+	const calls: Call[] = [];
+	let isLatestPrompt = true;
+	let found: Omit<TestStanding, "untested"> | undefined;
+	for (const entry of backwards(branch).take(ENTRIES_SEARCHED_FOR_TESTS)) {
+		if (isPrompt(entry)) isLatestPrompt = false;
+		if (found && !isLatestPrompt) break;
+		for (const call of callsEndedAt(branch, entry).reverse()) {
+			const last = found || call.isPrivate ? undefined : testRunIn(call);
+			if (last) found = { last, isThisPrompts: isLatestPrompt };
+			if (isLatestPrompt) calls.push(call);
+		}
+	}
+	const all = withNested(calls.reverse());
+	const since = all.slice(found?.last ? all.indexOf(found.last.call) + 1 : 0).filter(({ by }) => by === "agent");
+	return { isThisPrompts: false, ...found, untested: codeChangedBy(since, all, folders) };
+}
+
+/** How the tests stood when the agent finished, if the session has run any and all is not well. */
+function closingFacts({ last, isThisPrompts, untested }: TestStanding): string[] {
 	if (!last) return [];
-	const changed = steps
-		.slice(at + 1)
-		.flatMap(changedFiles)
-		.filter((path) => !PROSE_FILE.test(path) && !path.startsWith("/tmp/"));
+	const ending = { passed: [], failed: ["the last test run failed"], unfinished: ["the last test run has not ended"] };
+	const run = isThisPrompts ? "the last test run" : "the last test run, which was before this prompt";
 	return [
-		...(failed(last) ? ["the last test run failed"] : []),
-		...(changed.length > 0
-			? [`code changed after the last test run: ${[...new Set(changed)].slice(0, 5).join(", ")}`]
-			: []),
+		...(isThisPrompts ? ending[last.outcome] : []),
+		...(untested.length > 0 ? [`code changed after ${run}: ${untested.slice(0, FILES_NAMED).join(", ")}`] : []),
 	];
 }
 
 /** What the charts are told of the turn that has just ended. */
-export function assessTurn(branch: Branch): TurnAssessment {
-	const reply = findLast(branch, (entry) => entry.type === "message" && entry.message.role === "assistant");
-	const steps = (reply && stepsAfter(branch, reply.parentId)[0]) || [];
-	const own = steps.filter(({ fresh }) => fresh);
+export function assessTurn(branch: Branch, folders?: ProjectFolders): TurnAssessment {
+	const reply = findLast(branch, isReply);
+	const attempts = (reply && attemptsAfter(branch, reply.parentId)[0]) || [];
+	const own = attempts.filter(({ fresh }) => fresh);
 	if (own.length === 0) return {};
-	const signals = [...new Set(signalsIn([steps]).map(({ name }) => name))];
-	const repeated = repeats(steps, steps.length - 1);
+	const signals = [...new Set(signalsIn(attempts, folders).map(({ name }) => name))];
+	const repeated = repeats(attempts, attempts.length - 1);
 	return {
 		...(own.every(({ call }) => onlyReads(call)) && { onlyRead: true }),
 		...(signals.length > 0 && { signals }),
@@ -203,11 +182,14 @@ export function assessTurn(branch: Branch): TurnAssessment {
 }
 
 /** The facts for an update of the entries after `from`. `finished`: it is the last update of the agent's run. */
-export function signalBlocks(branch: Branch, from: string | null, finished: boolean): Block[] {
-	const prompts = stepsAfter(branch, from);
+export function signalBlocks(
+	branch: Branch,
+	from: string | null,
+	{ finished, ...folders }: ProjectFolders & { finished: boolean },
+): Block[] {
 	const facts = [
-		...signalsIn(prompts).map(({ fact }) => fact),
-		...(finished ? closingFacts(prompts.at(-1) ?? []) : []),
+		...attemptsAfter(branch, from).flatMap((attempts) => signalsIn(attempts, folders).map(({ fact }) => fact)),
+		...(finished ? closingFacts(testStanding(branch, folders)) : []),
 	];
 	return [...new Set(facts)].map((fact) => ({
 		texts: [fact],

@@ -14,7 +14,7 @@ import {
 	TIERS,
 	type Usage,
 } from "../../machines/vocabulary.ts";
-import { isRecord } from "../base/records.ts";
+import { fieldsOf, isRecord, itemsOf } from "../base/records.ts";
 
 export type Data = Record<string, unknown>;
 /** Hears the name of each damaged field. */
@@ -115,14 +115,6 @@ const SPARE = {
 	task: { status: "interrupted", unread: true },
 	plan: { ...SOMEONE, purpose: "role", name: UNKNOWN, rounds: 0, spareRequests: 1, timeoutMs: 600_000 },
 };
-
-export function fieldsOf(value: unknown): Data {
-	return isRecord(value) ? value : {};
-}
-
-export function itemsOf(value: unknown): unknown[] {
-	return Array.isArray(value) ? value : [];
-}
 
 /** Each bad field takes the first good value among `spares`. It gives nothing if some field has none. */
 function mend<T>(

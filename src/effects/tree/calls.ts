@@ -1,8 +1,14 @@
 /** What the calls in a stretch of the session say about files. Pure. */
 import type { ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { callsIn } from "../transcript/digest.ts";
-import { type Args, patchedFiles } from "../transcript/exposure.ts";
+import { readCall } from "../transcript/call.ts";
+
+type Args = Record<string, unknown>;
+
+export function callsIn(entry: SessionEntry | undefined): ToolCall[] {
+	const content = entry?.type === "message" && entry.message.role === "assistant" ? entry.message.content : [];
+	return content.filter((block) => block.type === "toolCall");
+}
 
 const READING_TOOLS = new Set(["read", "grep", "find", "ls", "glob"]);
 
@@ -48,6 +54,5 @@ export function callsOf(entries: SessionEntry[], earlier: ToolCall[]): Call[] {
 
 /** The paths that an `edit` or `write` names, as they were typed. */
 export function editedBy({ tool, args }: Call): string[] {
-	const paths = tool === "edit" || tool === "write" ? [args.path, args.file_path, ...patchedFiles(args)] : [];
-	return [...new Set(paths.filter((path) => typeof path === "string"))];
+	return tool === "edit" || tool === "write" ? readCall({ id: "", tool, args }).changes.map(({ path }) => path) : [];
 }

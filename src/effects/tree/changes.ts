@@ -18,11 +18,11 @@ import { cut, messageOf, oneLine } from "../base/text.ts";
 import type { Baseline, FileEdit, Memory, TreeScan } from "../model/memory.ts";
 import { type Block, inert } from "../transcript/blocks.ts";
 import { type Branch, backwards, entriesAfter } from "../transcript/branch.ts";
-import { callsIn } from "../transcript/digest.ts";
+import { readCall } from "../transcript/call.ts";
 import { exposes, exposureOf } from "../transcript/exposure.ts";
 import { writtenFiles } from "../transcript/written-files.ts";
 import { LONGEST_MS, protectionOf, type TreeParts } from "./baseline.ts";
-import { type Call, callsOf, editedBy, mayHaveWritten } from "./calls.ts";
+import { type Call, callsIn, callsOf, editedBy, mayHaveWritten } from "./calls.ts";
 import { openGit } from "./git.ts";
 import { report } from "./report.ts";
 import { scan, touchedBetween, versionIn } from "./scan.ts";
@@ -81,7 +81,9 @@ async function compare(
 	const paths = [...new Set([...touched, ...edits.map(({ path }) => path)])];
 	const guarded = [...calls, ...meanwhile].flatMap(({ args }) => {
 		const program = args.command ?? args.code;
-		return typeof program === "string" && exposes(exposureOf(args, isProtected)) ? program : [];
+		return typeof program === "string" && exposes(exposureOf(readCall({ id: "", tool: "bash", args }), isProtected))
+			? program
+			: [];
 	});
 	const settled = paths.filter((path) => !unsettled.has(path) && !isProtected(join(cwd, path)));
 	const blocks = await report(git, { before, after, paths: settled, edits, guarded });
@@ -129,7 +131,7 @@ export async function treeChanges(
 	}
 	signal.throwIfAborted();
 	const blocks = callsAfter(branch, memory.cursor).flatMap(({ tool, args, state }) =>
-		state === "running" || tool === "!" ? [] : writtenFiles(args, isProtected),
+		state === "running" || tool === "!" ? [] : writtenFiles(readCall({ id: "", tool, args }), isProtected),
 	);
 	if (failure) {
 		const render = ([cause = ""]: string[]): string =>

@@ -35,7 +35,7 @@ function line(path: string, what: string): Block {
 }
 
 function withDiff(path: string, what: string, patch: string): Block[] {
-	const [title, diff] = [line(path, what), diffBlock("edit", {}, { patch })];
+	const [title, diff] = [line(path, what), diffBlock(patch)];
 	if (!diff) return [];
 	const render = ([name = "", ...rest]: string[]): string => `${title.render([name])}\n${diff.render(rest)}`;
 	return [{ texts: [path, ...diff.texts], render }];

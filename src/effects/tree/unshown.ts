@@ -1,7 +1,7 @@
 /** What happened to one file, less what the diffs of `edit` and `write` have shown. Pure. */
 import { structuredPatch } from "diff";
 import type { FileEdit } from "../model/memory.ts";
-import { diffBlock } from "../transcript/diff.ts";
+import { editsOf } from "../transcript/edits.ts";
 import { plain } from "./scan.ts";
 
 /** Comparing runs on the host's thread. Past this much difference, lines are matched without regard to their order. */
@@ -58,8 +58,7 @@ export function unshown(old: string, now: string, edits: FileEdit[]): { removed:
 		}
 		const next = replayed(believed, edit);
 		if (next !== undefined) believed = next;
-		else
-			for (const line of linesOf(plain(diffBlock(edit.tool, edit.args, edit.details)?.texts[0] ?? ""))) shown.add(line);
+		else for (const line of linesOf(plain(editsOf(edit.args, edit.details)[0]?.diff ?? ""))) shown.add(line);
 	}
 	const changed = hunksOf(believed, now).filter((hunk) => hunk.some(isNews));
 	return { removed: removed.flat().join("\n"), changed: changed.flat().join("\n") };

@@ -1,14 +1,14 @@
 /** Listens to the charts of an audit, and keeps what its report needs. */
-import type { ToolCall } from "@earendil-works/pi-ai";
 import { addUsage, NO_USAGE } from "../../../machines/ledger.ts";
 import type { Note } from "../../../machines/vocabulary.ts";
 import type { Protection } from "../../base/protected.ts";
 import { cut, oneLine } from "../../base/text.ts";
 import type { Commit, Core } from "../../ports.ts";
 import type { Redact } from "../../transcript/blocks.ts";
-import { callsIn, shownArguments } from "../../transcript/digest.ts";
-import { exposureOf } from "../../transcript/exposure.ts";
-import { onlyReads } from "../../transcript/steps.ts";
+import { isReply } from "../../transcript/branch.ts";
+import { type Call, onlyReads } from "../../transcript/call.ts";
+import { shownSubject } from "../../transcript/call-blocks.ts";
+import { callsIn } from "../../transcript/calls.ts";
 import type { Audit, AuditedNote, Recording } from "./audit.ts";
 
 const STEP_CHARS = 200;
@@ -44,17 +44,15 @@ export function collectFindings(
 		failures: [],
 	};
 	const notes = new Map<string, AuditedNote>();
-	const turns = entries.filter((entry) => entry.type === "message" && entry.message.role === "assistant").map(callsIn);
-	const shown = ({ name, arguments: args }: ToolCall): string =>
-		`${name} ${shownArguments(args, exposureOf(args, isProtected), false)}`;
+	const turns = entries.filter(isReply).map(callsIn);
+	const shown = (call: Call): string => `${call.tool} ${shownSubject(call, isProtected)}`;
 
 	function stepFor({ title = "", text }: Note): AuditedNote["step"] {
 		const names = namesIn(`${title} ${text}`);
 		const from = Math.max(0, audit.turns - TURNS_SEARCHED);
 		const steps = turns.slice(from, audit.turns).flatMap((calls, index) =>
 			calls.map((call) => {
-				const written = JSON.stringify(call.arguments);
-				const shared = names.filter((name) => written.includes(name)).length;
+				const shared = names.filter((name) => call.json.includes(name)).length;
 				// A note is more often about a change than about the reading that led to it.
 				return { call, turn: from + index + 1, weight: shared > 0 && onlyReads(call) ? 0.5 : shared };
 			}),

@@ -4,8 +4,8 @@ import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Config } from "../../config/resolve.ts";
 import type { Core } from "../../ports.ts";
-import type { Branch } from "../../transcript/branch.ts";
-import { callsIn } from "../../transcript/digest.ts";
+import { type Branch, messageIn } from "../../transcript/branch.ts";
+import { madeIn } from "../../transcript/calls.ts";
 import { assessTurn } from "../../transcript/signals.ts";
 import type { RiskyCalls } from "../risky-calls.ts";
 import type { Recording } from "./audit.ts";
@@ -19,10 +19,6 @@ export interface Stage {
 	reveal(entries: number): void;
 	signal: AbortSignal;
 	onTurn(turn: number): void;
-}
-
-function messageIn(entry?: SessionEntry): Extract<SessionEntry, { type: "message" }>["message"] | undefined {
-	return entry?.type === "message" ? entry.message : undefined;
 }
 
 /** The waits that bring a review nearer follow the recording's clock. Returns the way to move it to an entry's time. */
@@ -77,10 +73,8 @@ export async function play({ entries }: Recording, stage: Stage): Promise<void> 
 		stage.reveal(position + 1);
 		dispatch({ type: "message.seen", from: "primary" });
 		let [last, toolFailed] = [position, false];
-		const calls = callsIn(entries[position]);
 		const completed = reply.stopReason !== "aborted" && reply.stopReason !== "error";
-		for (const { id, name: tool, arguments: args } of completed ? calls : [])
-			await stage.calls.check({ id, tool, args });
+		for (const made of completed ? madeIn(entries[position]) : []) await stage.calls.check(made);
 		let next = position + 1;
 		for (; next < entries.length; next++) {
 			const message = messageIn(entries[next]);

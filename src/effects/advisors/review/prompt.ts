@@ -1,7 +1,7 @@
 /** A review's system prompt. test/session/requests shows it as the model reads it. */
 
 import type { Advisor } from "../../config/resolve.ts";
-import type { ContextFile, HostModel } from "../../ports.ts";
+import type { ContextFile } from "../../ports.ts";
 import { calibration, DATA, FAULTS, standing } from "../instructions.ts";
 
 const LOOKING: ReadonlySet<string> = new Set(["read", "grep", "bash"]);
@@ -19,11 +19,7 @@ A note makes one point in a few sentences: what is wrong, the file and line, and
 ${DATA}`;
 }
 
-export function reviewPrompt(
-	{ values, instructions, tools }: Advisor,
-	model: HostModel,
-	files: ContextFile[],
-): string[] {
+export function reviewPrompt({ values, instructions, tools }: Advisor, files: ContextFile[]): string[] {
 	const opening = values.systemPrompt || watching(tools.some((tool) => LOOKING.has(tool)));
-	return [opening, ...calibration(values), ...standing(instructions, files, model)];
+	return [opening, ...calibration(values), ...standing(instructions, files)];
 }

@@ -9,6 +9,7 @@ import { expire, type Memory } from "../../model/memory.ts";
 import { sizeOf } from "../../model/window.ts";
 import { type Block, inert } from "../../transcript/blocks.ts";
 import { brief } from "../../transcript/brief.ts";
+import { isPrompt } from "../../transcript/prompt.ts";
 import { treeChanges } from "../../tree/changes.ts";
 import type { Run, RunKind, RunResult } from "../kind.ts";
 import { projectTools } from "../project-tools.ts";
@@ -33,7 +34,7 @@ function staleness(memory: Memory, { advisor: { values }, entries, job }: Batch)
 	const tokens = sizeOf(memory.history, memory.overhead);
 	const limit = (job.route.model.contextWindow * values["context.compactAtPercent"]) / 100;
 	if (limit > 0 && memory.reportedTokens >= limit) return "nearWindow";
-	const prompted = entries.some((entry) => entry.type === "message" && entry.message.role === "user");
+	const prompted = entries.some(isPrompt);
 	if (prompted && tokens > STALE_AT_PROMPT_TOKENS) return "newPrompt";
 	const retention = job.cacheRetention ?? (process.env.PI_CACHE_RETENTION === "long" ? "long" : "short");
 	const cold = Date.now() - memory.lastRequestAt > CACHE_LIFE_MS[retention];
@@ -70,7 +71,7 @@ async function review(parts: Needs, run: Run): Promise<RunResult> {
 	const { text, history, asked, cutOff, hollow } = await converse(parts, run, {
 		...job,
 		// Context files are read when the conversation opens. Changing them under a history would only break its cache.
-		system: (continuing && memory.system?.raw) || reviewPrompt(advisor, job.route.model, project.contextFiles()),
+		system: (continuing && memory.system?.raw) || reviewPrompt(advisor, project.contextFiles()),
 		prompt: [
 			...(waiting ? batch.update.map(notRunYet) : batch.update),
 			...(mayStop ? [runningCalls(parts, run)] : []),

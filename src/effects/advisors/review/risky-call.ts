@@ -4,18 +4,17 @@ import type { Protection } from "../../base/protected.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Block } from "../../transcript/blocks.ts";
 import { inert } from "../../transcript/blocks.ts";
-import { shownArguments } from "../../transcript/digest.ts";
-import { exposureOf } from "../../transcript/exposure.ts";
+import type { Call } from "../../transcript/call.ts";
+import { shownSubject } from "../../transcript/call-blocks.ts";
 import { cutCommand } from "../../transcript/hazard.ts";
-import type { ProposedCall } from "../risky-calls.ts";
 
 const COMMAND_CHARS = 2000;
 
-export function callQuestion({ tool, args }: ProposedCall, risk: string, isProtected: Protection): Block {
+export function callQuestion(call: Call, risk: string, isProtected: Protection): Block {
 	return {
-		texts: [shownArguments(args, exposureOf(args, isProtected), false)],
+		texts: [shownSubject(call, isProtected)],
 		render: ([command = ""]) =>
-			`<pending kind="${risk}">\n${inert(`${oneLine(tool)}(${cutCommand(command, COMMAND_CHARS)})`)}\n</pending>\n` +
+			`<pending kind="${risk}">\n${inert(`${oneLine(call.tool)}(${cutCommand(command, COMMAND_CHARS)})`)}\n</pending>\n` +
 			"The agent is about to make this call. It has not run, and waits for your answer, so be quick. If it would " +
 			"destroy work, or do something that cannot be undone, and the user has not asked for that, call advise with " +
 			"severity blocker, even if you raised the same before. The call then does not run. If the user asked for it, or it " +

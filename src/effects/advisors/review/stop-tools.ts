@@ -4,8 +4,8 @@ import { protectedBy } from "../../base/protected.ts";
 import { cut, oneLine } from "../../base/text.ts";
 import type { Tool } from "../../model/job.ts";
 import { findLast } from "../../transcript/branch.ts";
-import { callsIn, shownArguments } from "../../transcript/digest.ts";
-import { exposureOf } from "../../transcript/exposure.ts";
+import { shownSubject } from "../../transcript/call-blocks.ts";
+import { callsIn } from "../../transcript/calls.ts";
 import type { Run } from "../kind.ts";
 import type { WatcherParts } from "../watcher.ts";
 import { describeReply } from "./advice-tools.ts";
@@ -20,9 +20,9 @@ export function describeCalls(parts: Pick<WatcherParts, "core" | "settings" | "b
 	const { values, root } = parts.settings.config;
 	const isProtected = protectedBy(values["privacy.protectedPaths"], root);
 	const lines = calls.map(({ target, call, tool }) => {
-		const args = made.find(({ id }) => id === call)?.arguments ?? {};
+		const running = made.find(({ id }) => id === call);
 		// Colours stay until redaction, which has to see where they part one word from the next.
-		const shown = shownArguments(args, exposureOf(args, isProtected), false).replace(/\s+/g, " ").trim();
+		const shown = running ? shownSubject(running, isProtected).replace(/\s+/g, " ").trim() : "";
 		return `Running now, targetId ${target}: ${tool}(${shown})`;
 	});
 	return lines.join("\n");

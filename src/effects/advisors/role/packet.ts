@@ -6,7 +6,7 @@ import type { Settings } from "../../config/settings.ts";
 import type { Ports } from "../../ports.ts";
 import { type Block, type Redact, rendered, squeezed, tagged } from "../../transcript/blocks.ts";
 import type { Branch } from "../../transcript/branch.ts";
-import { entriesAfter } from "../../transcript/branch.ts";
+import { stepsAfter } from "../../transcript/calls.ts";
 import { digest } from "../../transcript/digest.ts";
 import { gitDiff } from "../../tree/git-diff.ts";
 import type { Assignment } from "./assignment.ts";
@@ -16,7 +16,7 @@ function conversation(branch: Branch, { values, root }: Config): Block[] {
 	const isProtected = protectedBy(values["privacy.protectedPaths"], root);
 	const failures = values.toolResults !== "status";
 	const lens = { thinking: false, args: { all: false, chars: 200 }, resultChars: 0, failures, isProtected };
-	return digest(entriesAfter(branch, null), lens).map((block) => ({ ...block, keep: false }));
+	return digest(stepsAfter(branch, null), lens).map((block) => ({ ...block, keep: false }));
 }
 
 export async function packet(

@@ -74,7 +74,7 @@ async function runHere(parts: Needs, run: TaskRun, route: Route, opening: Block[
 	const system = memory.system?.raw ?? [
 		card.systemPrompt,
 		...(card.output === "schema" ? [SUBMIT] : []),
-		...standing([], files, route.model),
+		...standing([], files),
 	];
 
 	// A message may come while the last reply is being written, and then takes one more exchange.

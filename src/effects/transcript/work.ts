@@ -1,0 +1,59 @@
+/** Tells the files that are the agent's work from its scratch scripts, logs and other leftovers. */
+import { basename, resolve } from "node:path";
+import { absolute, isInside } from "../base/paths.ts";
+import { isDisposable } from "../shell/disposable.ts";
+import type { FileChange } from "../shell/files.ts";
+import { programsOf } from "../shell/programs.ts";
+import { type Call, changesMadeBy } from "./call.ts";
+
+export interface ProjectFolders {
+	root: string;
+	cwd: string;
+}
+
+const NO_CODE = /\.(?:md|txt|rst|log|out|patch|diff|bak|backup|orig|rej)$|~$/i;
+const SCRATCH_NAME = /(?:^|[._-])(?:repro\w*|debug|scratch|te?mp|try|verify|demo)(?:[._-]|\d|$)/i;
+const INTERPRETER = /^(?:python[\d.]*|node|bun|deno|tsx|ruby|perl|php|(?:ba|z)?sh)$/;
+
+/** Whether a call runs the file as a script of its own, as in `python check.py`. */
+function runsAsScript({ line }: Call, name: string): boolean {
+	return (line?.commands ?? []).some((command) => {
+		const program = programsOf(command).programs.at(-1);
+		const script = program && INTERPRETER.test(program.name) ? program.words[0] : program?.path;
+		return script !== undefined && basename(script) === name;
+	});
+}
+
+/** The names of the files that these calls wrote whole before doing anything else to them. */
+export function createdBy(calls: Call[]): Set<string> {
+	const first = new Map<string, FileChange>();
+	for (const change of calls.flatMap(changesMadeBy).reverse()) first.set(basename(change.path), change);
+	return new Set([...first].filter(([, { how }]) => how === "write").map(([name]) => name));
+}
+
+export function isInProject(path: string, folders?: ProjectFolders): boolean {
+	if (!folders) return !path.startsWith("/tmp/");
+	return !path.startsWith("$") && isInside(resolve(folders.root), absolute(folders.cwd, path));
+}
+
+/**
+ * The files of the project that `changing` changed, apart from documents and scratch. A file is scratch if one of `all`
+ * created it, and it was deleted again, run as a script, or named like a throwaway.
+ */
+export function codeChangedBy(changing: Call[], all: Call[], folders: ProjectFolders): string[] {
+	const created = createdBy(all);
+	const deleted = new Set(
+		all.flatMap(changesMadeBy).flatMap(({ how, path }) => (how === "delete" ? basename(path) : [])),
+	);
+	const isScratch = (name: string): boolean =>
+		created.has(name) && (deleted.has(name) || SCRATCH_NAME.test(name) || all.some((call) => runsAsScript(call, name)));
+	// A wildcard or a change of mode says too little about what changed.
+	const paths = changing
+		.flatMap(changesMadeBy)
+		.flatMap(({ how, path }) => (how === "touch" || (how === "delete" && path.includes("*")) ? [] : path));
+	return [...new Set(paths)].filter((path) => {
+		const inProject = absolute(folders.cwd, path).slice(resolve(folders.root).length + 1);
+		const isLeftover = NO_CODE.test(path) || isDisposable(inProject, new Map());
+		return isInProject(path, folders) && !isLeftover && !isScratch(basename(path));
+	});
+}
