@@ -1,8 +1,9 @@
+import { createHash } from "node:crypto";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { protectedBy } from "../../src/effects/base/protected.ts";
 import { toFailure } from "../../src/effects/model/failure.ts";
-import { createRedactor, redactAll } from "../../src/effects/model/redact.ts";
+import { redactAll } from "../../src/effects/model/redact.ts";
 import { compose, tagged } from "../../src/effects/transcript/blocks.ts";
 import { stepsIn } from "../../src/effects/transcript/calls.ts";
 import { digest } from "../../src/effects/transcript/digest.ts";
@@ -90,10 +91,79 @@ test("a text's neighbours do not change what is redacted in it", async () => {
 	expect(await redactAll(["Bearer", "release-1.2.3"])).toEqual(["Bearer", "release-1.2.3"]);
 });
 
-test("a redactor that remembers gives the same answers", async () => {
-	const redact = createRedactor();
-	expect(await redact([aws, "a", aws])).toEqual(["[REDACTED]", "a", "[REDACTED]"]);
-	expect(await redact(["b", aws, `c ${npm}`])).toEqual(["b", "[REDACTED]", "c [REDACTED]"]);
+test.for([
+	`AIza${pem.slice(6, 41)}`,
+	...["ya29.", "GOCSPX-", "xai-", "pypi-AgEI", "gsk_", "hf_", "glpat-", "sk_live_", "whsec_", "dop_v1_", "hvs."].map(
+		(prefix) => prefix + pem.slice(6, 44),
+	),
+])("a token is known by its prefix, case %#", async (token) => {
+	expect(await redactAll([`use ${token} here`])).toEqual(["use [REDACTED] here"]);
+});
+
+test.for([
+	"mysql -u root -p% app",
+	"docker exec db mysqldump -p'%' app",
+	"mariadb \\\n  -h db \\\n  -p%",
+	"sshpass -p % ssh -p 22 host",
+	"docker login -u me -p % registry",
+	"redis-cli -h cache -a % ping",
+	'mongosh -u me -p "%"',
+	"mongodump --password %",
+	"sqlcmd -S db -U sa -P %",
+	"ldapsearch -x -w %",
+	"unzip -P % a.zip",
+	"7z x -p% a.7z",
+	"openssl rsa -passin pass:%",
+	"keytool -list -storepass %",
+	"gpg --batch --passphrase % -d a",
+	"htpasswd -bc users me %",
+	"smbclient //host/share -U me%%",
+])("a password is replaced in: %s", async (form) => {
+	const filled = (value) => form.replace(/%(?!%)/, value);
+	expect(await redactAll([filled("swordfish")])).toEqual([filled("[REDACTED]")]);
+});
+
+test("the same flags of other programs, and names that start like tokens, pass unchanged", async () => {
+	const texts = [
+		"mysql -u root -p app",
+		'mysql -P3306 -p"$PASSWORD" app',
+		"mysql app && mkdir -pv out",
+		"docker run -p3306:3306 mysql",
+		"docker run --name mysql -p3306:3306 image",
+		"docker run --name mongo -p 27017:27017 image",
+		"sshpass -e ssh -p 2222 host",
+		"docker login --password-stdin",
+		"hf_hub_download_with_retries_v2 xai-grok-4-fast-reasoning-latest",
+		"AbstractSingletonProxyFactoryBeanDefinitionRegistryPostProcessor",
+		`sha384-${keyBody(64)[0]}`,
+		["-----BEGIN CERTIFICATE-----", ...keyBody(64), "-----END CERTIFICATE-----"].join("\n"),
+	];
+	expect(await redactAll(texts)).toEqual(texts);
+});
+
+/** Lines of random base64, of which the last is short. */
+function keyBody(width, seed = 0) {
+	const bytes = Buffer.concat([1, 2, 3, 4].map((part) => createHash("sha512").update(`${seed} ${part}`).digest()));
+	return bytes.toString("base64").match(new RegExp(`.{1,${width}}`, "g"));
+}
+
+test("no stretch of a key's lines is sent, whatever stands before each line", async () => {
+	const frames = ["%", "+%", "-%", " %", "+12 %", "app-1  | %", "2026-01-02T03:04:05Z INFO %", "a.txt:7:%", "# %"];
+	const scenes = fc.record({
+		frame: fc.constantFrom(...frames, '  "%\\n" +', "%\r", '{"log":"%\\n","stream":"stdout"}'),
+		width: fc.constantFrom(64, 70),
+		seed: fc.nat(),
+		from: fc.nat(5),
+		length: fc.integer({ min: 2, max: 8 }),
+	});
+	const property = fc.asyncProperty(scenes, async ({ frame, width, seed, from, length }) => {
+		const body = keyBody(width, seed);
+		const lines = ["-----BEGIN PRIVATE KEY-----", ...body, "-----END PRIVATE KEY-----"].slice(from, from + length);
+		const [sent] = await redactAll([["before", ...lines.map((line) => frame.replace("%", line)), "after"].join("\n")]);
+		for (const line of body) expect(sent).not.toContain(line.slice(2, 12));
+		expect(sent).toMatch(/^before\n.*\[REDACTED\].*\nafter$/s);
+	});
+	await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 200) });
 });
 
 test("a provider's error keeps no coloured secret", async () => {

@@ -4,6 +4,8 @@ import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import { printable } from "../base/text.ts";
 import type { Redact } from "../transcript/blocks.ts";
+import { keyLines } from "./key-lines.ts";
+import { passwordArguments } from "./password-arguments.ts";
 import { type Range, readingsOf } from "./readings.ts";
 
 const MASK = "[REDACTED]";
@@ -11,7 +13,6 @@ const MASK = "[REDACTED]";
 const BETWEEN = "\n\0\n";
 /** A mask can uncover a secret that was glued to the one it replaces, so a changed text is scanned again. */
 const MOST_PASSES = 4;
-const REMEMBERED_CHARS = 4_000_000;
 
 // The profiler keeps a mark for every rule of every scan, for the life of the process.
 secretLintProfiler.setEnabled(false);
@@ -33,6 +34,17 @@ const PATTERNS = [
 	/\bcurl\b[^\n]{0,200}? (?:-u|--user) {1,40}["']?[^\s:]{1,100}:(?![$<{])([^\s"']{3,})/dg,
 	// A key that was cut short has no END line.
 	/-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,30}-----((?:(?:\s|\\n)[\s+\d:-]{0,12}[\w+/=]{16,})+)/dg,
+];
+
+/** Tokens that their issuers mark with a prefix. */
+const TOKENS = [
+	// Google: API keys, access and refresh tokens, and client secrets.
+	/\b(?:AIza[\w-]{35}|ya29\.[\w.-]{20,}|1\/\/0[\w-]{40,}|GOCSPX-[\w-]{24,})/dg,
+	// A name in code can start like these, but has no long run of letters and digits.
+	/\b(?:xai|pplx|nvapi|csk|tvly|fc|glpat|glptt|glrt|gldt|xox[a-z]|xapp|NRAK|PMAK|xkeysib)-(?=[\w-]{0,60}[a-zA-Z\d]{16})(?=[\w-]{0,200}\d)[\w-]{20,}/dg,
+	/\b(?:gsk|hf|r8|gh[opsur]|github_pat|whsec|[sr]k_(?:live|test)|do[opr]_v1|dckr_pat|sbp|sb_secret|nfp|pcsk|lsv2_(?:pt|sk)|lin_api|ntn|figd|glsa|glc|sntry[su]|shp(?:at|ca|pa|ss)|rubygems|pscale_(?:tkn|pw))_(?=[\w-]{0,60}[a-zA-Z\d]{16})(?=[\w-]{0,200}\d)[\w-]{20,}/dg,
+	/\b(?:pypi-Ag|hv[sbr]\.|dp\.(?:pt|st|ct|sa)\.|ATATT3|AGE-SECRET-KEY-1|tskey-[a-z]{3,8}-|sq0(?:atp|csp)-)[\w-]{22,}/dg,
+	/\b(?:dapi[\da-f]{32}|SG\.[\w-]{22}\.[\w-]{43}|\d{8,10}:AA[\w-]{33})/dg,
 ];
 
 /** A name that ends like a credential's, and what it is given. Quotes may be escaped, as they are inside JSON. */
@@ -77,7 +89,11 @@ function inOrder(ranges: Range[]): Range[] {
 async function findSecrets(content: string): Promise<Range[]> {
 	const ranges = [
 		...(await lint(content)),
-		...PATTERNS.flatMap((pattern) => [...content.matchAll(pattern)].map(({ indices }) => indices?.at(-1))),
+		...keyLines(content),
+		...[...PATTERNS, ...TOKENS].flatMap((pattern) =>
+			[...content.matchAll(pattern)].map(({ indices }) => indices?.at(-1)),
+		),
+		...passwordArguments(content),
 		...[...content.matchAll(ASSIGNMENT)]
 			.filter(({ groups = {} }) => isSecret(groups))
 			.map(({ indices }) => indices?.groups?.quoted ?? indices?.groups?.bare),
@@ -134,24 +150,6 @@ export async function redactAll(texts: string[]): Promise<string[]> {
 	// Only a text that was made to hide secrets behind secrets is still changing.
 	for (const index of unsettled) clean[index] = MASK;
 	return clean;
-}
-
-/** `redactAll` for a caller that passes the same texts again and again, as the requests of one conversation do. */
-export function createRedactor(): Redact {
-	let known = new Map<string, string>();
-	let chars = 0;
-	return async (texts) => {
-		if (chars > REMEMBERED_CHARS) [known, chars] = [new Map(), 0];
-		// Another call may start a new map while this one waits for its scan.
-		const results = known;
-		const fresh = [...new Set(texts)].filter((text) => !results.has(text));
-		for (const [index, clean] of (await redactAll(fresh)).entries()) {
-			const text = fresh[index] ?? "";
-			results.set(text, clean).set(clean, clean);
-			chars += text.length;
-		}
-		return texts.map((text) => results.get(text) ?? MASK);
-	};
 }
 
 /** Redacts every string in plain data, and keeps its shape. */
