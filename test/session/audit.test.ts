@@ -1,6 +1,8 @@
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { advise, inOrder, silence } from "../support/models.ts";
-import { answer, prompt, ran, sessionOf } from "../support/recorded.ts";
+import { answer, entry, HEADER, prompt, ran, sessionOf, toLines } from "../support/recorded.ts";
+import { writeFiles } from "../support/sandbox.ts";
 import { start } from "../support/start.ts";
 
 const KEY = `ghp_${"a1B2".repeat(9)}`;
@@ -77,4 +79,88 @@ test("bad arguments name their cause, before anything is sent", async () => {
 	])
 		expect(await pi.command(`/advisor audit ${args}`)).toContain(cause);
 	expect([A.requests, read("./my run.jsonl")]).toEqual([[], RUN]);
+});
+
+test("an entry that lacks a field is skipped, and the report says so", async () => {
+	const [call, result] = ran("make");
+	const nameless = entry({ ...result.message, toolName: undefined });
+	const { pi, A, read } = await withRun(sessionOf(prompt("go"), call, nameless, answer("done")));
+	A.answers(silence);
+	await pi.command('/advisor audit "my run.jsonl" report.md --yes');
+	expect(read("./report.md")).toContain("1 line of it could not be read, and was skipped.");
+});
+
+function used(name, args, more = {}) {
+	const content = [
+		{ type: "thinking", thinking: "hm" },
+		{ type: "toolCall", id: name, name, arguments: args },
+	];
+	const result = { toolCallId: name, toolName: name, content: [{ type: "text", text: "1 failed" }], isError: false };
+	return [
+		entry({ role: "assistant", content, stopReason: "toolUse" }),
+		entry({ role: "toolResult", ...result, ...more }),
+	];
+}
+
+/** One entry of each kind. */
+const VARIED = [
+	{ ...HEADER, version: 3 },
+	...[
+		entry({
+			role: "user",
+			content: [
+				{ type: "text", text: "go" },
+				{ type: "image", data: "", mimeType: "image/png" },
+			],
+		}),
+		...used("bash", { command: "npm test" }, { isError: true }),
+		...used(
+			"edit",
+			{ path: "a.ts", edits: [{ oldText: "a", newText: "b" }] },
+			{ details: { diff: "-1 a\n+1 b", patch: "-a\n+b" } },
+		),
+		...used("write", { path: "a.test.ts", content: "it.skip()" }),
+		...used("ask_user", { question: "which?" }),
+		...used(
+			"codemode",
+			{ code: "1" },
+			{
+				nestedCalls: {
+					complete: true,
+					calls: [{ id: "n", name: "bash", arguments: { command: "ls" }, status: "error", error: "no" }],
+				},
+			},
+		),
+		entry({ role: "bashExecution", command: "ls", output: "a", exitCode: 1, cancelled: false }),
+		entry({ role: "custom", customType: "other", content: "hello" }),
+		{ type: "custom_message", customType: "other", content: "hello", display: true },
+		{ type: "compaction", summary: "so far", firstKeptEntryId: "1" },
+		{ type: "branch_summary", summary: "elsewhere", fromId: "1" },
+		entry({ role: "assistant", content: [], stopReason: "error", errorMessage: "overloaded" }),
+	].map((line, index) => ({ ...line, id: `${index}`, parentId: `${index - 1}`, timestamp: "2026-01-01T00:00:00Z" })),
+];
+
+function fieldsOf(value) {
+	if (typeof value !== "object" || value === null) return [];
+	return Object.entries(value).flatMap(([key, inner]) => [[key], ...fieldsOf(inner).map((path) => [key, ...path])]);
+}
+
+test("no damage to the fields of a session stops its audit", { timeout: 300_000 }, async () => {
+	const { pi, A, cwd, read } = await withRun();
+	A.answers(silence);
+	const fields = fieldsOf(VARIED).filter((path) => path.join() !== "0" && path.join() !== "0,type");
+	const junk = fc.constantFrom(undefined, null, 7, true, "", "odd", [], [null], {}, { toString: null });
+	const damages = fc.array(fc.tuple(fc.constantFrom(...fields), junk), { minLength: 4, maxLength: 12 });
+	const property = fc.asyncProperty(damages, async (damage) => {
+		const lines = structuredClone(VARIED);
+		for (const [path, value] of damage.toSorted(([a], [b]) => b.length - a.length))
+			path.slice(0, -1).reduce((holder, key) => holder[key], lines)[path.at(-1)] = value;
+		writeFiles(cwd, { "run.jsonl": toLines(...lines, prompt("more"), answer("done")) });
+		const said = await pi.command("/advisor audit run.jsonl report.json --yes");
+		expect(said).toContain("report.json");
+		const { session, audits } = JSON.parse(read("./report.json"));
+		expect([audits[0].incomplete, audits[0].failures, audits[0].turns]).toEqual([undefined, [], session.turns]);
+		expect(session.skippedLines).toBeLessThanOrEqual(damage.length);
+	});
+	await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 40) });
 });

@@ -2,29 +2,12 @@
 import { readFile, stat } from "node:fs/promises";
 import { migrateSessionEntries, parseSessionEntries, type SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Recording } from "../advisors/audit/audit.ts";
-import { isRecord } from "../base/records.ts";
 import { ADVICE_MESSAGE, STOP_MESSAGE } from "../transcript/advisory.ts";
+import { isSound } from "./sound-entry.ts";
 
 const LARGEST_BYTES = 200 * 1024 * 1024;
 /** The entries that an advisor is shown. */
 const SHOWN: ReadonlySet<string> = new Set(["message", "custom_message", "compaction", "branch_summary"]);
-
-function isBlock(block: unknown): boolean {
-	if (!isRecord(block)) return false;
-	if (block.type === "toolCall") return typeof block.name === "string" && isRecord(block.arguments);
-	return block.type === "text" || block.type === "thinking" ? typeof block[block.type] === "string" : true;
-}
-
-/** pi's parser takes any JSON for an entry. */
-function isSound(entry: unknown): boolean {
-	if (!isRecord(entry) || typeof entry.type !== "string") return false;
-	const holder = entry.type === "message" ? entry.message : entry;
-	if (!isRecord(holder)) return false;
-	const { role, content } = holder;
-	if (Array.isArray(content)) return content.every(isBlock);
-	if (role === "assistant" || role === "toolResult") return false;
-	return typeof content === "string" || (role !== "user" && entry.type !== "custom_message");
-}
 
 /** Where an entry's parent is lost, the line before it stands in. */
 function lastBranch(entries: SessionEntry[]): SessionEntry[] {
@@ -63,6 +46,8 @@ export async function readRecording(path: string): Promise<Recording> {
 		const json = parsed.length > 0 ? 'no line of it has "type": "session"' : "no line of it is JSON in UTF-8";
 		throw new Error(`${path} is not a session of pi or Oh My Pi: ${lines.length === 0 ? "it is empty" : json}.`);
 	}
+	// A version that is no number would have the entries migrated as the first format, or not at all.
+	if (typeof header.version !== "number") header.version = sound.some((entry) => "parentId" in entry) ? 2 : 1;
 	migrateSessionEntries(sound);
 	const entries = lastBranch(sound.slice(sound.indexOf(header) + 1).filter((entry) => entry.type !== "session"))
 		.filter(({ type }) => SHOWN.has(type))

@@ -110,7 +110,10 @@ export function toMarkdown(recording: Recording, audits: Audit[]): string {
 			showDollars(audit.usage.usd),
 		]),
 	];
-	const damage = skippedLines > 0 ? ` ${count(skippedLines, "line")} of it could not be read.` : "";
+	const damage =
+		skippedLines > 0
+			? ` ${count(skippedLines, "line")} of it could not be read, and ${skippedLines === 1 ? "was" : "were"} skipped.`
+			: "";
 	const paragraphs = [
 		`The session ${inline(path)} has ${count(turns, "turn")}. A turn is one reply of the agent's.${damage}`,
 		CAVEAT,
