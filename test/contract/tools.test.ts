@@ -76,6 +76,23 @@ test("reads are confined to the project, and protected files stay out of results
 	expect(last).not.toMatch(/server\.key|^\.env$/m);
 });
 
+test("a leading @ and unusual spaces are part of a name, and lead to no other file", async () => {
+	const project = {
+		"@types/x.d.ts": "NEEDLE scoped",
+		"types/x.d.ts": "NEEDLE plain",
+		"a.txt": "NEEDLE mentioned",
+		"my\u3000notes": "NEEDLE wide",
+		".env": "NEEDLE env",
+	};
+	const { pi, P, A, cwd } = await start({ project });
+	symlinkSync(join(cwd, ".env"), join(cwd, "my notes"));
+	P.answers(say("done"));
+	await pi.run("go");
+	const paths = ["@types/x.d.ts", "@a.txt", "my\u3000notes", "my\u00a0notes", "@.env", "@my notes"];
+	const { last } = await A.replies({ calls: paths.map((path) => ["read", { path }]) }, silence);
+	expect(last.match(/NEEDLE \w+/g)).toEqual(["NEEDLE scoped", "NEEDLE mentioned", "NEEDLE wide"]);
+});
+
 test("a note that is no text is refused, and null leaves an argument out", async () => {
 	const { pi, P, A } = await start();
 	P.answers(say("done"));

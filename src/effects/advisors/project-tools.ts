@@ -1,8 +1,9 @@
 /** The host's file and shell tools, for advisors. File tools are confined to the project by real path. */
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { type TSchema, Type } from "typebox";
-import { isInside, realPath } from "../base/paths.ts";
+import { absolute, isInside, meaningsOf, realPath } from "../base/paths.ts";
 import { protectedBy } from "../base/protected.ts";
 import { textOf } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
@@ -46,6 +47,17 @@ function pathsIn(line: string, tool: ProjectTool): string[] {
 	return tool === "find" ? [line] : [...line.matchAll(/[:-]\d+[:-] /g)].map(({ index }) => line.slice(0, index));
 }
 
+/** A leading `@` is part of the name, unless only the path without it exists. Models copy it from a user's `@file`. */
+function meaningOf(typed: string, cwd: string, tool: ProjectTool): string {
+	if (tool === "write") return typed;
+	return meaningsOf(typed).find((meaning) => existsSync(absolute(cwd, meaning))) ?? typed;
+}
+
+/** pi before 1.11 makes unusual spaces plain, and would open another file than the one we checked. A URL keeps them. */
+function forHost(path: string): string {
+	return /[^\S ]/.test(path) ? pathToFileURL(path).href : path;
+}
+
 export function projectTools(
 	parts: Pick<Ports, "project"> & { settings: Settings },
 	grants: Grant[],
@@ -59,14 +71,16 @@ export function projectTools(
 		(compiled ??= protectedBy(config.values["privacy.protectedPaths"], root))(path);
 
 	function confine(typed: string, tool: ProjectTool): string {
-		const path = realPath(cwd, typed.replace(/^@/, ""));
+		// The host is handed the real path, so every host reads it as we do.
+		const meant = meaningOf(typed, cwd, tool);
+		const path = realPath(cwd, meant);
 		if (!isInside(root, path)) throw new Error(`Refused: ${typed} is outside the project.`);
-		if (isProtected(path) || isProtected(join(cwd, typed))) throw new Error(`Refused: ${typed} is protected.`);
+		if (isProtected(path) || isProtected(absolute(cwd, meant))) throw new Error(`Refused: ${typed} is protected.`);
 		// The host would try other spellings of a missing path, and would wait forever on a pipe.
 		const stats = statSync(path, { throwIfNoEntry: false });
 		if (stats ? !stats.isFile() && !stats.isDirectory() : tool !== "write")
 			throw new Error(`${typed} is no file or folder.`);
-		if (/[^\S ]/.test(path)) throw new Error(`Refused: ${typed} holds unusual spaces.`);
+		if (/[\n\r]/.test(path)) throw new Error(`Refused: ${typed} holds a line break.`);
 		return path;
 	}
 
@@ -84,7 +98,7 @@ export function projectTools(
 					check?.(name, { ...args, path });
 					const result = await parts.project
 						.createTool(name, cwd)
-						.execute("advisor", name === "bash" ? args : { ...args, path }, signal);
+						.execute("advisor", name === "bash" ? args : { ...args, path: forHost(path) }, signal);
 					const output = textOf(result.content);
 					if (result.isError) throw new Error(output);
 					if (name !== "grep" && name !== "find") return output;

@@ -16,6 +16,7 @@ import {
 	syncBacklog,
 	text,
 } from "./kinds.ts";
+import { protectedPath } from "./protected-path.ts";
 
 export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 export const SEGMENTS = ["state", "model", "thinking", "activity", "queue", "severity", "latest", "cost"] as const;
@@ -156,7 +157,7 @@ export const SETTINGS = {
 	"limits.sessionUsd": row("advanced", optional(dollars), null, "No new request once advisors have spent this in the session.", "Spending limit per session", "budget cost money dollars price cap bill"),
 	"limits.concurrentRuns": row("advanced", integer(1, 32), 4, "Background runs at a time.", "Background runs at a time", "parallel"),
 	"privacy.redact": row("advanced", flag, true, "Replace secrets in every request.", "Hide secrets", "keys tokens passwords"),
-	"privacy.protectedPaths": row("advanced", listOf(text), [".env", ".env.*", "*.env", ".envrc", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_ecdsa*", "id_ed25519*", ".npmrc", ".netrc", ".pypirc", ".git-credentials", ".git/config", ".ssh", ".aws", "auth.json", "credentials.json"], "Files and folders whose content advisors never get, as globs at any depth.", "Protected files", "secrets exclude ignore"),
+	"privacy.protectedPaths": row("advanced", listOf(protectedPath), [".env", ".env.*", "*.env", ".envrc", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_ecdsa*", "id_ed25519*", ".npmrc", ".netrc", ".pypirc", ".git-credentials", ".git/config", ".ssh", ".aws", "auth.json", "credentials.json", ".credentials.json", "*.ppk", "*.jks", "*.kdbx", "_netrc", ".pgpass", ".my.cnf", ".mylogin.cnf", ".htpasswd", ".authinfo", ".s3cfg", ".boto", ".vault-token", ".terraformrc", "credentials.tfrc.json", ".gnupg", ".password-store", ".azure", ".kube/config", ".docker/config.json", ".config/gcloud", ".config/gh/hosts.yml", ".config/git/credentials", "rclone.conf", ".cargo/credentials*", ".gem/credentials", ".m2/settings.xml", "huggingface/token", ".local/share/keyrings", ".bash_history", ".zsh_history", ".*_history", ".zhistory", ".histfile", "fish_history", "ConsoleHost_history.txt", ".viminfo"], "Files and folders whose content advisors never get, with their backups: globs at any depth, or paths such as ~/notes.", "Protected files", "secrets exclude ignore"),
 	"journal.enabled": row("advanced", flag, true, "Keep the journal behind why, trace and replay on disk.", "Keep the journal on disk", "log debug trace"),
 
 	mode: row("roles", choice([...TIERS, "off"]), "off", "The tier last chosen with /mode."),

@@ -4,6 +4,7 @@
  */
 import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import type { AgentTool, AgentToolResult } from "@earendil-works/pi-agent-core";
 import * as sdk from "@earendil-works/pi-coding-agent";
 import { textOf } from "../../base/text.ts";
@@ -81,7 +82,8 @@ export function createTool(name: ProjectTool, cwd: string): AgentTool {
 	const execute: AgentTool["execute"] = async (_call, given, signal) => {
 		if (name === "bash") return bash(cwd, given, signal);
 		const args = given as Args;
-		return asResult(await TOOLS[name]({ ...args, path: resolve(cwd, args.path ?? ".") }, signal));
+		const path = args.path?.startsWith("file://") ? fileURLToPath(args.path) : resolve(cwd, args.path ?? ".");
+		return asResult(await TOOLS[name]({ ...args, path }, signal));
 	};
 	return { name, execute } as AgentTool;
 }
