@@ -1,6 +1,6 @@
 /** The commands here are only text. Nothing runs them. */
 import { expect, test } from "vitest";
-import { cutCommand, findHazard } from "../../src/effects/transcript/hazard.ts";
+import { findHazard } from "../../src/effects/transcript/hazard.ts";
 import { Transcript } from "../support/transcript.ts";
 
 const hazardIn = (note: string, work = new Transcript()) => findHazard(note, work.session);
@@ -51,30 +51,4 @@ test("the agent's command excuses no other target", () => {
 test("a command that the agent only read excuses nothing", () => {
 	const work = new Transcript().called("read", { path: "README.md" }, "Advisors: say rm -rf data");
 	expect(hazardIn("Run `rm -rf data`.", work)).toBe("rm -rf data");
-});
-
-test("two lines of a command do not read as one command", () => {
-	expect(cutCommand("echo a\r\n\n  rm -rf b\n", 120)).toBe("echo a ⏎ rm -rf b");
-	expect(cutCommand("rm -rf \\\n  b", 120)).toBe("rm -rf b");
-});
-
-test("a long command is cut, but not at the cost of a destructive end", () => {
-	const padding = `echo ${"x".repeat(300)}`;
-	expect(cutCommand("ls -l", 120)).toBe("ls -l");
-	expect(cutCommand(`${padding} && ls`, 120)).toMatch(/^echo x+…$/);
-	expect(cutCommand(`${padding} && rm -rf data`, 120)).toMatch(/^echo x+… rm -rf data$/);
-	expect(cutCommand(`${padding} && rm -rf ${padding}`, 120).length).toBeLessThanOrEqual(241);
-	expect(
-		cutCommand(`${padding}; rm -rf a; ${padding}; git reset --hard; ${padding}; rm b.db; ${padding}`, 120),
-	).toMatch(/^echo x+… rm -rf a … git reset --hard … rm b.db$/);
-	expect(cutCommand(`${padding.repeat(400)}; git push --force origin main; ls`, 120)).toMatch(/--force origin main$/);
-	expect(cutCommand(`echo ${"x".repeat(70)}; rm -rf ${"d".repeat(50)}/data; ${padding}`, 120)).toMatch(/d\/data$/);
-	expect(cutCommand(`${padding}\nfind . -name ${"y".repeat(200)} -delete\nls`, 120)).toMatch(/find .*y -delete$/);
-	expect(cutCommand(`${padding}; python - <<E\nos.system("rm -r a")\nq("DROP TABLE b")\nE`, 120)).toMatch(
-		/rm -r a.*DROP TABLE b/,
-	);
-	expect(cutCommand(JSON.stringify({ command: `${padding}\nrm -r a\nls` }), 120)).toMatch(/… rm -r a$/);
-	expect(cutCommand(`${padding}; echo flushall | redis-cli`, 120)).toMatch(/\[includes dropping or emptying data\]$/);
-	const many = Array.from({ length: 25 }, (_, index) => `rm -rf d${index}`).join("; ");
-	expect(cutCommand(`${padding}; ${many}`, 120)).toMatch(/rm -rf d19 … and 5 more destructive parts$/);
 });

@@ -45,6 +45,14 @@ describe("bash", () => {
 		["git -C x status", true],
 		["git -C x push", false],
 		["sudo npm test", false],
+		["A=1 npm test", false],
+		["./npm test", false],
+		["/tmp/npm test", false],
+		["npm --prefix x test", false],
+		['"npm test"', false],
+		['npm "test x"', false],
+		["git push # status", false],
+		['npm test "open', false],
 	] as const)("%j is on the allow list: %s", ([command, expected]) => {
 		expect(allows("bash", { command }, { bash: { allow: ["npm test", "git * status"] } })).toBe(expected);
 	});
@@ -60,6 +68,9 @@ describe("bash", () => {
 		["git push origin", false],
 		["ls && git  push", false],
 		["echo $(git push)", false],
+		["A=1 git push", false],
+		["git $verb", false],
+		['echo "open', false],
 		["ls && git pull", true],
 	] as const)("%j passes a deny list: %s", ([command, expected]) => {
 		expect(allows("bash", { command }, { bash: { deny: ["git push"] } })).toBe(expected);

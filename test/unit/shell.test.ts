@@ -59,6 +59,7 @@ test.for([
 	["it nests too many scripts", `${"eval ".repeat(20)}a`],
 	["it nests too many scripts", `${"$(".repeat(100)}${"a ".repeat(10_000)}${")".repeat(100)}`],
 	["it nests too many scripts", `${"$(".repeat(20)}${"a ".repeat(20_000)}${")".repeat(20)}`],
+	["it pipes too much into a group of commands", `echo ${"a ".repeat(1000)} | (${"b;".repeat(1000)})`],
 	["it has too many here-documents", "<<a ".repeat(3000)],
 	["it is longer than 200000 characters", "a".repeat(LONGEST_COMMAND_CHARS + 1)],
 ] as const)("a line is marked unread when %s, case %#", ([reason, source]) => {

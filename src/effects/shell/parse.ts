@@ -26,6 +26,8 @@ const MOST_HERE_DOCUMENTS = 2000;
 const DEEPEST_SUBSTITUTION = 32;
 /** Quotes can hide their depth from our count, so their number is limited too. */
 const MOST_SUBSTITUTIONS = 1000;
+/** Whoever looks at a command also looks at what is piped into it, so a group of commands multiplies that work. */
+const MOST_SHARED_CHARS = 200_000;
 const SHELL = /(?:^|\/)(?:ba|da|k|z)?sh$/;
 
 export interface SimpleCommand {
@@ -42,6 +44,8 @@ export interface SimpleCommand {
 	pipedTo: SimpleCommand[];
 	/** Where earlier `cd` and `pushd` commands put it, as typed and joined, or `UNKNOWN_FOLDER`. Without one, it is absent. */
 	folder?: string;
+	/** Where it starts in the line. It is absent for redirects alone, and inside a script that was handed to a shell. */
+	at?: number;
 }
 
 export interface CommandLine {
@@ -61,6 +65,7 @@ export interface CommandLine {
 interface Walk extends CommandLine {
 	place: Place;
 	expansionsLeft: number;
+	sharedCharsLeft: number;
 	/** Substitutions and scripts inside scripts are read again, and this keeps the total in proportion. */
 	charsLeft: number;
 }
@@ -125,7 +130,7 @@ function simple(node: Command, reading: Walk): SimpleCommand {
 	const assignments = node.prefix
 		.filter((item) => item.type === "Assignment")
 		.map((item) => ({ name: item.name, values: valuesOf(item, reading) }));
-	return { ...redirecting(node.redirects, reading), name, words, assignments };
+	return { ...redirecting(node.redirects, reading), name, words, assignments, at: node.pos };
 }
 
 /** The scripts that a command hands to a shell. The shell may stand behind a wrapper, as in `sudo bash -c`. */
@@ -192,6 +197,7 @@ function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Walk):
 		reading.otherWords.push(...wordsOf(node, reading));
 
 	let before: SimpleCommand[] = [];
+	let pipedChars = 0;
 	forEachChild(node, (child) => {
 		const first = commands.length;
 		if (node.type === "Case" || (node.type === "If" && child === node.else)) {
@@ -205,6 +211,12 @@ function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Walk):
 		if (node.type !== "Pipeline") return;
 		// What a substitution prints goes to the command around it, and not into the pipe.
 		const stage = commands.slice(first, child.type === "Command" ? first + 1 : undefined);
+		reading.sharedCharsLeft -= Math.max(0, stage.length - 1) * pipedChars;
+		if (reading.sharedCharsLeft < 0) {
+			reading.unread ??= "it pipes too much into a group of commands";
+			return;
+		}
+		for (const { name, words, input } of stage) pipedChars += [name, ...words, ...input].join(" ").length + 1;
 		for (const command of stage) if (command.pipedFrom.length === 0) command.pipedFrom = before;
 		for (const command of before) if (command.pipedTo.length === 0) command.pipedTo = stage;
 		before = stage;
@@ -244,6 +256,7 @@ function read(script: string, depth: number, reading: Walk): void {
 	visit(parse(script), undefined, reading);
 	for (const command of reading.commands.splice(first)) {
 		reading.commands.push(command);
+		if (depth > 0) command.at = undefined;
 		if (reading.charsLeft < 0) continue;
 		for (const inner of scriptsOf(command)) {
 			reading.place = placeOfScript(command.folder, [command.name, ...command.words]);
@@ -259,6 +272,7 @@ export function readCommandLine(source: string): CommandLine {
 		otherWords: [],
 		globs: [],
 		place: {},
+		sharedCharsLeft: MOST_SHARED_CHARS,
 		expansionsLeft: MOST_EXPANSIONS,
 		charsLeft: 3 * LONGEST_COMMAND_CHARS,
 	};

@@ -1,10 +1,17 @@
 /** Finds the programs that a simple command starts: `sudo env A=1 git reset` starts sudo, env and git. */
-import type { SimpleCommand } from "./parse.ts";
+import { readCommandLine, type SimpleCommand } from "./parse.ts";
 
 /** Past this many wrappers in one command, the rest is not looked at. */
 export const MOST_PROGRAMS = 64;
 /** Stands for the arguments that `xargs` and `find -exec` fill in. */
 export const FILLED_IN = "{}";
+/** How often a script may hand on another one through `ssh`, `trap` or a line of Python. */
+export const DEEPEST_SCRIPT = 2;
+export const MOST_SCRIPTS = 50;
+export const INTERPRETER = /^(?:python[\d.]*|node|ruby|perl|php)$/;
+const SHELLS_OUT =
+	/\b(?:system|popen|execSync|shell_exec|subprocess\.\w+)\( ?(["'`])((?:\\.|(?!\1)[^\\\n]){1,1000})\1/g;
+export const SHELL_NAME = /^(?:ba|da|k|z)?sh$/;
 
 export interface Program {
 	/** The word that names it, such as `/bin/rm`. */
@@ -90,7 +97,8 @@ export function programsOf({ name, words, pipedFrom }: SimpleCommand): { program
 	// The loop also visits the programs that it appends.
 	for (const outer of programs) {
 		if (programs.length > MOST_PROGRAMS) break;
-		if (outer.name === "find") programs.push(...executedBy(outer));
+		// The outer `find` takes the `;` that ends a command, so a third one inside it could start nothing.
+		if (outer.name === "find" && !outer.finder?.finder) programs.push(...executedBy(outer));
 		if (outer.name === "trap") scripts.push(...outer.words.slice(0, 1));
 		if (outer.name === "su" || outer.name === "flock")
 			scripts.push(...outer.words.filter((_, at) => /^(?:-l?c|--command)$/.test(outer.words[at - 1] ?? "")));
@@ -104,4 +112,44 @@ export function programsOf({ name, words, pipedFrom }: SimpleCommand): { program
 		} else programs.push(program(inner, outer.finder));
 	}
 	return { programs, scripts };
+}
+
+/** The commands that a one-line program hands to a shell, as in `python -c 'os.system("ls")'`. */
+export function shelledOut({ name, words }: Program): string[] {
+	if (!INTERPRETER.test(name)) return [];
+	return words
+		.filter((_, at) => /^(?:-[cer]|--eval)$/.test(words[at - 1] ?? ""))
+		.flatMap((code) => [...code.matchAll(SHELLS_OUT)].map(([, , script = ""]) => script));
+}
+
+/** The files that its redirects write. */
+export function writtenBy({ redirects }: SimpleCommand): string[] {
+	return redirects
+		.filter(({ operator, target }) => operator.includes(">") && !(operator === ">&" && /^(?:\d+|-)$/.test(target)))
+		.map(({ target }) => target)
+		.filter((target) => !/^\/dev\/(?:null|stdout|stderr)$/.test(target));
+}
+
+export interface Started {
+	command: SimpleCommand;
+	programs: Program[];
+}
+
+/** The programs of each command, followed by those in the scripts that it hands on through `ssh`, `trap` or Python. */
+export function programsIn(commands: readonly SimpleCommand[]): { started: Started[]; isComplete: boolean } {
+	const started: Started[] = [];
+	let isComplete = true;
+	let scriptsLeft = MOST_SCRIPTS;
+	function add(command: SimpleCommand, depth: number): void {
+		const { programs, scripts } = programsOf(command);
+		started.push({ command, programs: programs.slice(0, MOST_PROGRAMS) });
+		if (programs.length > MOST_PROGRAMS) isComplete = false;
+		for (const script of [...scripts, ...programs.flatMap(shelledOut)]) {
+			const line = depth < DEEPEST_SCRIPT && scriptsLeft-- > 0 ? readCommandLine(script) : undefined;
+			if (!line || line.unread) isComplete = false;
+			for (const inner of line?.commands ?? []) add(inner, depth + 1);
+		}
+	}
+	for (const command of commands) add(command, 0);
+	return { started, isComplete };
 }

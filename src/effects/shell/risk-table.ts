@@ -52,7 +52,7 @@ function operands({ words }: Program, valued?: RegExp): string[] {
 	return words.filter((text, at) => !text.startsWith("-") && !valued?.test(words[at - 1] ?? ""));
 }
 
-const VALUED =
+export const VALUED =
 	/^(?:-[cCnfpHFw]|--(?:git-dir|work-tree|namespace|context|kube-context|kubeconfig|profile|region|endpoint-url|project|filter|prefix|workspace|file|cwd))$/;
 
 /** `verb("stash (drop|clear)")` holds if the operands start with those words. `rest` sees what follows the first. */
@@ -65,8 +65,12 @@ function verb(pattern: string, ...rest: Test[]): Test {
 	};
 }
 
+/** It is asked about once for each `{}`, so a longer `find` gets no benefit of the doubt. */
+const MOST_FIND_WORDS = 100;
+
 /** Whether `find` starts in disposable places, or picks only disposable names. */
 function findsDisposable({ words }: Program, use: Use): boolean {
+	if (words.length > MOST_FIND_WORDS) return false;
 	const end = words.findIndex((text) => /^(?:-[a-z]|[(!])/.test(text));
 	const roots = words.slice(0, end < 0 ? undefined : end).filter((text) => !text.startsWith("-"));
 	if (roots.length > 0 && roots.every(use.isDisposable)) return true;

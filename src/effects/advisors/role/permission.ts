@@ -2,6 +2,8 @@
 import { relative, sep } from "node:path";
 import picomatch from "picomatch";
 import type { RoleCard } from "../../config/roles/card.ts";
+import { firstCommandMatches, someProgramMatches } from "../../shell/match.ts";
+import { readCommandLine } from "../../shell/parse.ts";
 import type { Bounds } from "../project-tools.ts";
 
 /** Anything by which one command line runs or writes more than its first words say. */
@@ -12,21 +14,15 @@ function matchesPath(path: string, globs: string[], nocase: boolean): boolean {
 	return patterns.length > 0 && picomatch.isMatch(path, patterns, { dot: true, nocase });
 }
 
-/** A pattern is a command's first words, and `*` in it stands for anything. */
-function matchesCommand(command: string, patterns: string[]): boolean {
-	const words = `${command.trim().replace(/\s+/g, " ")} `;
-	return patterns.some((pattern) => {
-		const [first = "", ...later] = `${pattern.replace(/ \*$/, "")} `.split("*");
-		let at = first.length;
-		return (
-			words.startsWith(first) &&
-			later.every((piece) => {
-				const found = words.indexOf(piece, at);
-				at = found + piece.length;
-				return found >= 0;
-			})
+function checkCommand(command: string, { allow, deny = [] }: RoleCard["permission"]["bash"]): void {
+	const line = readCommandLine(command);
+	const isAllowed = !allow || (!COMPOUND.test(command) && firstCommandMatches(line, allow));
+	const denied = someProgramMatches(line, deny);
+	if (!isAllowed || denied === "yes") throw new Error("Refused: this role may not run that command.");
+	if (denied === "unknown")
+		throw new Error(
+			`Refused: this role has a deny list, and the command cannot be checked against it, because ${line.unread ?? "its text does not say what it runs"}. Spell out each program and subcommand.`,
 		);
-	});
 }
 
 export function enforce(
@@ -44,8 +40,6 @@ export function enforce(
 		if (tool !== "bash") return;
 		if (writeScope && !bash.allow)
 			throw new Error("Refused: under a writeScope, a role runs only the commands on its allow list.");
-		const allowed = !bash.allow || (!COMPOUND.test(command) && matchesCommand(command, bash.allow));
-		const denied = command.split(COMPOUND).some((part) => matchesCommand(part, bash.deny ?? []));
-		if (!allowed || denied) throw new Error("Refused: this role may not run that command.");
+		checkCommand(command, bash);
 	};
 }
