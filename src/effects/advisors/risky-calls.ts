@@ -6,9 +6,9 @@ import { cut, oneLine } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Ports, Primary } from "../ports.ts";
 import { riskOf } from "../shell/risk.ts";
+import { shortCommand } from "../shell/short.ts";
 import { advisoryElement } from "../transcript/advisory.ts";
 import { type Call, type Made, readCall } from "../transcript/call.ts";
-import { cutCommand } from "../transcript/hazard.ts";
 
 /** With these, the question and its answers fit a terminal of 80 by 24. */
 const COMMAND_CHARS = 200;
@@ -44,7 +44,7 @@ export function createRiskyCalls({ core, notices, platform, primary, settings }:
 	let held: { call: Call; question: AbortController; resolve(result?: string): void } | undefined;
 	/** A tool that makes calls of its own can make several at once, and the chart takes one at a time. */
 	let queue: Promise<unknown> = Promise.resolve();
-	const commandShown = (): string => cutCommand(held?.call.command ?? "", COMMAND_CHARS);
+	const commandShown = (): string => shortCommand(held?.call.command ?? "", COMMAND_CHARS);
 
 	function propose(call: Call, risk: string, signal?: AbortSignal): Promise<string | undefined> {
 		// The stop came while this call stood in the queue, so the charts have already heard of it.

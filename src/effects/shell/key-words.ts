@@ -6,7 +6,7 @@ import { VALUED } from "./risk-table.ts";
 const LONGEST_KEY_WORD_CHARS = 80;
 const HAS_SUBCOMMANDS =
 	/^(?:git|hg|svn|jj|npm|pnpm|yarn|bun|deno|tsx|cargo|go|make|just|rake|mvnw?|gradlew?|dotnet|pip3?|uv|poetry|conda|bundle|gem|composer|brew|apt(?:-get)?|docker(?:-compose)?|podman|kubectl|helm|terraform|systemctl|gh|glab|aws|gcloud|az|biome|ruff|ssh)$/;
-const HAS_TWO_LEVELS = /^(?:gh|glab|aws|gcloud|az)$/;
+const HAS_TWO_LEVELS = /^(?:gh|glab|aws|gcloud|az|systemctl)$/;
 const LEADS_ON = /^(?:run|exec|compose|stash|remote|worktree|submodule|workspace|pip|\S*manage\.py)$/;
 const CHANGES_LAST_OPERAND = /^(?:mv|cp|ln|tee|chmod|chown|rsync|scp|kill|pkill|killall)$/;
 const TELLING_OPTION = /^--(?:force|no-verify|amend|hard|write|fix|global|delete|in-place|dry-run)$/;

@@ -60,10 +60,11 @@ function destructiveParts(source: string, chars: number, alsoShown: string[]): {
 
 /** What makes a command risky may come last, as in `find … -delete`. */
 function bothEnds(from: number, length: number, chars: number): Range[] {
+	if (length <= chars) return [[from, from + length]];
 	const tail = Math.floor(chars / 3);
 	return [
-		[from, from + Math.min(length, chars - tail)],
-		[from + Math.max(0, length - tail), from + length],
+		[from, from + chars - tail - 1],
+		[from + length - tail, from + length],
 	];
 }
 

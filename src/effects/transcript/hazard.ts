@@ -2,6 +2,7 @@
 import { cut, oneLine, textOf } from "../base/text.ts";
 import { labelOf, type Stretch, stretches } from "../shell/stretches.ts";
 import { type Branch, backwards } from "./branch.ts";
+import { callsIn } from "./calls.ts";
 
 export { shortCode as cutCommand } from "../shell/short.ts";
 
@@ -26,13 +27,8 @@ function words(text: string): string {
 function ownWork(branch: Branch): string {
 	const texts = [...backwards(branch).take(ENTRIES_SEARCHED)].flatMap((entry) => {
 		if (entry.type !== "message" || entry.message.role !== "assistant") return [];
-		const { content } = entry.message;
-		return [
-			textOf(content),
-			...content.flatMap((block) =>
-				block.type === "toolCall" ? JSON.stringify(block.arguments).replaceAll('\\"', " ") : [],
-			),
-		];
+		const written = callsIn(entry).map(({ json }) => json.replaceAll('\\"', " "));
+		return [textOf(entry.message.content), ...written];
 	});
 	return words(texts.join(" "));
 }

@@ -2,11 +2,11 @@
 
 import type { Protection } from "../../base/protected.ts";
 import { oneLine } from "../../base/text.ts";
+import { shortCommand } from "../../shell/short.ts";
 import type { Block } from "../../transcript/blocks.ts";
 import { inert } from "../../transcript/blocks.ts";
 import type { Call } from "../../transcript/call.ts";
 import { shownSubject } from "../../transcript/call-blocks.ts";
-import { cutCommand } from "../../transcript/hazard.ts";
 
 const COMMAND_CHARS = 2000;
 
@@ -14,7 +14,7 @@ export function callQuestion(call: Call, risk: string, isProtected: Protection):
 	return {
 		texts: [shownSubject(call, isProtected)],
 		render: ([command = ""]) =>
-			`<pending kind="${risk}">\n${inert(`${oneLine(call.tool)}(${cutCommand(command, COMMAND_CHARS)})`)}\n</pending>\n` +
+			`<pending kind="${risk}">\n${inert(`${oneLine(call.tool)}(${shortCommand(command, COMMAND_CHARS)})`)}\n</pending>\n` +
 			"The agent is about to make this call. It has not run, and waits for your answer, so be quick. If it would " +
 			"destroy work, or do something that cannot be undone, and the user has not asked for that, call advise with " +
 			"severity blocker, even if you raised the same before. The call then does not run. If the user asked for it, or it " +
