@@ -93,7 +93,7 @@ describe("a missing comma in pi-advisor.json", () => {
 	test("keeps the cap and the protected paths after /advisor on", async () => {
 		const { pi, P, A } = await startWith(BROKEN);
 		expect(await pi.command("/advisor on")).toMatch(
-			/is on, with scripted\/primary.\nUntil you fix .*cap of \$2.00, 21 protected paths/,
+			/is on, with scripted\/primary.\nUntil you fix .*cap of \$2.00, 58 protected paths/,
 		);
 		P.answers(inOrder(call("read", { path: "vault/safe.txt" }), say("done")));
 		A.answers({ text: "ok", usage: { input: 3_000_000 } });
@@ -110,7 +110,7 @@ describe("a missing comma in pi-advisor.json", () => {
 		writeFiles(agentDir, { "pi-advisor.json": "{" });
 		await pi.prompt("/probe-reload");
 		await pi.reaches({ sealed: true });
-		expect(await pi.command("/advisor status")).toMatch(/cap of \$2.00, 21 protected paths/);
+		expect(await pi.command("/advisor status")).toMatch(/cap of \$2.00, 58 protected paths/);
 		writeFiles(agentDir, { "pi-advisor.json": GOOD });
 		await pi.run("go");
 		await pi.reaches({ watching: true, reviews: 1 });

@@ -1,10 +1,12 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
+import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { protectedBy } from "../../src/effects/base/protected.ts";
 import { protectedPath } from "../../src/effects/config/protected-path.ts";
 import { DEFAULTS } from "../../src/effects/config/table.ts";
+import { readCall } from "../../src/effects/transcript/call.ts";
 import { exposureOf } from "../../src/effects/transcript/exposure.ts";
 
 const byDefault = protectedBy(DEFAULTS["privacy.protectedPaths"], "/project");
@@ -35,7 +37,8 @@ test.for([
 test.for(["~/notes/a", "$HOME/notes/a", '"$HOME"/notes/a', `"\${HOME}/notes/a"`, "~/not*/a", "--file=$HOME/notes/a"])(
 	"a command that names %s is hidden",
 	(word) => {
-		expect(exposureOf({ command: `cat ${word}` }, protectedBy(["~/notes"], "/project")).paths).not.toEqual([]);
+		const call = readCall({ id: "1", tool: "bash", args: { command: `cat ${word}` } });
+		expect(exposureOf(call, protectedBy(["~/notes"], "/project")).paths).not.toEqual([]);
 	},
 );
 
@@ -76,4 +79,13 @@ test("the defaults cover a home directory's credentials and histories, and no or
 	expect(home.filter((path) => !byDefault(path) || !byDefault(`~/${path}`))).toEqual([]);
 	const ordinary = ["a.ts.bak", "auth.json.ts", "process.env.HOME", "order_history/a.ts", ".env.example", "config", ""];
 	expect(ordinary.filter(byDefault)).toEqual([]);
+});
+
+test("no entry and no path makes the test throw", () => {
+	const unit = fc.constantFrom(..."a.~/\\*?()[]{},!@%$:#", "file://", "C:", "..", "\0");
+	const odd = fc.string({ unit, maxLength: 8 });
+	const property = fc.property(odd, odd, (entry, path) => {
+		expect(protectedBy([entry, ".env"], "/project")(`${path}/.env`)).toBe(true);
+	});
+	return fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 500) });
 });

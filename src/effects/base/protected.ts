@@ -76,12 +76,28 @@ function namesOf(entry: string): string[] {
 	return [trim(entry), ...(onlyEscapes ? [] : globsOf(trim(spelled(entry))))].filter(Boolean);
 }
 
+/** A text that every match of a glob holds. Looking for it first spares most paths the glob, and its compilation. */
+function clueOf(glob: string): string {
+	const texts = /[()[{\\|"]|[^ -~]/.test(glob) ? [] : glob.toLowerCase().split(/[*?/]/);
+	return texts.reduce((longest, text) => (text.length > longest.length ? text : longest), "");
+}
+
 /** Tests whether a path, or one of which it is a copy, matches a glob or lies below a match. */
 function matcherOf(globs: string[]): (path: string) => boolean {
-	const withContents = [...new Set(globs)].flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]);
-	const patterns = withContents.map((glob) => picomatch.makeRe(glob, { dot: true, nocase: true, windows: false }));
+	const tests = [...new Set(globs)].map((glob) => {
+		const clue = clueOf(glob);
+		let matches: picomatch.Matcher | undefined;
+		return (name: string): boolean => {
+			if (!name.includes(clue)) return false;
+			matches ??= picomatch([glob, `${glob.replace(/\/$/, "")}/**`], { dot: true, nocase: true, windows: false });
+			return matches(name);
+		};
+	});
 	return (path) =>
-		patterns.length > 0 && withOriginals(path).some((name) => patterns.some((pattern) => pattern.test(name)));
+		tests.length > 0 &&
+		withOriginals(path)
+			.map((name) => name.toLowerCase())
+			.some((name) => tests.some((test) => test(name)));
 }
 
 /** The path, and those of which it could be a copy: by its own name, or by that of one of the folders nearest to it. */
