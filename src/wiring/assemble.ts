@@ -15,6 +15,7 @@ import { keepRecord, type ProjectRecord } from "../effects/journal/project/recor
 import type { Notices, Ports } from "../effects/ports.ts";
 import type { Runtime } from "../effects/runtime.ts";
 import { createRuntime } from "../effects/runtime.ts";
+import { createTrees, type Trees } from "../effects/tree/trees.ts";
 import { createPerformers } from "./performers.ts";
 
 export type HostPorts = Omit<Ports, "core" | "notices">;
@@ -25,6 +26,7 @@ export interface Assembly<Telling extends Notices = Notices> extends HostPorts {
 	notices: Telling;
 	journal: Journal;
 	record: ProjectRecord;
+	trees: Trees;
 	runs: Runs;
 	calls: () => Promise<RiskyCalls>;
 	roles: () => Promise<Roles>;
@@ -46,13 +48,14 @@ export function assemble<Telling extends Notices>(
 	const notices = createNotices(settings);
 	const journal = createJournal({ branch, platform, notices }, () => settings.config.values["journal.enabled"]);
 	const record = keepRecord({ core, branch, platform, notices }, () => settings.config.root);
-	const advising = { core, branch, models, project, platform, settings, record };
+	const trees = createTrees({ branch, project, platform, settings });
+	const advising = { core, branch, models, project, platform, settings, record, trees };
 	const calls = once(async () => {
 		const { createRiskyCalls } = await lazy(() => import("../effects/advisors/risky-calls.ts"));
 		return createRiskyCalls({ core, notices, platform, primary, settings });
 	});
 	const runs = createRuns(
-		{ core, branch, notices },
+		{ core, branch, notices, trees },
 		{
 			review: once(async () =>
 				(await lazy(() => import("../effects/advisors/review/review.ts"))).createKind({
@@ -75,6 +78,21 @@ export function assemble<Telling extends Notices>(
 	});
 	core.start(createPerformers({ core, branch, primary, platform, notices, runs, calls, roles }), notices.crashed);
 	core.subscribe(journal.record);
-	keepBaselines({ ...advising, runs });
-	return { core, branch, models, primary, project, platform, settings, notices, journal, record, runs, calls, roles };
+	keepBaselines(core, trees);
+	return {
+		core,
+		branch,
+		models,
+		primary,
+		project,
+		platform,
+		settings,
+		notices,
+		journal,
+		record,
+		trees,
+		runs,
+		calls,
+		roles,
+	};
 }

@@ -105,7 +105,7 @@ test("in git, a command's changes are in the update, and a write's are there onc
 	await pi.run("go");
 	const { last } = await A.next();
 	expect(last).toMatch(
-		/user may have made.*\na.js: changed\n```diff\n@@ \+1 @@\n-const TRIES = 30;\n\+const TRIES = 3;\n/,
+		/commands wrote to.*\na.js: changed\n```diff\n@@ \+1 @@\n-const TRIES = 30;\n\+const TRIES = 3;\n/,
 	);
 	expect(last.match(/\+fresh/g)).toHaveLength(1);
 });

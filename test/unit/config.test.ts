@@ -493,6 +493,18 @@ describe("without consent, a project", () => {
 	});
 
 	test.for([
+		["workingTree: off", "workingTree: on"],
+		["workingTree: off", "advisors: [{ name: a, workingTree: on }]"],
+		["advisors: [{ name: a, workingTree: off }]", "advisors: [a, b]"],
+		["advisors: [{ name: a, workingTree: off }]", "workingTree: on\nadvisors: [{ name: a, workingTree: on }, b]"],
+		["workingTree: of", "maxBehind: 2"],
+		["workingTre: off", "maxBehind: 2"],
+	])("keeps the working tree from every watcher, given the user's %j and its own %j", async ([mine, theirs]) => {
+		const { advisors } = await load({ "agent/WATCHDOG.yml": mine, "repo/WATCHDOG.yml": theirs }, { trust });
+		expect(new Set(advisors.map(({ values }) => values.workingTree))).toEqual(new Set([false]));
+	});
+
+	test.for([
 		["{ name: a, enabled: false }", "{ name: a, inherit: true }", []],
 		["{ name: a, enabled: false }", "{ name: a, inherit: true, enabled: true }", []],
 		["{ name: a, tools: [] }", "{ name: a, inherit: true, tools: [read] }", [[]]],

@@ -1,49 +1,12 @@
 /** Changes to the working tree, on real repositories. The transcript only records calls: the test changes the files. */
-import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { treeChanges } from "../../src/effects/tree/changes.ts";
+import { redactAll } from "../../src/effects/model/redact.ts";
+import { readCall } from "../../src/effects/transcript/call.ts";
 import { unshown } from "../../src/effects/tree/unshown.ts";
-import { assembled, fails, says } from "../support/ports.ts";
-import { writeFiles } from "../support/sandbox.ts";
-
-async function watched(committed?: Record<string, string>) {
-	const parts = await assembled();
-	const { core, work, project } = parts;
-	const cwd = project.cwd();
-	const git = (...args) => execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@b", ...args], { cwd });
-	const write = (files) => writeFiles(cwd, files);
-	const ran: string[][] = [];
-	const hooks = { onStatus() {} };
-	if (committed) {
-		write(committed);
-		for (const args of ["init -q", "add .", "commit -qm first"]) git(...args.split(" "));
-		project.exec = async (program, args) => {
-			ran.push(args);
-			if (args.includes("status")) hooks.onStatus();
-			const { status, stdout, stderr } = spawnSync(program, args, { cwd, encoding: "utf8" });
-			return { code: status, stdout, stderr };
-		};
-	}
-	/** One prompt, in which `act` is the agent's work. Returns what the review was sent. */
-	async function reviewOf(act: () => unknown, reply = says("ok"), tool = "bash") {
-		parts.replies(reply);
-		work.user("go");
-		core.dispatch({ type: "user.prompted" });
-		core.dispatch({ type: "turn.started" });
-		await parts.runs.memoryOf("default").baseline;
-		act();
-		work.called(tool, { command: "./script" }).agent("done");
-		const ending = parts.nextEnding();
-		core.dispatch({ type: "message.seen", from: "primary" });
-		core.dispatch({ type: "turn.ended", outcome: "completed", final: true, toolFailed: false });
-		core.dispatch({ type: "primary.settled" });
-		await ending;
-		return parts.requests.at(-1).at(-1);
-	}
-	return { ...parts, cwd, git, write, ran, hooks, reviewOf };
-}
+import { fails, says } from "../support/ports.ts";
+import { watched } from "../support/tree.ts";
 
 test("a script's changes are shown once, and neither earlier work nor a commit is a change", async () => {
 	const { write, git, cwd, reviewOf } = await watched({ "a b.js": "one\n", "gone.js": "bye\n", "mine.js": "x\n" });
@@ -52,7 +15,9 @@ test("a script's changes are shown once, and neither earlier work nor a commit i
 		write({ "a b.js": "two\n", "src/new.js": "fresh\n" });
 		rmSync(join(cwd, "gone.js"));
 	});
-	expect(first).toMatch(/user may have made.*a b.js: changed.*-one\n\+two.*gone.js: deleted.*-bye.*new.js: created/s);
+	expect(first).toMatch(
+		/commands could have made.*a b.js: changed.*-one\n\+two.*gone.js: deleted.*-bye.*new.js: created/s,
+	);
 	expect(first).not.toContain("earlier");
 	expect(await reviewOf(() => git("checkout", "--", "mine.js"))).toMatch(/^(?!.*two).*-earlier\n\+x/s);
 	expect(await reviewOf(() => [git("add", "."), git("commit", "-qm", "b")])).not.toContain("working tree");
@@ -104,7 +69,7 @@ test("the repository is not written to, and its programs are not run", async () 
 	const { write, git, cwd, reviewOf } = await watched({
 		a: "one\n",
 		b: "same\n",
-		".gitattributes": "* filter=f diff=f",
+		".gitattributes": "* diff=f\nb filter=f",
 	});
 	for (const key of ["filter.f.clean", "diff.f.textconv", "core.fsmonitor"]) git("config", key, "touch ran");
 	git("config", "filter.f.required", "true");
@@ -130,16 +95,22 @@ test("a failed review keeps the baseline, a pause drops it, and reading runs no 
 test("a slow first scan and a git that never ends share one time limit, and the update says so", async () => {
 	const parts = await watched({ a: "one\n" });
 	await parts.reviewOf(() => {});
-	const memory = parts.runs.memoryOf("default");
-	const baseline = await memory.baseline;
-	vi.useFakeTimers();
+	vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
 	onTestFinished(() => void vi.useRealTimers());
-	memory.baseline = new Promise((resolve) => setTimeout(resolve, 4000, baseline));
+	const real = parts.project.exec;
 	const exec = vi.fn(() => new Promise(() => {}));
-	parts.project.exec = exec;
+	const slow = new Promise((resolve) => setTimeout(resolve, 4000));
+	parts.project.exec = (...call) => slow.then(() => real(...call));
+	const { signal } = new AbortController();
+	parts.trees.drop("default");
+	parts.trees.watch("default", { retry: false, signal });
+	const scanned = parts.trees.ready("default").then(() => Object.assign(parts.project, { exec }));
 	parts.work.called("bash", { command: "./script" });
-	const changes = treeChanges(parts, { plan: { advisor: "default" }, memory, signal: new AbortController().signal });
-	await vi.advanceTimersByTimeAsync(5000);
+	const changes = parts.trees.changes("default", null, { redact: redactAll, signal });
+	while (vi.getTimerCount() < 2) await new Promise(setImmediate);
+	await vi.advanceTimersByTimeAsync(4000);
+	await scanned;
+	await vi.advanceTimersByTimeAsync(1000);
 	expect((await changes).blocks.map(({ render, texts }) => render(texts))).toEqual([
 		"[the working tree could not be compared: it took more than 5 seconds]",
 	]);
@@ -179,8 +150,116 @@ test("without git, a long edit in place is shown whole", async () => {
 	expect(sent).not.toMatch(/printed|hidden/);
 });
 
-test("an edit in a host's own format is subtracted by its lines", () => {
-	const edit = { path: "a", tool: "edit", args: { input: "[a#1A2B]" }, details: { diff: "-1 a\n+1 A" } };
+test("an edit in a host's own format is subtracted by its lines", async () => {
+	const outcome = { state: "ok", output: "", details: { diff: "-1 a\n+1 A" } };
+	const { changes } = readCall({ id: "", tool: "edit", args: { input: "[a#1A2B]" } }, outcome);
 	const gap = "x\n".repeat(9);
-	expect(unshown(`a\n${gap}b\n`, `A\n${gap}B\n`, [edit]).changed).toBe("@@ -9 +9 @@\n x\n x\n-b\n+B");
+	const { changed } = await unshown(`a\n${gap}b\n`, `A\n${gap}B\n`, changes, redactAll);
+	expect(changed).toBe("@@ -9 +9 @@\n x\n x\n-b\n+B");
+});
+
+test("the parts of an edit are all matched against the original", async () => {
+	const { write, work, reviewOf } = await watched({ a: "// top\nmain(() => {\nsum(1, 2);\n});\n" });
+	const edits = [
+		{ oldText: "// top", newText: "function add() {\nsum(1, 2);\n}" },
+		{ oldText: "sum(1, 2);", newText: "add();" },
+	];
+	const sent = await reviewOf(() => {
+		work.called("edit", { path: "a", edits });
+		write({ a: "function add() {\nsum(1, 2);\n}\nmain(() => {\nadd();\n});\n" });
+	});
+	expect(sent).toContain("+add();");
+	expect(sent).not.toContain("working tree");
+});
+
+const numbered = (name: string, length: number, text: (n: number) => string) =>
+	Object.fromEntries(Array.from({ length }, (_, n) => [`${name}${n}`, text(n)]));
+
+test("a branch switch is one line, and the work before and after it is still shown", async () => {
+	const { write, git, ran, reviewOf } = await watched({ a: "one\n", b: "one\n" });
+	git("checkout", "-qb", "feature");
+	write({ ...numbered("test", 60, (n) => `check(${n})\n`), a: "feature\n" });
+	for (const args of ["add .", "commit -qm tests"]) git(...args.split(" "));
+	const sent = await reviewOf(() => {
+		ran.splice(0);
+		git("checkout", "-q", "main");
+		write({ a: "two\n" });
+		git("commit", "-qam", "work");
+	});
+	expect(sent).toMatch(/HEAD moved from feature \(\w{7}\) to main \(\w{7}\)\. That alone changed 61 files/);
+	expect(sent).toContain("-one\n+two");
+	expect(sent).not.toMatch(/deleted|check\(/);
+	expect(ran.length).toBeLessThan(15);
+	const around = await reviewOf(() => {
+		write({ b: "three\n" });
+		git("commit", "-qam", "more");
+		git("merge", "-q", "-Xours", "-m", "merge", "feature");
+	});
+	expect(around).toMatch(/That alone changed 60 files.*b: changed.*-one\n\+three/s);
+	const reset = await reviewOf(() => git("reset", "-q", "--soft", "HEAD~1"));
+	expect(reset).toContain("HEAD moved");
+	expect(reset).not.toMatch(/created|That alone/);
+});
+
+test("a rename is reported as one, with what changed in it, and blobs are read together", async () => {
+	const long = Array.from({ length: 300 }, (_, n) => `line ${n}\n`).join("");
+	const { write, git, ran, reviewOf } = await watched({ long, ...numbered("old/f", 40, (n) => `${n}\n`), z: "one\n" });
+	const sent = await reviewOf(() => {
+		ran.splice(0);
+		git("mv", "long", "longer");
+		git("mv", "old", "new");
+		write({ longer: long.replace("line 7\n", "seven\n"), z: "two\n" });
+	});
+	expect(sent).toMatch(
+		/longer: renamed from long, changed.*-line 7\n\+seven.*-one\n\+two.*new\/f0: renamed from old\/f0\n/s,
+	);
+	expect(sent).not.toMatch(/deleted|created|line 99/);
+	expect(ran.length).toBeLessThan(10);
+});
+
+test("a write that the scan cannot cover is shown from its command", async () => {
+	const { work, shell, reviewOf } = await watched({ ".gitignore": "out\n" });
+	const text = (word: string) => `<<E\n${"pass\n".repeat(50)}${word}\n${"pass\n".repeat(50)}E`;
+	const sent = await reviewOf(() => {
+		work.called("bash", { command: `cat > ../auth/index.js ${text("outside")}` });
+		shell(`cat > out ${text("ignored")}`);
+		shell(`cat > seen ${text("inside")}`);
+	});
+	expect(sent.match(/^\+(outside|ignored|inside)$/gm).sort()).toEqual(["+ignored", "+inside", "+outside"]);
+});
+
+test("a change is put down to the user only where no command of the agent's could have made it", async () => {
+	const { write, shell, reviewOf } = await watched({ a: "one\n", b: "one\n" });
+	const sent = await reviewOf(() => [shell("echo two > a"), write({ b: "two\n" })]);
+	expect(sent).toMatch(/commands wrote to\.]\na: changed.*could have made them\.]\nb: changed/s);
+	expect(await reviewOf(() => write({ b: "three\n" }), says("ok"), "edit")).toMatch(/user may have made them\.]\nb:/);
+});
+
+test.for(["--skip-worktree", "--assume-unchanged"])("an edit of a %s file is not taken for undone", async (flag) => {
+	const { write, git, work, reviewOf } = await watched({ a: "one\n" });
+	git("update-index", flag, "a");
+	const sent = await reviewOf(() => {
+		work.called("edit", { path: "a", edits: [{ oldText: "one", newText: "two" }] });
+		write({ a: "two\n" });
+	});
+	expect(sent).toContain("+two");
+	expect(sent).not.toContain("working tree");
+});
+
+test("before the first commit, a consult and a review both get the changes", async () => {
+	const { write, git, consultDiff, reviewOf } = await watched({});
+	expect(await reviewOf(() => write({ a: "one\n", b: "x\n" }))).toMatch(/a: created.*\+one/s);
+	git("add", "a");
+	expect(await consultDiff()).toMatch(/a: created.*\+one.*Untracked: b\n/s);
+	expect(await reviewOf(() => git("commit", "-qm", "first"))).not.toMatch(/working tree|HEAD/);
+});
+
+test("a git that refuses is not taken for no repository, and is asked again at the next prompt", async () => {
+	const { write, project, consultDiff, reviewOf } = await watched({ a: "one\n" });
+	const { exec } = project;
+	project.exec = async () => ({ code: 128, stdout: "", stderr: "fatal: detected dubious ownership\nTo add …" });
+	expect(await reviewOf(() => {})).toContain("could not be compared: fatal: detected dubious ownership]");
+	expect(await consultDiff()).toBe("[no git diff is available: fatal: detected dubious ownership]");
+	project.exec = exec;
+	expect(await reviewOf(() => write({ a: "two\n" }))).toContain("-one\n+two");
 });

@@ -2,10 +2,9 @@ import { parse } from "jsonc-parser";
 import { rank, SEVERITIES, type Severity } from "../../machines/vocabulary.ts";
 import { isRecord } from "../base/records.ts";
 import { cutOffError } from "../model/failure.ts";
-import { converse } from "../model/loop.ts";
+import { converse, redactorOf } from "../model/loop.ts";
 import { expire } from "../model/memory.ts";
 import { CHARS_PER_TOKEN } from "../model/window.ts";
-import { treeChanges } from "../tree/changes.ts";
 import { calibration, DATA, FAULTS, standing } from "./instructions.ts";
 import type { Run, RunKind, RunResult } from "./kind.ts";
 import { lessonsFor } from "./rejected.ts";
@@ -47,7 +46,10 @@ export function parseNotes(reply: string): ReturnType<typeof notesAt> | undefine
 }
 
 async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
-	const tree = await treeChanges(parts, run);
+	const tree = await parts.trees.changes(run.plan.advisor, run.memory.cursor, {
+		redact: redactorOf(parts.settings),
+		signal: run.signal,
+	});
 	const lessons = await lessonsFor(parts.record);
 	const batch = takeBatch(parts, run, CHARS, tree);
 	if (!batch) return { text: "" };
@@ -79,7 +81,8 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 		text,
 		hollow,
 		unshown: run.pending.map((note) => note.id),
-		remember: { ...tree.remember, cursor: batch.to, lastReviewAt: Date.now() },
+		accept: tree.accept,
+		remember: { cursor: batch.to, lastReviewAt: Date.now() },
 	};
 }
 

@@ -5,7 +5,7 @@ import { protectedBy } from "../base/protected.ts";
 import { printable } from "../base/text.ts";
 import { budgetOf, linkOf, type Route } from "../config/routes.ts";
 import type { LoopParts } from "../model/job.ts";
-import { converse } from "../model/loop.ts";
+import { converse, redactorOf } from "../model/loop.ts";
 import { CHARS_PER_TOKEN } from "../model/window.ts";
 import type { Ports } from "../ports.ts";
 import { literal, shorten, tagged } from "../transcript/blocks.ts";
@@ -15,7 +15,7 @@ import { digest } from "../transcript/digest.ts";
 import { extensionMessage } from "../transcript/extension-message.ts";
 import { findHazard } from "../transcript/hazard.ts";
 import { isPrompt } from "../transcript/prompt.ts";
-import { gitDiff } from "../tree/git-diff.ts";
+import type { Trees } from "../tree/trees.ts";
 import { CUT_OFF, DATA, standing } from "./instructions.ts";
 import type { Run, RunKind, RunResult } from "./kind.ts";
 
@@ -41,7 +41,7 @@ export interface Consultation {
 	onProgress?: (partial: AssistantMessage) => void;
 }
 
-type Needs = LoopParts & Pick<Ports, "project">;
+type Needs = LoopParts & Pick<Ports, "project"> & { trees: Pick<Trees, "diff"> };
 
 async function consult(parts: Needs, run: Run<Consultation>): Promise<RunResult> {
 	const { route: given, question, includeDiff, onProgress } = run.input ?? {};
@@ -66,7 +66,9 @@ async function consult(parts: Needs, run: Run<Consultation>): Promise<RunResult>
 			),
 			...firstRequest,
 			...digest(branch.slice(opening + 1), lens),
-			...(includeDiff ? [await gitDiff(parts, config.cwd, run.signal, quarter)] : []),
+			...(includeDiff
+				? [await parts.trees.diff(config.cwd, quarter, { redact: redactorOf(parts.settings), signal: run.signal })]
+				: []),
 			question
 				? { ...tagged("task", question), keep: true }
 				: literal(OCCASIONS[run.plan.report ?? "show"] ?? "Give your second opinion on the work so far."),

@@ -31,6 +31,8 @@ export interface RunResult {
 	/** The held notes for which the request had no room. */
 	unshown?: string[];
 	remember?: Partial<Memory>;
+	/** Commits what is kept outside its memory, under the same condition. */
+	accept?: () => void;
 	/** What a role says of its answer. */
 	assessment?: Assessment;
 }

@@ -8,6 +8,7 @@ import { createFeed, type Feed } from "../model/feed.ts";
 import { createMemory, expire, type Memory } from "../model/memory.ts";
 import type { Ports } from "../ports.ts";
 import { findLast } from "../transcript/branch.ts";
+import type { Trees } from "../tree/trees.ts";
 import type { Run, RunKind, RunResult } from "./kind.ts";
 
 /** Each kind loads with its first run, and not with the host. */
@@ -19,8 +20,6 @@ export interface Ending {
 	/** Only a completed run has one. */
 	result?: RunResult;
 }
-
-export const NO_BASELINE = { baseline: undefined, scannedAt: undefined };
 
 type Of<Type> = Extract<Effect, { type: Type }>;
 
@@ -38,7 +37,9 @@ export interface Runs {
 	forget(owner: string): void;
 }
 
-export function createRuns({ core, branch, notices }: Pick<Ports, "core" | "branch" | "notices">, kinds: Kinds): Runs {
+type Needs = Pick<Ports, "core" | "branch" | "notices"> & { trees: Pick<Trees, "drop"> };
+
+export function createRuns({ core, branch, notices, trees }: Needs, kinds: Kinds): Runs {
 	const live = new Map<string, { controller: AbortController; result?: RunResult }>();
 	const inputs = new Map<string, unknown>();
 	const owners = new Map<string, { memory: Memory; feed: Feed }>();
@@ -81,6 +82,7 @@ export function createRuns({ core, branch, notices }: Pick<Ports, "core" | "bran
 	function forget(owner: string): void {
 		owners.delete(owner);
 		inputs.delete(owner);
+		trees.drop(owner);
 	}
 
 	return {
@@ -100,6 +102,7 @@ export function createRuns({ core, branch, notices }: Pick<Ports, "core" | "bran
 			const { memory, feed } = keptFor(plan.task ?? plan.advisor);
 			const result = outcome.status === "completed" ? live.get(id)?.result : undefined;
 			Object.assign(memory, result?.remember);
+			result?.accept?.();
 			if (outcome.status === "failed") {
 				memory.lastFailure = { at: Date.now(), model: plan.model, cause: outcome.cause };
 				feed.add("event", `The run failed: ${outcome.cause}`);
@@ -126,7 +129,7 @@ export function createRuns({ core, branch, notices }: Pick<Ports, "core" | "bran
 				expire(core, advisor, memory, "otherBranch");
 			}
 			// Work that is passed over must not come back as a change to the working tree.
-			if (move !== "rewind" && memory.cursor !== before) Object.assign(memory, NO_BASELINE);
+			if (move !== "rewind" && memory.cursor !== before) trees.drop(advisor);
 		},
 
 		request(event, input) {

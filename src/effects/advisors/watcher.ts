@@ -15,13 +15,14 @@ import { digest } from "../transcript/digest.ts";
 import { findHazard } from "../transcript/hazard.ts";
 import { changedFiles, recall } from "../transcript/recall.ts";
 import { signalBlocks } from "../transcript/signals.ts";
-import type { TreeChanges } from "../tree/changes.ts";
+import type { TreeChanges, Trees } from "../tree/trees.ts";
 import type { Run } from "./kind.ts";
 
 const LONGEST_REPLY_TOKENS = 16_384;
 const TITLE_CHARS = 80;
 
-export type WatcherParts = LoopParts & Pick<Ports, "project" | "platform"> & { record: Pick<ProjectRecord, "lessons"> };
+export type WatcherParts = LoopParts &
+	Pick<Ports, "project" | "platform"> & { record: Pick<ProjectRecord, "lessons">; trees: Pick<Trees, "changes"> };
 
 export interface Batch {
 	advisor: Advisor;
@@ -69,7 +70,10 @@ export function takeBatch(
 	const observations = observed.filter(({ texts }) => texts.length > 0).length;
 	const agentChars = entries.map(saidByAgent).join("").length;
 	const { verdict } = core.dispatch({ type: "run.prepared", run: id, observations, agentChars });
-	if (verdict === "skipped") Object.assign(memory, tree.remember, { cursor: to });
+	if (verdict === "skipped") {
+		memory.cursor = to;
+		tree.accept();
+	}
 	if (verdict !== "go") return undefined;
 	memory.attempted = to;
 
@@ -81,7 +85,7 @@ export function takeBatch(
 		// Unset, the provider layer follows PI_CACHE_RETENTION.
 		cacheRetention: advisor.sources.cacheRetention ? values.cacheRetention : undefined,
 	};
-	const changed = [...changedFiles(steps.flatMap(({ calls }) => calls)), ...(tree.files ?? [])];
+	const changed = [...changedFiles(steps.flatMap(({ calls }) => calls)), ...tree.files];
 	const recalled = recall(branch, from, changed, settings.config.cwd);
 	const update = [
 		literal(`<update status="${status}">`),

@@ -9,7 +9,7 @@ import type { Layer, Salvage } from "./layer.ts";
 import { DEFAULTS, type Values } from "./table.ts";
 
 const SWITCHES = ["main", "subagents", "enabled", "disabled"];
-const NAMES = [...SWITCHES, "sessionUsd", "protectedPaths", "redact"];
+const NAMES = [...SWITCHES, "sessionUsd", "protectedPaths", "redact", "workingTree"];
 const GROUPS = ["limits", "privacy"];
 const DEEPEST = 6;
 
@@ -123,6 +123,7 @@ export function salvage(text: string, scope: Layer["scope"]): Salvage {
 		caps: caps.filter((cap) => typeof cap === "number"),
 		unknownCap: caps.includes(undefined),
 		paths: [...new Set(paths)].slice(0, 4 * MOST_ITEMS),
+		hidesTree: given("workingTree").some(([value]) => attempt(flag, value) !== true),
 		redact: given("redact").some(([value]) => attempt(flag, value) !== false),
 	};
 }
@@ -142,6 +143,7 @@ export function tighten(layers: Layer[]): Layer[] {
 			const base = [...before["privacy.protectedPaths"], ...(values["privacy.protectedPaths"] ?? [])];
 			if (paths.length > 0) values["privacy.protectedPaths"] = [...new Set([...base, ...paths])];
 			if (salvaged.redact || lastGood["privacy.redact"]) values["privacy.redact"] = true;
+			if (salvaged.hidesTree || lastGood.workingTree === false) values.workingTree = false;
 		}
 		before = { ...before, ...values };
 		return { ...layer, values };

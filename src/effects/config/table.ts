@@ -117,6 +117,7 @@ export const SETTINGS = {
 	contextChars: row("advisor", optional(integer(512, 200_000)), null, "A ceiling in characters on the conversation alone, in place of contextTokens. Instructions and tools come on top.", "Characters of conversation", "budget memory limit cost"),
 	includePrimaryThinking: row("advisor", flag, false, "Show the advisor the agent's reasoning.", "Show the agent's reasoning", "privacy"),
 	toolResults: row("advisor", choice(["status", "failures", "excerpt"]), "failures", "status sends a result's size and an error's first line. failures sends up to six lines on why a command failed or how its tests ended. excerpt sends the start and end of each result.", "Tool output to show", "privacy"),
+	workingTree: row("advisor", flag, true, "Compare the working tree before a review, and send each change, also one that you made by hand. At the top level, off also keeps the git diff from consults and roles.", "Show changes in the working tree", "privacy git diff"),
 	cacheRetention: row("advisor", choice(["short", "long", "none"]), "short", "How long the provider is asked to cache the advisor's prompt.", "Prompt cache", "cost"),
 	systemPrompt: row("advisor", text, "", "Replaces the built-in review prompt.", "Own review prompt", "instructions"),
 

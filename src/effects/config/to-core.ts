@@ -23,6 +23,7 @@ export function buildOf({ values, routes, tools, instructions }: Advisor): strin
 	const privacy = [
 		values.includePrimaryThinking,
 		values.toolResults,
+		values.workingTree,
 		values["privacy.redact"],
 		values["privacy.protectedPaths"],
 	];

@@ -15,6 +15,7 @@ const SWITCHES = [
 	"subagents",
 	"tools",
 	"includePrimaryThinking",
+	"workingTree",
 	"consult.model",
 	"consult.onDone",
 	"consult.whenStuck",
@@ -51,6 +52,7 @@ export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): L
 	const listed = [...ownEntries.values()];
 	const allOff = listed.length > 0 && listed.every(({ enabled }) => enabled === false);
 	const quietIn = listed.every(({ values }) => values.toolResults === "status") ? listed.at(-1)?.source : undefined;
+	const treeOffIn = listed.every(({ values }) => values.workingTree === false) ? listed.at(-1)?.source : undefined;
 	const providers = knownProviders(layers, catalog);
 
 	function screen(given: Partial<Values>, theirs: Partial<Values>, who: string): Partial<Values> {
@@ -90,6 +92,7 @@ export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): L
 		const who = ` as advisor "${entry.id}"`;
 		// An entry that replaces the user's, or joins theirs, would otherwise get the default, which sends more.
 		const quiet: Partial<Values> = quietIn || theirs?.values.toolResults === "status" ? { toolResults: "status" } : {};
+		if (treeOffIn || theirs?.values.workingTree === false) quiet.workingTree = false;
 		const users = { ...quiet, ...theirs?.values };
 		const values = screen(entry.values, { ...ownValues, ...users }, who);
 		const keeps = (key: string): boolean =>
@@ -97,7 +100,7 @@ export function withhold(layers: Layer[], catalog: Catalog, consent: Consent): L
 				? !(key in values)
 				: key in quiet || (key === "tools" && isOff(users.tools) && !inherits && !consent(`switch on tools${who}`));
 		const kept = Object.fromEntries(Object.entries(users).filter(([key]) => keeps(key)));
-		return { ...entry, values, kept: { source: theirs?.source ?? quietIn ?? "", values: kept } };
+		return { ...entry, values, kept: { source: theirs?.source ?? quietIn ?? treeOffIn ?? "", values: kept } };
 	}
 
 	return layers.map((layer) =>

@@ -5,50 +5,11 @@ import type { Core } from "../ports.ts";
 import type { Redact } from "../transcript/blocks.ts";
 import type { Lens } from "../transcript/call-blocks.ts";
 
-/** A file at one moment. `hidden` is binary, protected or a link, and `unread` is too large to keep. */
-export interface FileVersion {
-	kind: "text" | "absent" | "hidden" | "unread" | "committed";
-	text?: string;
-	/** Where git keeps a committed version, as `commit:path`. */
-	object?: string;
-	stamp?: string;
-}
-
-export interface TreeScan {
-	/** The project's real path, and the way to it from the top of its repository. */
-	root: string;
-	prefix: string;
-	head?: string;
-	/** The files that differ from `head`, by their path in the project. */
-	files: Map<string, FileVersion>;
-}
-
-/** A call of `edit` or `write`. */
-export interface FileEdit {
-	path: string;
-	tool: string;
-	args: Record<string, unknown>;
-	details?: unknown;
-}
-
-/** The working tree as a watcher last knew it. See `advisors/tree/changes.ts`. */
-export interface Baseline {
-	tree?: TreeScan;
-	/** Why a repository could not be scanned. */
-	failure?: string;
-	/** The last entry whose edits the scan holds, apart from `edits`. */
-	at: string | null;
-	edits: FileEdit[];
-}
-
 export interface Memory {
 	/** The last entry of the branch that it has reviewed or passed over. */
 	cursor: string | null;
 	/** The last entry that its latest run took on, whether or not that run completed. */
 	attempted?: string | null;
-	baseline?: Promise<Baseline>;
-	/** The baseline's `at` once a review has moved it, for asking without a wait whether files may have changed. */
-	scannedAt?: string | null;
 	/** Its completed exchanges, already redacted. Each request starts with them, which keeps the provider's cache warm. */
 	history: AgentMessage[];
 	/** The build and model that the history belongs to. */

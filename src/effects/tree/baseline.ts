@@ -1,36 +1,43 @@
 /** A watcher's first scan. It loads as the agent starts, so it leaves out what only a review needs. */
-import { join, resolve } from "node:path";
-import { isInside } from "../base/paths.ts";
-import { type Protection, protectedBy } from "../base/protected.ts";
-import { messageOf } from "../base/text.ts";
-import type { Settings } from "../config/settings.ts";
-import type { Baseline } from "../model/memory.ts";
 import type { Ports } from "../ports.ts";
-import { openGit } from "./git.ts";
-import { isInGit, scan } from "./scan.ts";
+import type { Redact } from "../transcript/blocks.ts";
+import { isInGit, openGit } from "./git.ts";
+import { type Scan, scan } from "./scan.ts";
+import type { Edit } from "./unshown.ts";
+import type { Withheld } from "./withheld.ts";
 
 export const LONGEST_MS = 5000;
 
-export type TreeParts = Pick<Ports, "branch" | "project" | "platform"> & { settings: Settings };
+export type Looking = Pick<Ports, "branch" | "project"> & { withheld: Withheld };
 
-/** Our own journals count as protected. They change with every review, and the agent directory may be in the project. */
-export function protectionOf({ settings: { config }, platform }: TreeParts, advisor: string): Protection {
-	const { values } = config.advisors.find(({ id }) => id === advisor) ?? config;
-	const listed = protectedBy(values["privacy.protectedPaths"], config.root);
-	const ours = join(platform.agentDir, "pi-advisor");
-	const isProtected = (path: string): boolean => listed(path) || isInside(ours, resolve(config.root, path));
-	return Object.assign(isProtected, { byGlob: listed.byGlob });
+export interface Asking {
+	redact: Redact;
+	signal: AbortSignal;
 }
 
-/** It never throws. Outside git, the baseline has no scan. */
-export async function takeBaseline(parts: TreeParts, advisor: string, signal: AbortSignal): Promise<Baseline> {
-	try {
-		const cwd = parts.project.cwd();
-		const git = await openGit(parts.project, cwd, signal, LONGEST_MS);
-		if (!(await isInGit(git))) return { at: null, edits: [] };
-		const tree = await scan(git, cwd, protectionOf(parts, advisor));
-		return { tree, at: parts.branch.getLeafId(), edits: [] };
-	} catch (error) {
-		return { at: null, edits: [], failure: messageOf(error) };
-	}
+/** A change by `edit` or `write`, with its file's path in the scan. */
+export type FileEdit = Edit & { path: string };
+
+/** The working tree as a watcher last knew it. */
+export interface Baseline {
+	/** There is none outside git. */
+	scan?: Scan;
+	/** Why a repository could not be scanned. */
+	failure?: string;
+	/** The last entry whose edits the scan holds, apart from `edits`. */
+	at: string | null;
+	edits: FileEdit[];
+}
+
+export interface Watch {
+	baseline: Promise<Baseline>;
+	/** The baseline's `at` once a review has moved it, for asking without a wait whether files may have changed. */
+	scannedAt?: string | null;
+}
+
+export async function takeBaseline({ branch, project, withheld }: Looking, signal: AbortSignal): Promise<Baseline> {
+	const cwd = project.cwd();
+	const git = await openGit(project, cwd, signal, LONGEST_MS);
+	if (!(await isInGit(git, cwd))) return { at: null, edits: [] };
+	return { scan: await scan(git, cwd, withheld), at: branch.getLeafId(), edits: [] };
 }

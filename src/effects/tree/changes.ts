@@ -1,95 +1,109 @@
 /**
- * Theory of operation.
- *
- * A watcher is shown changes to files however they were made. Its memory holds a baseline: a scan of the working tree
- * (`scan.ts`), and the place in the session at which it was made. A review scans again, and reports the difference
- * (`report.ts`) less what the digest shows anyway (`unshown.ts`). The new scan becomes the baseline when the review
- * completes. `watch.ts` takes the first one. All of it is kept in memory, and git only reads (`git.ts`).
+ * What a review is told about files: the comparison with its watcher's baseline, and who may have made each change.
  *
  * The agent works on during a scan. A file that it edits meanwhile may be caught on either side of the edit, so that
  * file keeps its old baseline and waits for the next review.
  */
-import { join, relative, sep } from "node:path";
-import type { Run } from "../advisors/kind.ts";
-import { NO_BASELINE } from "../advisors/runs.ts";
-import { realPath } from "../base/paths.ts";
-import type { Protection } from "../base/protected.ts";
-import { cut, messageOf, oneLine } from "../base/text.ts";
-import type { Baseline, FileEdit, Memory, TreeScan } from "../model/memory.ts";
-import { type Block, inert } from "../transcript/blocks.ts";
-import { type Branch, backwards, entriesAfter } from "../transcript/branch.ts";
-import { readCall } from "../transcript/call.ts";
-import { exposes, exposureOf } from "../transcript/exposure.ts";
-import { writtenFiles } from "../transcript/written-files.ts";
-import { LONGEST_MS, protectionOf, type TreeParts } from "./baseline.ts";
-import { type Call, callsIn, callsOf, editedBy, mayHaveWritten } from "./calls.ts";
+import { join } from "node:path";
+import { isInside } from "../base/paths.ts";
+import { messageOf } from "../base/text.ts";
+import { type Block, literal } from "../transcript/blocks.ts";
+import { type Call, changesMadeBy, onlyReads, withNested } from "../transcript/call.ts";
+import { callsAfter } from "../transcript/calls.ts";
+import { type Asking, type Baseline, type FileEdit, LONGEST_MS, type Looking, type Watch } from "./baseline.ts";
+import { compare, touchedBetween } from "./compare.ts";
+import { followCopies, locate, pathIn, withholdNamed } from "./copies.ts";
 import { openGit } from "./git.ts";
-import { report } from "./report.ts";
-import { scan, touchedBetween, versionIn } from "./scan.ts";
+import { followHead } from "./head.ts";
+import { failureBlock, moveBlock, type Report, report } from "./report.ts";
+import { type Scan, scan, versionIn } from "./scan.ts";
+import { writtenFiles } from "./written-files.ts";
 
-export interface TreeChanges {
+const LIMITS = { files: 30, lines: 400 };
+const HEADINGS = {
+	named: "[Changes in the working tree, to files that the agent's commands wrote to.]",
+	possible: "[Other changes in the working tree since the last review. The agent's commands could have made them.]",
+	notAgent:
+		"[Other changes in the working tree since the last review. The agent ran no command that writes, so the user may have made them.]",
+};
+
+interface Found {
 	blocks: Block[];
-	/** The files that were found changed, relative to the working directory. */
 	files?: string[];
-	/** To remember along with the cursor. A baseline that is given up is taken anew when the agent next works. */
-	remember: Pick<Memory, "baseline" | "scannedAt">;
+	/** The baseline from here on. One that is lost is taken anew when the agent next works. */
+	next?: Baseline | "lost";
 }
 
-/** The calls that have ended since that entry, and those that are running. */
-function callsAfter(branch: Branch, id: string | null): Call[] {
-	const answered = new Set<string>();
-	const reply = backwards(branch, id).find((entry) => {
-		const message = entry.type === "message" ? entry.message : undefined;
-		if (message?.role === "toolResult") answered.add(message.toolCallId);
-		return message?.role === "assistant" || message?.role === "user";
-	});
-	return callsOf(
-		entriesAfter(branch, id),
-		callsIn(reply).filter((call) => !answered.has(call.id)),
+function editsOf(calls: Call[], { root }: Scan): FileEdit[] {
+	return calls
+		.flatMap(({ changes }) => changes.filter(({ by }) => by === "tool"))
+		.map((change) => ({ ...change, path: locate(root, change.path) }))
+		.filter(({ path }) => path !== root && isInside(root, path))
+		.map((change) => ({ ...change, path: pathIn({ root }, change.path) }));
+}
+
+/** Puts the changes under headings that say what is known of their maker. */
+function byMaker({ changes, rest }: Report, calls: Call[], { root }: Scan): Block[] {
+	const commands = calls.filter((call) => call.by === "agent" && call.kind !== "edit" && call.kind !== "question");
+	const targets = new Set(commands.flatMap(changesMadeBy).map(({ path }) => locate(root, path)));
+	const { named = [], others = [] } = Object.groupBy(changes, ({ path }) =>
+		targets.has(join(root, path)) ? "named" : "others",
 	);
+	const section = (heading: string, blocks: Block[]): Block[] =>
+		blocks.length > 0 ? [literal(heading), ...blocks] : [];
+	const blocksOf = (group: Report["changes"]): Block[] => group.map(({ block }) => block);
+	return [
+		...section(HEADINGS.named, blocksOf(named)),
+		...section(commands.every(onlyReads) ? HEADINGS.notAgent : HEADINGS.possible, [...blocksOf(others), ...rest]),
+	];
 }
 
-function editsOf(calls: Call[], { root }: TreeScan): FileEdit[] {
-	return calls.flatMap((call) =>
-		editedBy(call).flatMap((typed) => {
-			try {
-				const path = relative(root, realPath(root, typed.replace(/^@/, ""))).replaceAll(sep, "/");
-				return /^(\.\.\/|\w:|$)/.test(path) ? [] : { ...call, path };
-			} catch {
-				// A link that leads nowhere names no file in the tree.
-				return [];
-			}
-		}),
-	);
+/** The writes that the agent's commands spell out, apart from those to files that the comparison covers. */
+function spelledOut(
+	{ branch, withheld }: Looking,
+	cursor: string | null,
+	isCovered: (typed: string) => boolean,
+): Block[] {
+	return withNested(callsAfter(branch, cursor))
+		.filter(({ by, state }) => by === "agent" && state !== "running")
+		.flatMap((call) => writtenFiles(call, withheld.protection(), isCovered));
 }
 
-async function compare(
-	{ branch, project }: TreeParts,
-	{ tree: before, at, edits: waiting }: Baseline & { tree: TreeScan },
-	isProtected: Protection,
-	signal: AbortSignal,
-): Promise<TreeChanges> {
-	const [cwd, leaf, calls] = [project.cwd(), branch.getLeafId(), callsAfter(branch, at)];
+async function compared(
+	parts: Looking,
+	{ scan: earlier, at, edits: waiting }: Baseline & { scan: Scan },
+	cursor: string | null,
+	{ redact, signal }: Asking,
+): Promise<Found> {
+	const { branch, project, withheld } = parts;
+	const [cwd, leaf, calls] = [project.cwd(), branch.getLeafId(), withNested(callsAfter(branch, at))];
 	const succeeded = calls.filter(({ state }) => state === "ok");
-	const edits = [...waiting, ...editsOf(succeeded, before)];
+	const edits = [...waiting, ...editsOf(succeeded, earlier)];
 	const git = await openGit(project, cwd, signal, LONGEST_MS);
-	const after = await scan(git, cwd, isProtected, before);
+	const after = await scan(git, cwd, withheld, earlier);
+	const { before, move } = await followHead(git, earlier, after);
 	const touched = await touchedBetween(git, before, after);
-	const meanwhile = callsAfter(branch, leaf);
-	const unsettled = new Set(editsOf(meanwhile, before).map(({ path }) => path));
+	const meanwhile = withNested(callsAfter(branch, leaf));
+	const unsettled = new Set(editsOf(meanwhile, after).map(({ path }) => path));
 	// An edited file that looks untouched has had its edit undone.
-	const paths = [...new Set([...touched, ...edits.map(({ path }) => path)])];
-	const guarded = [...calls, ...meanwhile].flatMap(({ args }) => {
-		const program = args.command ?? args.code;
-		return typeof program === "string" && exposes(exposureOf(readCall({ id: "", tool: "bash", args }), isProtected))
-			? program
-			: [];
-	});
-	const settled = paths.filter((path) => !unsettled.has(path) && !isProtected(join(cwd, path)));
-	const blocks = await report(git, { before, after, paths: settled, edits, guarded });
+	const paths = [...new Set([...touched, ...edits.map(({ path }) => path)])].filter((path) => !unsettled.has(path));
+	const comparison = await compare(git, [before, after], paths, withheld);
+	await followCopies(parts, after);
+	withholdNamed([...calls, ...meanwhile], touched, withheld, after);
+	const editsTo = (path: string): FileEdit[] => edits.filter((edit) => edit.path === path);
+	const worded = await report(comparison, { withheld, redact, limits: LIMITS, editsOf: editsTo });
+
+	const files = comparison.differences.flatMap(({ path, from }) => (from ? [from, path] : path));
+	const covered = new Set([...files, ...comparison.unread, ...unsettled]);
+	const blocks = [
+		...worded.removals,
+		...(move ? [moveBlock(move, (path) => !withheld.isProtected(join(after.root, path)))] : []),
+		...byMaker(worded, [...calls, ...meanwhile], after),
+		...spelledOut(parts, cursor, (typed) => covered.has(pathIn(after, locate(after.root, typed)))),
+	];
 	for (const path of unsettled) after.files.set(path, { ...versionIn(before, path), stamp: "unsettled" });
-	const baseline = { tree: after, at: leaf, edits: edits.filter(({ path }) => unsettled.has(path)) };
-	return { blocks, files: settled, remember: { baseline: Promise.resolve(baseline), scannedAt: leaf } };
+	const next = { scan: after, at: leaf, edits: edits.filter(({ path }) => unsettled.has(path)) };
+	return { blocks, files: [...files, ...comparison.unread], next };
 }
 
 /** A tool call may be waiting for the review. So late work is told to stop, and is not waited for: a disk can hang. */
@@ -106,37 +120,30 @@ async function inTime<Result>(signal: AbortSignal, work: (stop: AbortSignal) => 
 	}
 }
 
-/** What a watcher's update says about files, beyond the digest. */
-export async function treeChanges(
-	parts: TreeParts,
-	{ plan, memory, signal }: Pick<Run, "plan" | "memory" | "signal">,
-): Promise<TreeChanges> {
-	const { branch } = parts;
-	const unchanged = { blocks: [], remember: {} };
-	const wroteAfter = (id: string | null): boolean => entriesAfter(branch, id).some(mayHaveWritten);
+export async function changesSince(
+	parts: Looking,
+	watch: Watch | undefined,
+	cursor: string | null,
+	asking: Asking,
+): Promise<Found> {
+	const wroteAfter = (id: string | null): boolean =>
+		callsAfter(parts.branch, id).some(({ kind, state }) => kind !== "read" && state !== "running");
 	// A command that ended during the last scan was in that review, while its changes may not have been.
-	if (!wroteAfter(memory.cursor) && !(memory.scannedAt && wroteAfter(memory.scannedAt))) return unchanged;
-	const isProtected = protectionOf(parts, plan.advisor);
+	if (!wroteAfter(cursor) && !(watch?.scannedAt && wroteAfter(watch.scannedAt))) return { blocks: [] };
 	let baseline: Baseline | undefined;
 	let failure: string | undefined;
 	try {
-		const changes = await inTime(signal, async (stop) => {
-			baseline = await memory.baseline;
-			return baseline?.tree && compare(parts, { ...baseline, tree: baseline.tree }, isProtected, stop);
+		const found = await inTime(asking.signal, async (signal) => {
+			baseline = await watch?.baseline;
+			return baseline?.scan && compared(parts, { ...baseline, scan: baseline.scan }, cursor, { ...asking, signal });
 		});
-		if (changes) return changes;
+		if (found) return found;
 		failure = baseline?.failure;
 	} catch (error) {
 		failure = messageOf(error);
 	}
-	signal.throwIfAborted();
-	const blocks = callsAfter(branch, memory.cursor).flatMap(({ tool, args, state }) =>
-		state === "running" || tool === "!" ? [] : writtenFiles(readCall({ id: "", tool, args }), isProtected),
-	);
-	if (failure) {
-		const render = ([cause = ""]: string[]): string =>
-			`[the working tree could not be compared: ${inert(cut(oneLine(cause), 200))}]`;
-		blocks.push({ texts: [failure], render });
-	}
-	return { blocks, remember: baseline?.tree ? NO_BASELINE : {} };
+	asking.signal.throwIfAborted();
+	const blocks = spelledOut(parts, cursor, () => false);
+	if (failure) blocks.push(failureBlock("the working tree could not be compared", failure));
+	return { blocks, next: baseline?.scan ? "lost" : undefined };
 }

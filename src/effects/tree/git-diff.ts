@@ -1,50 +1,44 @@
-/** The working tree against HEAD, without the protected files. */
+/** The working tree against HEAD, for a consult or a role. Untracked files are only named. */
+import { join } from "node:path";
+import { messageOf } from "../base/text.ts";
+import { type Block, compose, literal, tagged } from "../transcript/blocks.ts";
+import type { Asking, Looking } from "./baseline.ts";
+import { compare, touchedBetween } from "./compare.ts";
+import { followCopies } from "./copies.ts";
+import { isInGit, openGit } from "./git.ts";
+import { failureBlock, report } from "./report.ts";
+import { atCommit, scan } from "./scan.ts";
 
-import { protectedBy } from "../base/protected.ts";
-import { cut, oneLine } from "../base/text.ts";
-import type { Settings } from "../config/settings.ts";
-import type { Ports } from "../ports.ts";
-import { type Block, inert, tagged } from "../transcript/blocks.ts";
-import { openGit } from "./git.ts";
+const LONGEST_MS = 15_000;
+const LIMITS = { files: 100, lines: 5000 };
+const MOST_UNTRACKED = 100;
 
-const DIFF = [
-	"diff",
-	"HEAD",
-	"--no-ext-diff",
-	"--no-textconv",
-	"--no-color",
-	"--no-renames",
-	"--relative",
-	"--ignore-submodules=dirty",
-];
+export function noDiff(cause: string): Block {
+	return { ...failureBlock("no git diff is available", cause), keep: true };
+}
 
-/** A diff that cannot be had is noted in its place. */
-export async function gitDiff(
-	parts: Pick<Ports, "project"> & { settings: Settings },
-	cwd: string,
-	signal: AbortSignal,
-	chars: number,
-): Promise<Block> {
-	const git = await openGit(parts.project, cwd, signal, 15_000);
-	const isProtected = protectedBy(parts.settings.config.values["privacy.protectedPaths"], cwd);
-	const listed = await git(...DIFF, "--name-only", "-z");
-	if (listed.code !== 0) {
-		const render = ([cause = ""]: string[]): string =>
-			`[no git diff is available: ${inert(cut(oneLine(cause.split("\n", 1)[0] ?? ""), 200))}]`;
-		return { texts: [listed.stderr], render, keep: true };
+async function blocksOf(parts: Looking, cwd: string, { redact, signal }: Asking): Promise<Block[]> {
+	const { project, withheld } = parts;
+	const git = await openGit(project, cwd, signal, LONGEST_MS);
+	if (!(await isInGit(git, cwd))) throw new Error("the folder is not in a git repository");
+	const now = await scan(git, cwd, withheld);
+	const head = atCommit(now, now.head);
+	const tracked = (await touchedBetween(git, head, now)).filter((path) => !now.untracked.has(path));
+	const comparison = await compare(git, [head, now], tracked, withheld);
+	await followCopies(parts, now);
+	const { changes, rest } = await report(comparison, { withheld, redact, limits: LIMITS });
+	const blocks = [...changes.map(({ block }) => block), ...rest];
+	if (blocks.length === 0) blocks.push(literal("No change to a tracked file can be shown."));
+	const fresh = [...now.untracked].filter((path) => !withheld.wasRuledOut(join(now.root, path)));
+	if (fresh.length === 0) return blocks;
+	return [...blocks, { texts: fresh.slice(0, MOST_UNTRACKED), render: (names) => `Untracked: ${names.join(", ")}` }];
+}
+
+export async function gitDiff(parts: Looking, cwd: string, chars: number, asking: Asking): Promise<Block> {
+	try {
+		const text = await compose(await blocksOf(parts, cwd, asking), asking.redact, Number.POSITIVE_INFINITY);
+		return { ...tagged("diff", text, chars), keep: true };
+	} catch (error) {
+		return noDiff(messageOf(error));
 	}
-	const hidden = listed.stdout.split("\0").filter((path) => path && isProtected(path));
-	const [diff, untracked] = await Promise.all([
-		git(...DIFF, "--", ".", ...hidden.map((path) => `:(exclude,literal)${path}`)),
-		git("ls-files", "--others", "--exclude-standard", "-z"),
-	]);
-	const fresh = untracked.stdout
-		.split("\0")
-		.filter((path) => path && !isProtected(path))
-		.slice(0, 100);
-	const text = [
-		diff.stdout || "No tracked file differs from HEAD.",
-		...(fresh.length > 0 ? [`Untracked: ${fresh.join(", ")}`] : []),
-	];
-	return { ...tagged("diff", text.join("\n"), chars), keep: true };
 }

@@ -1,128 +1,127 @@
 /** The working tree at one moment: a commit, and a copy in memory of each file that differs from it. */
-import { createReadStream } from "node:fs";
-import { lstat, readFile, realpath } from "node:fs/promises";
+import { readdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { text as streamed } from "node:stream/consumers";
-import type { Protection } from "../base/protected.ts";
-import type { FileVersion, TreeScan } from "../model/memory.ts";
-import { type Git, outputOf } from "./git.ts";
+import { filtersIn, type Git, isOff, listOf, outputOf } from "./git.ts";
+import { ABSENT, type FileVersion, LARGEST_FILE_BYTES, readVersion, statOf } from "./version.ts";
+import type { Withheld } from "./withheld.ts";
 
-const LARGEST_FILE_BYTES = 256 * 1024;
 const MOST_KEPT_BYTES = 16 * 1024 * 1024;
 const MOST_FILES = 5000;
-/** As much as git reads to tell a binary file. */
-const START_BYTES = 8000;
-/** A host may keep its sessions in the project. They hold all the output and reasoning that the digest leaves out. */
-const SESSION_FILE = /^(\{.*\n)?\{"type":"session",/;
+/** Protected files are looked for among this many ignored files and as many tracked ones, from the top down. */
+const MOST_SEARCHED = 1000;
 /** How many fields stand before the path, in each kind of line that `git status --porcelain=v2` prints. */
-const FIELDS: Record<string, number> = { "1": 8, u: 10, "?": 1 };
-const ABSENT: FileVersion = { kind: "absent" };
+const FIELDS: Record<string, number> = { "1": 8, u: 10, "?": 1, "!": 1 };
 
-/** Git may convert line ends on checkout, so they count as no change. */
-export function plain(text: string): string {
-	return text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+export interface Scan {
+	/** The real path of the folder that was scanned, and the way to it from the top of its repository. */
+	root: string;
+	prefix: string;
+	/** There is none before the first commit. */
+	head?: string;
+	branch?: string;
+	startedAt: number;
+	/** The files that differ from `head`, by their path from `root`. */
+	files: Map<string, FileVersion>;
+	/** Those among them that git does not track. */
+	untracked: Set<string>;
+	/** Set where the user's git lists no untracked files, to the files that it does track. */
+	only?: Set<string>;
 }
 
-function versionOf(text: string): FileVersion {
-	const binary = text.includes("\0") || text.startsWith("version https://git-lfs.");
-	return binary || SESSION_FILE.test(text) ? { kind: "hidden" } : { kind: "text", text: plain(text) };
+function nearestTheTop(paths: string[]): string[] {
+	if (paths.length <= MOST_SEARCHED) return paths;
+	const byDepth = Object.groupBy(paths, (path) => path.split("/").length);
+	return Object.values(byDepth)
+		.flatMap((level = []) => level)
+		.slice(0, MOST_SEARCHED);
 }
 
-/** The stamp changes whenever the file is written. A missing file has none. */
-export async function statOf(root: string, path: string): Promise<{ stamp?: string; size?: number }> {
-	const stat = await lstat(join(root, path)).catch(() => undefined);
-	if (!stat) return {};
+/** The tracked files, those that the user has told git not to look at, and those that it stores through a filter. */
+async function readIndex(git: Git): Promise<{ tracked: string[]; overlooked: string[]; filtered: string[] }> {
+	const [entries, filtered] = await Promise.all([
+		listOf(git, "ls-files", "-z", "-v"),
+		filtersIn(git.config).length > 0 ? listOf(git, "ls-files", "-z", "--", ".", ":(exclude,attr:!filter)") : [],
+	]);
+	// A sparse checkout marks the files that are merely not there in the same way.
+	const mark = isOff(git.config.get("core.sparsecheckout") ?? "off") ? /^[a-zS]/ : /^[a-z]/;
+	const pathOf = (entry: string): string => entry.slice(2);
 	return {
-		stamp: `${stat.ino} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`,
-		size: stat.isFile() ? stat.size : undefined,
+		tracked: entries.map(pathOf),
+		overlooked: entries.filter((entry) => mark.test(entry)).map(pathOf),
+		filtered,
 	};
 }
 
-/** Of a file that is not to be kept, the start is read to tell whether it may be named. */
-async function read(root: string, path: string, keep: boolean): Promise<FileVersion> {
-	const full = join(root, path);
-	try {
-		// A folder on the way may have become a link to somewhere else.
-		if ((await realpath(full)) !== full) return { kind: "hidden" };
-		if (keep) return versionOf(await readFile(full, "utf8"));
-		const { kind } = versionOf(await streamed(createReadStream(full, { end: START_BYTES })));
-		return { kind: kind === "hidden" ? kind : "unread" };
-	} catch {
-		return { kind: "unread" };
-	}
-}
-
-/** False in a folder that a repository further up ignores, since git sees nothing there. */
-export async function isInGit(git: Git): Promise<boolean> {
-	const { code, stdout } = await git("rev-parse", "--is-inside-work-tree", "--show-prefix");
-	const [inside, prefix] = stdout.split("\n");
-	return code === 0 && inside === "true" && (!prefix || (await git("check-ignore", "-q", ".")).code !== 0);
-}
-
-/** Files that have not been written since the `earlier` scan are not read again. */
-export async function scan(git: Git, cwd: string, isProtected: Protection, earlier?: TreeScan): Promise<TreeScan> {
-	const options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all"];
-	const [root, prefix, status] = await Promise.all([
-		realpath(cwd),
-		earlier?.prefix ?? outputOf(git, "rev-parse", "--show-prefix").then((line) => line.replace(/\n$/, "")),
-		outputOf(git, "status", ...options, "--untracked-files=all", "--", "."),
-	]);
-	const lines = status.split("\0", MOST_FILES + 10);
-	const paths = lines.flatMap((line) => {
-		const fields = FIELDS[line.charAt(0)];
-		return fields ? line.split(" ").slice(fields).join(" ").slice(prefix.length) : [];
-	});
-	if (paths.length > MOST_FILES) throw new Error(`more than ${MOST_FILES} files are changed or untracked`);
+async function copiesOf(root: string, paths: string[], earlier?: Scan): Promise<Scan["files"]> {
 	const files = new Map<string, FileVersion>();
 	let room = MOST_KEPT_BYTES;
-	const stats = await Promise.all(paths.map((path) => statOf(root, path)));
+	const stats = await Promise.all(paths.map((path) => statOf(join(root, path))));
 	for (const [index, path] of paths.entries()) {
 		const { stamp, size } = stats[index] ?? {};
 		const known = earlier?.files.get(path);
 		let version: FileVersion;
 		if (!stamp) version = ABSENT;
 		else if (known?.stamp === stamp) version = known;
-		else if (size === undefined || isProtected(join(cwd, path))) version = { kind: "hidden" };
-		else version = await read(root, path, size <= Math.min(room, LARGEST_FILE_BYTES));
+		else if (size === undefined) version = { kind: "hidden" };
+		else version = await readVersion(join(root, path), size <= Math.min(room, LARGEST_FILE_BYTES));
 		room -= version.text?.length ?? 0;
 		files.set(path, { ...version, stamp });
 	}
-	return { root, prefix, head: /^# branch\.oid ([\da-f]+)\0/.exec(status)?.[1], files };
+	return files;
+}
+
+/**
+ * Scans a folder in a repository, and tells `withheld` what is private there. Files that have not been written since
+ * the `earlier` scan are not read again.
+ */
+export async function scan(git: Git, cwd: string, withheld: Withheld, earlier?: Scan): Promise<Scan> {
+	const startedAt = Date.now();
+	const hidesUntracked = earlier?.only !== undefined || isOff(git.config.get("status.showuntrackedfiles"));
+	const options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all"];
+	const others = hidesUntracked ? ["--untracked-files=no"] : ["--untracked-files=all", "--ignored=matching"];
+	const [root, top, prefix, status, { tracked, overlooked, filtered }] = await Promise.all([
+		realpath(cwd),
+		readdir(cwd),
+		earlier?.prefix ?? outputOf(git, "rev-parse", "--show-prefix").then((line) => line.replace(/\n$/, "")),
+		listOf(git, "status", ...options, ...others, "--", "."),
+		readIndex(git),
+	]);
+	const header = (name: string): string | undefined =>
+		status.find((line) => line.startsWith(`# branch.${name} `))?.split(" ")[2];
+	const listed = (kinds: string): string[] =>
+		status
+			.filter((line) => kinds.includes(line.charAt(0)))
+			.map((line) => line.split(" ").slice(FIELDS[line.charAt(0)]).join(" ").slice(prefix.length));
+	const inRoot = (path: string): string => join(root, path);
+
+	const ignored = listed("!").filter(Boolean);
+	for (const path of [...ignored, ...overlooked]) withheld.ignore(inRoot(path));
+	for (const path of filtered) withheld.add(inRoot(path), "filtered");
+	const differing = listed("1u?").filter((path) => !withheld.isIgnored(inRoot(path)));
+	if (differing.length > MOST_FILES) throw new Error(`more than ${MOST_FILES} files are changed or untracked`);
+	await withheld.study([...top, ...differing, ...nearestTheTop(ignored), ...nearestTheTop(tracked)].map(inRoot));
+	const open = differing.filter((path) => !withheld.isProtected(inRoot(path)));
+
+	const files = await copiesOf(root, open, earlier);
+	const [head, branch] = [header("oid"), header("head")];
+	return {
+		root,
+		prefix,
+		head: head === "(initial)" ? undefined : head,
+		branch: branch === "(detached)" ? undefined : branch,
+		startedAt,
+		files,
+		untracked: new Set(listed("?").filter((path) => files.has(path))),
+		only: hidesUntracked ? new Set(tracked) : undefined,
+	};
+}
+
+/** The same folder as a commit has it, to compare a scan with. */
+export function atCommit(like: Scan, commit: string | undefined): Scan {
+	return { ...like, head: commit, files: new Map(), untracked: new Set() };
 }
 
 /** Where the scan has no copy of a file, the file was as in its commit. */
-export function versionIn({ files, head, prefix }: TreeScan, path: string): FileVersion {
-	return files.get(path) ?? (head ? { kind: "committed", object: `${head}:${prefix}${path}` } : ABSENT);
-}
-
-/** Fetches the text of a committed version. */
-export async function loaded(git: Git, version: FileVersion): Promise<FileVersion> {
-	if (!version.object) return version;
-	const colon = version.object.indexOf(":");
-	const [commit, path] = [version.object.slice(0, colon), version.object.slice(colon + 1)];
-	const entry = await outputOf(git, "--literal-pathspecs", "ls-tree", "-l", "--full-tree", commit, "--", path);
-	const [mode = "", , id = "", size] = entry.split(/\s+/, 4);
-	if (!mode) return ABSENT;
-	if (!mode.startsWith("100")) return { kind: "hidden" };
-	return Number(size) <= LARGEST_FILE_BYTES
-		? versionOf(await outputOf(git, "cat-file", "blob", id))
-		: { kind: "unread" };
-}
-
-/** The files that may differ between two scans. A commit alone changes none. */
-export async function touchedBetween(git: Git, before: TreeScan, after: TreeScan): Promise<string[]> {
-	const paths = new Set([...after.files.keys(), ...before.files.keys()]);
-	if (after.head && after.head !== before.head) {
-		const listing = before.head ? ["diff-tree", "--relative", "--no-renames"] : ["ls-tree"];
-		const commits = before.head ? [before.head, after.head] : [after.head];
-		const names = await outputOf(git, ...listing, "-r", "-z", "--name-only", ...commits);
-		for (const path of names.split("\0")) if (path) paths.add(path);
-	}
-	const touched: string[] = [];
-	for (const path of paths) {
-		const old = before.files.get(path);
-		const now = old && (after.files.get(path) ?? (await statOf(after.root, path)));
-		if (!old || old.stamp !== now?.stamp) touched.push(path);
-	}
-	return touched;
+export function versionIn({ files, head }: Scan, path: string): FileVersion {
+	return files.get(path) ?? (head ? { kind: "committed", commit: head } : ABSENT);
 }

@@ -1,65 +1,60 @@
-/** What happened to one file, less what the diffs of `edit` and `write` have shown. Pure. */
-import { structuredPatch } from "diff";
-import type { FileEdit } from "../model/memory.ts";
-import { editsOf } from "../transcript/edits.ts";
-import { plain } from "./scan.ts";
+/** What happened to one file, less what the diffs of `edit` and `write` have shown. */
 
-/** Comparing runs on the host's thread. Past this much difference, lines are matched without regard to their order. */
-const MOST_EDITS = 400;
+import type { FileChange } from "../shell/files.ts";
+import type { Redact } from "../transcript/blocks.ts";
+import { type Hunk, redactedHunks } from "./patch.ts";
+import { ended, linesOf, plain } from "./version.ts";
 
-type Hunk = string[];
+export type Edit = Pick<FileChange, "how" | "content" | "replacements" | "diff">;
 
-function linesOf(text: string): string[] {
-	return text === "" ? [] : text.replace(/\n$/, "").split("\n");
+export interface Unshown {
+	/** What writes replaced, as a patch. */
+	removed: string;
+	/** The patch from what the watcher believes to the real file. */
+	changed: string;
+	/** The file differs from that belief, but only where it is redacted. */
+	inSecret: boolean;
 }
 
-function hunksOf(old: string, now: string): Hunk[] {
-	const ended = (text: string): string => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
-	const patch = structuredPatch("", "", ended(old), ended(now), "", "", { context: 2, maxEditLength: MOST_EDITS });
-	if (patch) return patch.hunks.map(({ oldStart, newStart, lines }) => [`@@ -${oldStart} +${newStart} @@`, ...lines]);
-	const only = (sign: string, text: string, other: string): string[] => {
-		const known = new Set(linesOf(other));
-		return linesOf(text).flatMap((line) => (known.has(line) ? [] : sign + line));
-	};
-	const lines = [...only("+", now, old), ...only("-", old, now)];
-	return [["@@", ...(lines.length > 0 ? lines : linesOf(now).map((line) => `+${line}`))]];
-}
-
-/** The text after an edit, if each of its replacements fits. */
-function replayed(text: string, { args }: FileEdit): string | undefined {
-	let result = text;
-	for (const edit of Array.isArray(args.edits) ? args.edits : [args]) {
-		const { oldText, newText } = edit ?? {};
-		if (typeof oldText !== "string" || typeof newText !== "string" || !result.includes(plain(oldText)))
-			return undefined;
-		result = result.replace(plain(oldText), () => plain(newText));
+/** The text after an edit, if each of its replacements fits in one place. As in pi, all are matched against the original. */
+function replayed(text: string, { replacements = [] }: Edit): string | undefined {
+	const places = replacements
+		.map((replacement) => ({ old: plain(replacement.old), now: plain(replacement.new) }))
+		.map((place) => ({ ...place, start: text.indexOf(place.old) }))
+		.sort((a, b) => a.start - b.start);
+	let result = "";
+	let end = 0;
+	for (const { old, now, start } of places) {
+		if (start < end || text.includes(old, start + old.length)) return undefined;
+		result += text.slice(end, start) + now;
+		end = start + old.length;
 	}
-	return result;
+	return places.length > 0 ? result + text.slice(end) : undefined;
 }
 
-/**
- * Replays the edits on the old text, which gives the file as the watcher believes it to be. `removed` is what writes
- * replaced on the way, and `changed` leads from that belief to the real file. Each is a patch, or empty.
- */
-export function unshown(old: string, now: string, edits: FileEdit[]): { removed: string; changed: string } {
+/** Replays the edits on the old text, which gives the file as the watcher believes it to be. */
+export async function unshown(old: string, now: string, edits: Edit[], redact: Redact): Promise<Unshown> {
 	let believed = old;
 	const removed: Hunk[] = [];
 	/** The lines of the edits that could not be replayed, as with a host's own patch format. */
 	const shown = new Set<string>();
 	const isNews = (line: string): boolean => /^[+-]/.test(line) && !shown.has(line);
 	for (const edit of edits) {
-		if (edit.tool === "write" && typeof edit.args.content === "string") {
-			const written = plain(edit.args.content);
-			const hunks = hunksOf(believed, written).map((hunk) => hunk.filter((line) => /^[@-]/.test(line)));
-			removed.push(...hunks.filter((hunk) => hunk.some(isNews)));
+		if (edit.how === "write" && edit.content !== undefined) {
+			const written = plain(edit.content);
+			const hunks = believed ? await redactedHunks(believed, written, redact) : [];
+			const deletions = hunks.map((hunk) => hunk.filter((line) => /^[@-]/.test(line)));
+			removed.push(...deletions.filter((hunk) => hunk.some(isNews)));
 			believed = written;
 			shown.clear();
 			continue;
 		}
 		const next = replayed(believed, edit);
-		if (next !== undefined) believed = next;
-		else for (const line of linesOf(plain(editsOf(edit.args, edit.details)[0]?.diff ?? ""))) shown.add(line);
+		if (next === undefined) for (const line of linesOf(plain(edit.diff ?? ""))) shown.add(line);
+		believed = next ?? believed;
 	}
-	const changed = hunksOf(believed, now).filter((hunk) => hunk.some(isNews));
-	return { removed: removed.flat().join("\n"), changed: changed.flat().join("\n") };
+	const hunks = await redactedHunks(believed, now, redact);
+	const changed = hunks.filter((hunk) => hunk.some(isNews));
+	const inSecret = hunks.length === 0 && ended(believed) !== ended(now);
+	return { removed: removed.flat().join("\n"), changed: changed.flat().join("\n"), inSecret };
 }

@@ -4,13 +4,12 @@ import type { ExpiryReason } from "../../../machines/vocabulary.ts";
 import { cut } from "../../base/text.ts";
 import { buildOf } from "../../config/to-core.ts";
 import { cutOffError } from "../../model/failure.ts";
-import { converse } from "../../model/loop.ts";
+import { converse, redactorOf } from "../../model/loop.ts";
 import { expire, type Memory } from "../../model/memory.ts";
 import { sizeOf } from "../../model/window.ts";
 import { type Block, inert } from "../../transcript/blocks.ts";
 import { brief } from "../../transcript/brief.ts";
 import { isPrompt } from "../../transcript/prompt.ts";
-import { treeChanges } from "../../tree/changes.ts";
 import type { Run, RunKind, RunResult } from "../kind.ts";
 import { projectTools } from "../project-tools.ts";
 import { lessonsFor, rejections } from "../rejected.ts";
@@ -48,7 +47,10 @@ function runningCalls(parts: WatcherParts, run: Run): Block {
 type Needs = WatcherParts & { calls: Pick<RiskyCalls, "waiting"> };
 
 async function review(parts: Needs, run: Run): Promise<RunResult> {
-	const tree = await treeChanges(parts, run);
+	const tree = await parts.trees.changes(run.plan.advisor, run.memory.cursor, {
+		redact: redactorOf(parts.settings),
+		signal: run.signal,
+	});
 	const lessons = await lessonsFor(parts.record);
 	const batch = takeBatch(parts, run, CHARS, tree);
 	if (!batch) return { text: "" };
@@ -96,8 +98,8 @@ async function review(parts: Needs, run: Run): Promise<RunResult> {
 		text,
 		hollow,
 		unshown: held.filter((_, index) => hollow || !asked[index]).map(({ id }) => id),
+		accept: tree.accept,
 		remember: {
-			...tree.remember,
 			cursor: batch.to,
 			history,
 			lastReviewAt: Date.now(),

@@ -8,7 +8,7 @@ import { type Block, type Redact, rendered, squeezed, tagged } from "../../trans
 import type { Branch } from "../../transcript/branch.ts";
 import { stepsAfter } from "../../transcript/calls.ts";
 import { digest } from "../../transcript/digest.ts";
-import { gitDiff } from "../../tree/git-diff.ts";
+import type { Trees } from "../../tree/trees.ts";
 import type { Assignment } from "./assignment.ts";
 
 /** The digest that a watcher gets. Nothing of it is spared when it must be cut, so that the oldest goes first. */
@@ -20,7 +20,7 @@ function conversation(branch: Branch, { values, root }: Config): Block[] {
 }
 
 export async function packet(
-	parts: Pick<Ports, "branch" | "project"> & { settings: Settings },
+	parts: Pick<Ports, "branch"> & { settings: Settings; trees: Pick<Trees, "diff"> },
 	{ request, card, cwd }: Assignment,
 	redact: Redact,
 	signal: AbortSignal,
@@ -29,7 +29,7 @@ export async function packet(
 	if (contextMode === "fresh") return { text: "", truncated: false };
 	const blocks = [
 		...(contextMode === "fork" || request.inheritConversation ? conversation(parts.branch, parts.settings.config) : []),
-		...(request.includeDiff ? [await gitDiff(parts, cwd, signal, Number.POSITIVE_INFINITY)] : []),
+		...(request.includeDiff ? [await parts.trees.diff(cwd, Number.POSITIVE_INFINITY, { redact, signal })] : []),
 		...(request.files?.length ? [{ ...tagged("files", request.files.join("\n")), keep: true }] : []),
 	];
 	const pieces = await rendered(blocks, redact);

@@ -9,6 +9,7 @@ import { converse, redactorOf } from "../../model/loop.ts";
 import { redactFields } from "../../model/redact.ts";
 import type { Ports } from "../../ports.ts";
 import { type Block, literal, type Redact, tagged } from "../../transcript/blocks.ts";
+import type { Trees } from "../../tree/trees.ts";
 import { CUT_OFF, standing } from "../instructions.ts";
 import type { Assessment, Run, RunKind, RunResult } from "../kind.ts";
 import { projectTools } from "../project-tools.ts";
@@ -32,7 +33,7 @@ export interface TaskInput {
 	driver?: RuntimeDriver;
 }
 
-type Needs = LoopParts & Pick<Ports, "project" | "notices">;
+type Needs = LoopParts & Pick<Ports, "project" | "notices"> & { trees: Pick<Trees, "diff"> };
 type TaskRun = Run<TaskInput> & { input: TaskInput };
 type Outcome = Assessment & { text: string };
 
