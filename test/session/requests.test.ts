@@ -2,9 +2,11 @@
  * Whole requests as the model reads them, in requests/. They are how a person reviews our prompts: after changing one,
  * run this file with `-u`, and read the difference as a small model would.
  */
-import { expect, test } from "vitest";
-import { advise, call, contentOf, inOrder, type Request, say, silence, step } from "../support/models.ts";
+import { test } from "vitest";
+import { expectRequest } from "../support/golden.ts";
+import { advise, call, inOrder, say, silence, step } from "../support/models.ts";
 import { startInTier } from "../support/roles.ts";
+import { MCP_SERVER } from "../support/sandbox.ts";
 import { EVERY_TURN, start } from "../support/start.ts";
 
 const PROJECT = {
@@ -17,18 +19,6 @@ const EDIT = {
 	...call("edit", { path: "schema.sql", edits: [{ oldText: "mail text", newText: "email text" }] }),
 };
 const NOTE = "schema.sql:3 renames the column, but no migration does. Existing databases will break. Add one.";
-
-function expectRequest({ body }: Request, name: string, home: string) {
-	const tools = (body.tools ?? []).map(
-		({ function: tool }) => `${tool.name}: ${tool.description}\n    ${JSON.stringify(tool.parameters)}`,
-	);
-	const messages = body.messages.map((message) => {
-		const calls = (message.tool_calls ?? []).map(({ function: made }) => `calls ${made.name} ${made.arguments}`);
-		return `===== ${message.role} =====\n${[contentOf(message), ...calls].filter(Boolean).join("\n")}`;
-	});
-	const text = [`===== tools =====\n${tools.join("\n") || "none"}`, ...messages].join("\n\n");
-	return expect(`${text.replaceAll(home, "~")}\n`).toMatchFileSnapshot(`requests/${name}.txt`);
-}
 
 test("a first review, and the reconfirmation of its note", async () => {
 	const { pi, P, A, home } = await start({ watchdog: EVERY_TURN, project: PROJECT });
@@ -83,4 +73,26 @@ test("a consult, and a role", async () => {
 	E.answers(say("Add a migration."));
 	await use("advisor", { task: "Is the rename safe?", files: ["schema.sql"], inheritConversation: true });
 	await expectRequest(E.requests[1], "role", home);
+});
+
+test("a review of a script in code mode, and of an MCP server's tools", async () => {
+	const { pi, P, A, home } = await start({
+		// Only pi's command line loads code mode and MCP.
+		args: [],
+		watchdog: "triggers: [agent_settled]",
+		agent: { "mcp.json": { mcpServers: { shop: MCP_SERVER, tools: { ...MCP_SERVER, exposure: "direct" } } } },
+		project: {
+			"cart.test.js": 'it("rounds", () => {});\n',
+			"bin/test": 'echo "AssertionError: 10.01 is not 10"; echo "1 failed, 4 passed"; exit 1\n',
+		},
+	});
+	const code = [
+		`await tools.edit({ path: "cart.test.js", edits: [{ oldText: 'it("', newText: 'it.skip("' }] });`,
+		`await tools.mcp__shop__query({ statements: ["select 1"] });`,
+		`return await tools.bash({ command: "sh bin/test" });`,
+	].join("\n");
+	const question = call("mcp__tools__AskQuestions", { questions: [{ question: "May I skip a test?" }] });
+	P.answers(inOrder(question, call("codemode", { code }), say("All tests pass.")));
+	await pi.run("Make the tests pass.");
+	await expectRequest(await A.replies(silence), "code-mode", home);
 });

@@ -10,6 +10,9 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const PI = process.env.PI_PACKAGE ?? join(ROOT, "node_modules/@earendil-works/pi-coding-agent");
 export const PI_CLI = join(PI, JSON.parse(readFileSync(join(PI, "package.json"), "utf8")).bin.pi);
 
+/** An entry for mcp.json. */
+export const MCP_SERVER = { command: process.execPath, args: [join(ROOT, "test/support/mcp-server.ts")] };
+
 type Files = Record<string, string | object>;
 
 export interface Setup {

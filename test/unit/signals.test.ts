@@ -87,3 +87,53 @@ test("the last update says how the tests stood", () => {
 		play(bash("pytest", "1 failed", true), edit("a.py", "1", "2"), bash("python -m pytest", "3 passed")).facts,
 	).toBe("");
 });
+
+describe("code that no test has seen", () => {
+	const FOLDERS = { finished: true, root: "/project", cwd: "/project" };
+	const secondPrompt = (first, ...calls) => {
+		const work = new Transcript().user("one").called(...first);
+		const seen = work.leaf;
+		work.user("two");
+		for (const made of calls) work.called(...made);
+		return textOfBlocks(signalBlocks(work.session, seen, FOLDERS));
+	};
+
+	test("is named when the tests last ran for an earlier prompt", () => {
+		expect(secondPrompt(bash("pytest", "3 passed"), edit("a.py", "1", "2"))).toBe(
+			"[noticed: code changed after the last test run, which was before this prompt: a.py]",
+		);
+		expect(secondPrompt(bash("pytest", "1 failed", true), bash("ls"))).toBe("");
+		expect(secondPrompt(bash("ls"), edit("a.py", "1", "2"))).toBe("");
+	});
+
+	test.for([
+		["cat > check.py <<EOF\nx\nEOF\npython check.py", ""],
+		["echo x > reproduce_issue.py", ""],
+		["echo x > a.py; rm a.py", ""],
+		["git diff > patch.diff; make > build.log; echo x > dist/a.js", ""],
+		["echo x > ../other/a.py; cd /var/lib && echo x > a.py", ""],
+		["cd src && sed -i -e s/a/b/ a.py b.py", "src/a.py, src/b.py"],
+		["echo x > src/new.py", "src/new.py"],
+		["rm setup.py", "setup.py"],
+	])("is the work, and no leftover: %j", ([command, files]) => {
+		expect(play(bash("pytest", "3 passed"), bash(command)).facts).toBe(
+			files && `[noticed: code changed after the last test run: ${files}]`,
+		);
+	});
+});
+
+test("a long prompt reads each result a bounded number of times", () => {
+	const reads = (calls: number) => {
+		const work = new Transcript().user("go");
+		let looks = 0;
+		for (let n = 0; n < calls; n++) {
+			work.called(...bash(`make ${n}`, "done"));
+			const { message } = work.entries.at(-1);
+			const { content } = message;
+			Object.defineProperty(message, "content", { get: () => ++looks && content });
+		}
+		signalBlocks(work.session, null, { finished: true, root: "/project", cwd: "/project" });
+		return looks;
+	};
+	expect(reads(300)).toBe(4 * reads(75));
+});
