@@ -29,7 +29,9 @@ const NO_FILE = /^(?:\d|-|\/dev\/.+)$/;
 const REWRITES = /^(?:--write|--fix)$/;
 
 export function inFolder(folder: string | undefined, path: string): string {
-	return !folder || /^(?:[/~$]|\w:[/\\])/.test(path) ? path : posix.join(folder, path);
+	if (!folder || /^(?:[/~$]|\w:[/\\])/.test(path)) return path;
+	// A `..` must not cancel a start that only the shell can expand.
+	return /^[~$]/.test(folder) ? `${folder}/${path}` : posix.join(folder, path);
 }
 
 export function editsInPlace({ name, words }: Pick<Program, "name" | "words">): boolean {

@@ -12,7 +12,7 @@ import {
 	type SyntaxNode,
 	type Word,
 } from "unbash";
-import { type Place, placeAfter, placeOfScript, UNKNOWN_PLACE } from "./folder.ts";
+import { type Position, positionAfter, positionOfScript, UNKNOWN_POSITION } from "./folder.ts";
 
 export const LONGEST_COMMAND_CHARS = 200_000;
 /** How many words braces may add to one command line. */
@@ -63,7 +63,7 @@ export interface CommandLine {
 }
 
 interface Walk extends CommandLine {
-	place: Place;
+	position: Position;
 	expansionsLeft: number;
 	sharedCharsLeft: number;
 	/** Substitutions and scripts inside scripts are read again, and this keeps the total in proportion. */
@@ -107,7 +107,7 @@ function redirecting(redirects: readonly Redirection[], reading: Walk): SimpleCo
 		assignments: [],
 		pipedFrom: [],
 		pipedTo: [],
-		folder: reading.place.folder,
+		folder: reading.position.folder,
 		redirects: redirects.flatMap(({ operator, ...redirect }) =>
 			redirect.type === "Redirect" && redirect.target
 				? wordsOf(redirect.target, reading).map((target) => ({ operator, target }))
@@ -183,7 +183,7 @@ function hasOwnShell(node: SyntaxNode, parent: SyntaxNode | undefined): boolean 
 }
 
 function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Walk): void {
-	const { commands, place } = reading;
+	const { commands, position } = reading;
 	const own = commands.length;
 	if (/Expansion$|Substitution$/.test(node.type)) reading.charsLeft -= node.end - node.pos;
 	if (reading.charsLeft < 0) {
@@ -201,10 +201,10 @@ function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Walk):
 	forEachChild(node, (child) => {
 		const first = commands.length;
 		if (node.type === "Case" || (node.type === "If" && child === node.else)) {
-			const earlier = reading.place;
-			reading.place = place;
+			const earlier = reading.position;
+			reading.position = position;
 			visit(child, node, reading);
-			if (reading.place === place) reading.place = earlier;
+			if (reading.position === position) reading.position = earlier;
 			return;
 		}
 		visit(child, node, reading);
@@ -223,9 +223,9 @@ function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Walk):
 	});
 
 	const command = node.type === "Command" ? commands[own] : undefined;
-	if (hasOwnShell(node, parent)) reading.place = place;
-	else if (command) reading.place = placeAfter(place, [command.name, ...command.words]);
-	else if (isUncertain(node) && reading.place.folder !== place.folder) reading.place = UNKNOWN_PLACE;
+	if (hasOwnShell(node, parent)) reading.position = position;
+	else if (command) reading.position = positionAfter(position, [command.name, ...command.words]);
+	else if (isUncertain(node) && reading.position.folder !== position.folder) reading.position = UNKNOWN_POSITION;
 }
 
 /** A count of brackets that takes no notice of quotes, made before the parser spends its time. */
@@ -259,7 +259,7 @@ function read(script: string, depth: number, reading: Walk): void {
 		if (depth > 0) command.at = undefined;
 		if (reading.charsLeft < 0) continue;
 		for (const inner of scriptsOf(command)) {
-			reading.place = placeOfScript(command.folder, [command.name, ...command.words]);
+			reading.position = positionOfScript(command.folder, [command.name, ...command.words]);
 			read(inner, depth + 1, reading);
 		}
 	}
@@ -271,7 +271,7 @@ export function readCommandLine(source: string): CommandLine {
 		commands: [],
 		otherWords: [],
 		globs: [],
-		place: {},
+		position: {},
 		sharedCharsLeft: MOST_SHARED_CHARS,
 		expansionsLeft: MOST_EXPANSIONS,
 		charsLeft: 3 * LONGEST_COMMAND_CHARS,

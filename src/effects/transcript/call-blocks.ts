@@ -1,12 +1,12 @@
 /** How one call is shown to an advisor: a line, and then its diff or the evidence from its output. */
 import type { Protection } from "../base/protected.ts";
 import { count, cut, oneLine } from "../base/text.ts";
+import { shortCode, shortCommand } from "../shell/short.ts";
 import { type Block, inert, shorten, tagged } from "./blocks.ts";
 import type { Call } from "./call.ts";
 import { diffBlock } from "./diff.ts";
 import { keyLines, type Origin, originOf } from "./evidence.ts";
 import { type Exposure, exposes, exposureOf, withoutProtected } from "./exposure.ts";
-import { cutCommand } from "./hazard.ts";
 
 export interface Lens {
 	thinking: boolean;
@@ -68,7 +68,8 @@ function callLine(name: string, call: Call, exposure: Exposure, lens: Lens, stat
 		texts: [isGuarded ? guardedSubject(call, exposure) : subject, isGuarded ? "" : error, folder],
 		render: ([argument = "", failure = "", where = ""]) => {
 			const firstLine = cut(oneLine(failure.trimStart().split("\n", 1)[0] ?? ""), ERROR_CHARS);
-			const made = `${oneLine(name)}(${cutCommand(argument, lens.args.chars)})`;
+			const short = call.kind === "shell" && !lens.args.all && !isGuarded ? shortCommand : shortCode;
+			const made = `${oneLine(name)}(${short(argument, lens.args.chars)})`;
 			const place = where && ` in ${cut(oneLine(where), NAME_CHARS)}`;
 			return inert(`${made}${place} ⇒ ${status}${firstLine && `: ${firstLine}`}`);
 		},

@@ -4,8 +4,6 @@ import { labelOf, type Stretch, stretches } from "../shell/stretches.ts";
 import { type Branch, backwards } from "./branch.ts";
 import { callsIn } from "./calls.ts";
 
-export { shortCode as cutCommand } from "../shell/short.ts";
-
 const ENTRIES_SEARCHED = 400;
 const MOST_PROSE_WORDS = 10;
 
