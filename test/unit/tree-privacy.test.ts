@@ -65,6 +65,19 @@ test("the file behind a protected link is withheld", async () => {
 	expect(sent + (await consultDiff())).not.toContain("hush");
 });
 
+test.for([
+	"ln a b; cat diary >> b; rm b",
+	"ln -s a b; mv b c; cp diary c; rm c",
+	"ln -s ../c conf/d; cp diary c; sed -i 1p conf/d",
+	"ln -s a .env.local; echo hush > .env.local; rm .env.local",
+	"sed -i.was 1p diary",
+])("private text is followed through %j", async (commands) => {
+	const { shell, reviewOf } = await watched({ ".gitignore": "diary\n", diary: "hush\n", a: "one\n", "conf/x": "" });
+	const sent = await reviewOf(() => commands.split("; ").map(shell));
+	expect(sent).toContain("may hold private content");
+	expect(sent).not.toContain("hush");
+});
+
 test("what was ignored at the prompt stays out when the rules go", async () => {
 	const { write, reviewOf } = await watched({ ".gitignore": "*.log\nnotes/\n", "a.log": "hush", "notes/a": "hush" });
 	let sent = await reviewOf(() => write({ ".gitignore": "dist\n", "b.log": "hush", "notes/b": "hush", c: "plain" }));

@@ -1,6 +1,6 @@
 /** Follows private content through the session's commands, to the files that they may have put it in. */
 import { existsSync } from "node:fs";
-import { basename, join, relative, sep } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { absolute, isInside, realPath } from "../base/paths.ts";
 import { type FileChange, inFolder } from "../shell/files.ts";
@@ -55,25 +55,35 @@ function follow(call: Call, cwd: string, withheld: Withheld, scan: Scan): void {
 		if (!isInside(file, scan.root)) withheld.add(file, "private");
 	}
 
-	function followTransfer({ path }: FileChange, from: string): void {
-		const [source, target] = [locate(cwd, from), locate(cwd, path)];
-		const inside = join(target, basename(from));
-		const arrived = existsSync(inside) ? inside : target;
-		if (holdsPrivate(from)) mark(arrived);
+	function followLink(link: string, from: string): void {
+		// A symbolic link is read from its own folder, and a hard one from the command's.
+		for (const source of new Set([absolute(cwd, from), absolute(dirname(link), from)])) {
+			if (isInside(source, scan.root)) continue;
+			withheld.link(link, source);
+			if ([link, source].some((name) => withheld.isProtected(name)) || holdsPrivate(source)) mark(link);
+		}
+	}
+
+	function followTransfer({ path, how }: FileChange, from: string): void {
+		const placeOf = (target: string): string => {
+			const inside = join(target, basename(from));
+			return existsSync(inside) ? inside : target;
+		};
+		const [source, arrived, named] = [locate(cwd, from), placeOf(locate(cwd, path)), placeOf(absolute(cwd, path))];
+		if (holdsPrivate(from)) for (const file of [arrived, named]) mark(file);
 		for (const file of withheld.below(source)) mark(join(arrived, relative(source, file)));
-		// What is written to a protected link lands in its source, and the link may be gone by the next scan.
 		const links = call.line?.commands.some(({ name }) => basename(name) === "ln");
-		if (links && withheld.isProtected(absolute(cwd, path))) mark(source);
+		if (links || (how === "move" && withheld.isLinked(absolute(cwd, from)))) followLink(named, from);
 	}
 
 	const isGuarded = exposes(exposureOf(call, withheld.protection()));
 	for (const change of changes) {
-		const file = locate(cwd, change.path);
+		const files = [locate(cwd, change.path), absolute(cwd, change.path)];
 		const isOutput = change.content === undefined && (change.how === "write" || change.how === "append");
 		const suffix = BACKUP_OPTION.exec(change.script ?? "")?.[1];
 		if (suffix && holdsPrivate(change.path)) mark(absolute(cwd, change.path + suffix));
 		if (change.from !== undefined) followTransfer(change, change.from);
-		else if (isGuarded || (isOutput && inputsOf(call).some(holdsPrivate))) mark(file);
+		else if (isGuarded || (isOutput && inputsOf(call).some(holdsPrivate))) files.forEach(mark);
 	}
 }
 

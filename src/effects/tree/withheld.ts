@@ -36,6 +36,9 @@ export interface Withheld {
 	/** Each takes a file or a folder. */
 	ignore(path: string): void;
 	add(path: string, reason: Reason): void;
+	/** Two names of one file. What is withheld under one is withheld under the other, also once the link is gone. */
+	link(path: string, other: string): void;
+	isLinked(path: string): boolean;
 	/** Learns the lines of the protected ones among these paths, and where those lead that are links. */
 	study(paths: string[]): Promise<void>;
 	/** The lines of a text that a protected file has, or had. */
@@ -76,6 +79,7 @@ function globsOf(rule: string): string[] {
 export function createWithheld(settings: Settings, agentDir: string): Withheld {
 	const ignored = new Set<string>();
 	const reasons = new Map<string, Reason>();
+	const links = new Map<string, Set<string>>();
 	const lines = new Set<string>();
 	const rules = new Map<string, (file: string) => boolean>();
 	let listed: { config: object; test: Protection; realRoot: string; ours: string; known: Map<string, boolean> };
@@ -97,9 +101,15 @@ export function createWithheld(settings: Settings, agentDir: string): Withheld {
 		return known.get(file) === true;
 	}
 
+	function add(path: string, reason: Reason): void {
+		if (reasons.has(path)) return;
+		reasons.set(path, reason);
+		for (const other of links.get(path) ?? []) add(other, reason);
+	}
+
 	async function learn(path: string, enters: boolean): Promise<void> {
 		const [real, found] = await Promise.all([realpath(path), stat(path)]);
-		if (real !== path) reasons.set(real, "private");
+		if (real !== path) add(real, "private");
 		if (found.isDirectory() && enters) {
 			const names = (await readdir(real)).slice(0, MOST_STUDIED_IN_FOLDER);
 			await Promise.allSettled(names.map((name) => learn(join(real, name), false)));
@@ -120,9 +130,17 @@ export function createWithheld(settings: Settings, agentDir: string): Withheld {
 				.find(Boolean),
 		below: (folder) => [...ignored, ...reasons.keys()].filter((path) => path.startsWith(folder + sep)),
 		ignore: (path) => void ignored.add(resolve(path)),
-		add: (path, reason) => void reasons.set(resolve(path), reason),
+		add: (path, reason) => add(resolve(path), reason),
+		isLinked: (path) => links.has(path),
 		privateLines: (text) => (lines.size > 0 ? tellingLines(text).filter((line) => lines.has(line)) : []),
 		wasRuledOut: (file) => rules.values().some((matches) => matches(file)),
+
+		link(path, other) {
+			links.set(path, new Set(links.get(path)).add(other));
+			links.set(other, new Set(links.get(other)).add(path));
+			const reason = reasons.get(path) ?? reasons.get(other);
+			if (reason) for (const name of [path, other]) add(name, reason);
+		},
 
 		async study(paths) {
 			for (const [index, path] of [...new Set(paths.map((given) => resolve(given)))].entries()) {
