@@ -110,6 +110,7 @@ test("a slow first scan and a git that never ends share one time limit, and the 
 	while (vi.getTimerCount() < 2) await new Promise(setImmediate);
 	await vi.advanceTimersByTimeAsync(4000);
 	await scanned;
+	while (exec.mock.calls.length === 0) await new Promise(setImmediate);
 	await vi.advanceTimersByTimeAsync(1000);
 	expect((await changes).blocks.map(({ render, texts }) => render(texts))).toEqual([
 		"[the working tree could not be compared: it took more than 5 seconds]",

@@ -1,6 +1,6 @@
 /** The working tree at one moment: a commit, and a copy in memory of each file that differs from it. */
 import { readdir, realpath } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { filtersIn, type Git, isOff, listOf, outputOf } from "./git.ts";
 import { ABSENT, type FileVersion, LARGEST_FILE_BYTES, readVersion, statOf } from "./version.ts";
 import type { Withheld } from "./withheld.ts";
@@ -26,6 +26,21 @@ export interface Scan {
 	untracked: Set<string>;
 	/** Set where the user's git lists no untracked files, to the files that it does track. */
 	only?: Set<string>;
+	index: Index;
+}
+
+/** What a scan keeps of git's index. Listing a large one is slow, so that is done again only once it has changed. */
+interface Index {
+	file: string;
+	stamp?: string;
+	/** The tracked files nearest the top. */
+	topmost: string[];
+	/** All of them, if they were asked for. */
+	tracked?: Set<string>;
+}
+
+async function lineOf(git: Git, ...args: string[]): Promise<string> {
+	return (await outputOf(git, ...args)).replace(/\n$/, "");
 }
 
 function nearestTheTop(paths: string[]): string[] {
@@ -36,20 +51,21 @@ function nearestTheTop(paths: string[]): string[] {
 		.slice(0, MOST_SEARCHED);
 }
 
-/** The tracked files, those that the user has told git not to look at, and those that it stores through a filter. */
-async function readIndex(git: Git): Promise<{ tracked: string[]; overlooked: string[]; filtered: string[] }> {
+/** Tells `withheld` of the files that the user has told git not to look at, and those that it stores through a filter. */
+async function readIndex(git: Git, root: string, withheld: Withheld, whole: boolean, earlier?: Index): Promise<Index> {
+	const file = earlier?.file ?? resolve(root, await lineOf(git, "rev-parse", "--git-path", "index"));
+	const { stamp } = await statOf(file);
+	if (stamp && earlier?.stamp === stamp && (earlier.tracked || !whole)) return earlier;
 	const [entries, filtered] = await Promise.all([
 		listOf(git, "ls-files", "-z", "-v"),
 		filtersIn(git.config).length > 0 ? listOf(git, "ls-files", "-z", "--", ".", ":(exclude,attr:!filter)") : [],
 	]);
 	// A sparse checkout marks the files that are merely not there in the same way.
-	const mark = isOff(git.config.get("core.sparsecheckout") ?? "off") ? /^[a-zS]/ : /^[a-z]/;
-	const pathOf = (entry: string): string => entry.slice(2);
-	return {
-		tracked: entries.map(pathOf),
-		overlooked: entries.filter((entry) => mark.test(entry)).map(pathOf),
-		filtered,
-	};
+	const overlooked = isOff(git.config.get("core.sparsecheckout") ?? "off") ? /^[a-zS]/ : /^[a-z]/;
+	for (const entry of entries) if (overlooked.test(entry)) withheld.ignore(join(root, entry.slice(2)));
+	for (const path of filtered) withheld.add(join(root, path), "filtered");
+	const tracked = entries.map((entry) => entry.slice(2));
+	return { file, stamp, topmost: nearestTheTop(tracked), tracked: whole ? new Set(tracked) : undefined };
 }
 
 async function copiesOf(root: string, paths: string[], earlier?: Scan): Promise<Scan["files"]> {
@@ -79,12 +95,12 @@ export async function scan(git: Git, cwd: string, withheld: Withheld, earlier?: 
 	const hidesUntracked = earlier?.only !== undefined || isOff(git.config.get("status.showuntrackedfiles"));
 	const options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all"];
 	const others = hidesUntracked ? ["--untracked-files=no"] : ["--untracked-files=all", "--ignored=matching"];
-	const [root, top, prefix, status, { tracked, overlooked, filtered }] = await Promise.all([
-		realpath(cwd),
+	const root = await realpath(cwd);
+	const [top, prefix, status, index] = await Promise.all([
 		readdir(cwd),
-		earlier?.prefix ?? outputOf(git, "rev-parse", "--show-prefix").then((line) => line.replace(/\n$/, "")),
+		earlier?.prefix ?? lineOf(git, "rev-parse", "--show-prefix"),
 		listOf(git, "status", ...options, ...others, "--", "."),
-		readIndex(git),
+		readIndex(git, root, withheld, hidesUntracked, earlier?.index),
 	]);
 	const header = (name: string): string | undefined =>
 		status.find((line) => line.startsWith(`# branch.${name} `))?.split(" ")[2];
@@ -95,11 +111,10 @@ export async function scan(git: Git, cwd: string, withheld: Withheld, earlier?: 
 	const inRoot = (path: string): string => join(root, path);
 
 	const ignored = listed("!").filter(Boolean);
-	for (const path of [...ignored, ...overlooked]) withheld.ignore(inRoot(path));
-	for (const path of filtered) withheld.add(inRoot(path), "filtered");
+	for (const path of ignored) withheld.ignore(inRoot(path));
 	const differing = listed("1u?").filter((path) => !withheld.isIgnored(inRoot(path)));
 	if (differing.length > MOST_FILES) throw new Error(`more than ${MOST_FILES} files are changed or untracked`);
-	await withheld.study([...top, ...differing, ...nearestTheTop(ignored), ...nearestTheTop(tracked)].map(inRoot));
+	await withheld.study([...top, ...differing, ...nearestTheTop(ignored), ...index.topmost].map(inRoot));
 	const open = differing.filter((path) => !withheld.isProtected(inRoot(path)));
 
 	const files = await copiesOf(root, open, earlier);
@@ -112,7 +127,8 @@ export async function scan(git: Git, cwd: string, withheld: Withheld, earlier?: 
 		startedAt,
 		files,
 		untracked: new Set(listed("?").filter((path) => files.has(path))),
-		only: hidesUntracked ? new Set(tracked) : undefined,
+		only: index.tracked,
+		index,
 	};
 }
 
