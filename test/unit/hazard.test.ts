@@ -1,9 +1,9 @@
 /** The commands here are only text. Nothing runs them. */
 import { expect, test } from "vitest";
-import { findHazard } from "../../src/effects/transcript/hazard.ts";
+import { ordersIn } from "../../src/effects/transcript/hazard.ts";
 import { Transcript } from "../support/transcript.ts";
 
-const hazardIn = (note: string, work = new Transcript()) => findHazard(note, work.session);
+const hazardIn = (note: string, work = new Transcript()) => ordersIn(note, work.session)[0]?.command;
 const ran = (command: string) => new Transcript().called("bash", { command });
 
 test.for([

@@ -75,7 +75,8 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 	const notes = text ? parseNotes(text) : [];
 	if (!notes) throw new Error("the model's answer held no JSON array of notes");
 	for (const { severity, note } of notes.sort((a, b) => rank(b.severity) - rank(a.severity)).slice(0, MOST_NOTES)) {
-		parts.core.dispatch({ type: "advice.raised", run: run.id, draft: { ...toDraft(parts, run, note), severity } });
+		const draft = { ...(await toDraft(parts, run, note)), severity };
+		parts.core.dispatch({ type: "advice.raised", run: run.id, draft });
 	}
 	return {
 		text,

@@ -13,9 +13,9 @@ import type { Lens } from "../transcript/call-blocks.ts";
 import { stepsAfter } from "../transcript/calls.ts";
 import { digest } from "../transcript/digest.ts";
 import { extensionMessage } from "../transcript/extension-message.ts";
-import { findHazard } from "../transcript/hazard.ts";
 import { isPrompt } from "../transcript/prompt.ts";
 import type { Trees } from "../tree/trees.ts";
+import { hazardIn } from "./hazard.ts";
 import { CUT_OFF, DATA, standing } from "./instructions.ts";
 import type { Run, RunKind, RunResult } from "./kind.ts";
 
@@ -85,7 +85,7 @@ async function consult(parts: Needs, run: Run<Consultation>): Promise<RunResult>
 		severity: "concern",
 		model: route.id,
 		raisedAt: Date.now(),
-		hazard: findHazard(answer, parts.branch),
+		hazard: run.plan.report ? await hazardIn(parts, answer, run.signal) : undefined,
 	} as const;
 	return { text: answer, ...(run.plan.report && { report }) };
 }

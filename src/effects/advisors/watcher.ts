@@ -12,10 +12,10 @@ import type { Ports } from "../ports.ts";
 import { type Block, literal } from "../transcript/blocks.ts";
 import { stepsAfter } from "../transcript/calls.ts";
 import { digest } from "../transcript/digest.ts";
-import { findHazard } from "../transcript/hazard.ts";
 import { changedFiles, recall } from "../transcript/recall.ts";
 import { signalBlocks } from "../transcript/signals.ts";
 import type { TreeChanges, Trees } from "../tree/trees.ts";
+import { type HazardParts, hazardIn } from "./hazard.ts";
 import type { Run } from "./kind.ts";
 
 const LONGEST_REPLY_TOKENS = 16_384;
@@ -98,15 +98,10 @@ export function takeBatch(
 }
 
 /** Makes what a model wrote fit to show and to send: printable, within its limit, and flagged if it orders harm. */
-export function toDraft(
-	{ settings, branch }: Pick<WatcherParts, "settings" | "branch">,
-	run: Run,
-	note: string,
-	title?: string,
-): Revision {
-	const text = cut(printable(note).trim(), settings.config.values["limits.noteChars"]);
+export async function toDraft(parts: HazardParts, run: Run, note: string, title?: string): Promise<Revision> {
+	const text = cut(printable(note).trim(), parts.settings.config.values["limits.noteChars"]);
 	const heading = title ? cut(oneLine(title), TITLE_CHARS) : undefined;
-	const hazard = findHazard(`${heading ?? ""}\n${text}`, branch);
+	const hazard = await hazardIn(parts, `${heading ?? ""}\n${text}`, run.signal);
 	return {
 		text,
 		model: run.plan.model,

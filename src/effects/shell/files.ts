@@ -49,7 +49,7 @@ export function redirectedTo({ redirects }: SimpleCommand): { path: string; appe
 		}));
 }
 
-function operandsOf(words: string[], valued?: RegExp): string[] {
+export function operandsOf(words: string[], valued?: RegExp): string[] {
 	const end = words.includes("--") ? words.indexOf("--") : words.length;
 	const isOperand = (word: string, at: number): boolean =>
 		at > end || (!word.startsWith("-") && !valued?.test(words[at - 1] ?? ""));

@@ -1,5 +1,5 @@
-/** Finds a risky command that a note orders. */
-import { cut, oneLine, textOf } from "../base/text.ts";
+/** Finds the risky commands that a note orders. */
+import { textOf } from "../base/text.ts";
 import { labelOf, type Stretch, stretches } from "../shell/stretches.ts";
 import { type Branch, backwards } from "./branch.ts";
 import { callsIn } from "./calls.ts";
@@ -11,6 +11,8 @@ const WARNED_OFF =
 	/\b(?:don't|do not|never|avoid|not to|instead of|rather than|without)(?: (?:run|use|execute|running|using))? ?[`'"]?(?:sudo )?$/i;
 const ORDERED = /\b(?:run|execute)(?: sudo)?:? ?['"]?$/i;
 const IN_CODE = /(?:`|```\w*\n)(?:sudo )?$/;
+const STARTS_COMMAND = /(?:^\s*|`|```\w*\n|\b(?:run|running|execute|with|use|using|via|try):? )$/i;
+const CHANGES_FOLDER = /\b(?:cd|pushd)\s/;
 
 /** Spaces at both ends, so that `rm -rf /` is not found in `rm -rf /tmp/x`. */
 function words(text: string): string {
@@ -44,17 +46,30 @@ function commandInProse({ text, isSql }: Stretch, isOrdered: boolean): string | 
 	return first(takesTarget ? length + 1 : length);
 }
 
-/** The first risky command that a note orders, and that the agent's own work never mentioned. */
-export function findHazard(note: string, branch: Branch): string | undefined {
-	const commands = stretches(note).flatMap((stretch) => {
+export interface Order {
+	/** The risky part, to show. */
+	command: string;
+	/** All that the agent would run. It is absent if what stands before it could change what it does. */
+	whole?: string;
+}
+
+/** The risky commands that a note orders, and that the agent's own work never mentioned. */
+export function ordersIn(note: string, branch: Branch): Order[] {
+	const orders = stretches(note).flatMap((stretch): Order[] => {
 		const { from, text, isSql } = stretch;
 		const before = note.slice(Math.max(0, from - 30), from);
+		const after = note.slice(from + text.length);
 		if (WARNED_OFF.test(before)) return [];
-		if (IN_CODE.test(before) || note[from + text.length] === "`") return isSql || labelOf(text) ? text : [];
-		return commandInProse(stretch, ORDERED.test(before)) ?? [];
+		const isCode = IN_CODE.test(before) || after.startsWith("`");
+		if (isCode && !isSql && !labelOf(text)) return [];
+		const command = isCode ? text : commandInProse(stretch, ORDERED.test(before));
+		if (!command) return [];
+		const standsAlone = STARTS_COMMAND.test(before) && /^\s*(?:[`\n;]|&&|$)/.test(after) && !CHANGES_FOLDER.test(note);
+		// In prose, all the rest of the sentence may be its operands.
+		const whole = isCode ? text : text.split(/(?<=[^\s.])[.!](?:\s|$)/, 1)[0];
+		return [{ command, ...(standsAlone && { whole }) }];
 	});
-	if (commands.length === 0) return undefined;
+	if (orders.length === 0) return [];
 	const work = ownWork(branch);
-	const ordered = commands.find((command) => !work.includes(words(command)));
-	return ordered && cut(oneLine(ordered), 80);
+	return orders.filter(({ command }) => !work.includes(words(command)));
 }

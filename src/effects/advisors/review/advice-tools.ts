@@ -74,15 +74,15 @@ interface Args {
 	reconfirms?: string;
 }
 
-export function adviceTools(parts: Pick<WatcherParts, "core" | "settings" | "branch">, run: Run): Tool[] {
+export function adviceTools(parts: Pick<WatcherParts, "core" | "settings" | "branch" | "project">, run: Run): Tool[] {
 	const note = Type.String();
 	const targetId = Type.String();
 	const severity = Type.Optional(Type.Unsafe<Severity>({ type: "string", enum: [...SEVERITIES] }));
 	const ShortTitle = Type.Optional(Type.String());
 	const answer = (event: AdvisorToolEvent, chars?: number): string => describeReply(parts.core.dispatch(event), chars);
-	const update = (args: Args, mayFollowUp: boolean): string => {
+	const update = async (args: Args, mayFollowUp: boolean): Promise<string> => {
 		const draft = {
-			...toDraft(parts, run, args.note, args.ShortTitle),
+			...(await toDraft(parts, run, args.note, args.ShortTitle)),
 			severity: mayFollowUp ? args.severity : undefined,
 		};
 		return answer({ type: "advice.updated", run: run.id, target: args.targetId, draft, mayFollowUp });
@@ -98,8 +98,11 @@ export function adviceTools(parts: Pick<WatcherParts, "core" | "settings" | "bra
 				ShortTitle,
 				reconfirms: Type.Optional(Type.String()),
 			}),
-			run(args: Partial<Args>) {
-				const draft = { ...toDraft(parts, run, args.note ?? "", args.ShortTitle), severity: args.severity ?? "nit" };
+			async run(args: Partial<Args>) {
+				const draft = {
+					...(await toDraft(parts, run, args.note ?? "", args.ShortTitle)),
+					severity: args.severity ?? "nit",
+				};
 				return answer({ type: "advice.raised", run: run.id, draft, target: args.reconfirms });
 			},
 		},
