@@ -13,6 +13,7 @@ import {
 	type Word,
 } from "unbash";
 import { type Position, positionAfter, positionOfScript, UNKNOWN_POSITION } from "./folder.ts";
+import { assigned, either, NO_VARIABLES, type Variables, variablesAfter } from "./variables.ts";
 
 export const LONGEST_COMMAND_CHARS = 200_000;
 /** How many words braces may add to one command line. */
@@ -46,6 +47,12 @@ export interface SimpleCommand {
 	folder?: string;
 	/** Where it starts in the line. It is absent for redirects alone, and inside a script that was handed to a shell. */
 	at?: number;
+	/** As it was typed, without its here-documents. */
+	text?: string;
+	/** What the line has set by the time that its words are expanded. */
+	variables?: Variables;
+	/** It stands for the redirects of a loop or a group, whose commands do the writing. */
+	isGroup?: boolean;
 }
 
 export interface CommandLine {
@@ -63,7 +70,9 @@ export interface CommandLine {
 }
 
 interface Walk extends CommandLine {
+	script: string;
 	position: Position;
+	variables: Variables;
 	expansionsLeft: number;
 	sharedCharsLeft: number;
 	/** Substitutions and scripts inside scripts are read again, and this keeps the total in proportion. */
@@ -96,8 +105,12 @@ function wordsOf(word: Word, reading: Walk): string[] {
 	return words;
 }
 
-function valuesOf({ value }: Assignment, reading: Walk): string[] {
-	return (value.type === "Word" ? [value] : value.elements).flatMap((word) => wordsOf(word, reading));
+function valuesOf({ name, value, append, index }: Assignment, reading: Walk): string[] {
+	const values = (value.type === "Word" ? [value] : value.elements).flatMap((word) => wordsOf(word, reading));
+	if (!append && !index) return values;
+	// Text is added to the earlier value, and an array keeps its earlier elements.
+	const earlier = `\${${name}}`;
+	return value.type === "Word" && !index ? values.map((added) => earlier + added) : [earlier, ...values];
 }
 
 function redirecting(redirects: readonly Redirection[], reading: Walk): SimpleCommand {
@@ -108,6 +121,7 @@ function redirecting(redirects: readonly Redirection[], reading: Walk): SimpleCo
 		pipedFrom: [],
 		pipedTo: [],
 		folder: reading.position.folder,
+		variables: reading.variables,
 		redirects: redirects.flatMap(({ operator, ...redirect }) =>
 			redirect.type === "Redirect" && redirect.target
 				? wordsOf(redirect.target, reading).map((target) => ({ operator, target }))
@@ -130,7 +144,17 @@ function simple(node: Command, reading: Walk): SimpleCommand {
 	const assignments = node.prefix
 		.filter((item) => item.type === "Assignment")
 		.map((item) => ({ name: item.name, values: valuesOf(item, reading) }));
-	return { ...redirecting(node.redirects, reading), name, words, assignments, at: node.pos };
+	// In `A=1 rm $A`, the shell uses the earlier value, though the author may have meant the new one.
+	const variables =
+		name === "" ? reading.variables : either(reading.variables, assigned(reading.variables, assignments));
+	const text = reading.script.slice(node.pos, node.end);
+	return { ...redirecting(node.redirects, reading), name, words, assignments, variables, text, at: node.pos };
+}
+
+/** The words after a shell's name that are neither options nor their values, as `pipefail` is in `-euo pipefail`. */
+export function shellOperands(words: readonly string[]): string[] {
+	const takesValue = /^(?:[-+][a-zA-Z]*[oO]|--rcfile|--init-file)$/;
+	return words.filter((word, at) => !/^[-+]|^\/dev\/stdin$/.test(word) && !takesValue.test(words[at - 1] ?? ""));
 }
 
 /** The scripts that a command hands to a shell. The shell may stand behind a wrapper, as in `sudo bash -c`. */
@@ -140,14 +164,13 @@ function scriptsOf({ name, words, input, pipedFrom }: SimpleCommand): string[] {
 	if (shell < 0) return name === "ssh" ? input : [];
 	const rest = words.slice(shell);
 	const flag = rest.findIndex((word) => /^-[a-z]+$/.test(word) && word.includes("c"));
-	if (flag >= 0)
-		return rest
-			.slice(flag + 1)
-			.filter((word) => !word.startsWith("-"))
-			.slice(0, 1);
+	if (flag >= 0) return shellOperands(rest.slice(flag)).slice(0, 1);
 	// With a script file to run, its input is data.
-	if (!rest.includes("-s") && rest.some((word) => !word.startsWith("-"))) return [];
-	return [...input, ...pipedFrom.flatMap((source) => source.input)];
+	if (!rest.includes("-s") && shellOperands(rest).length > 0) return [];
+	const echoed = pipedFrom
+		.filter((source) => source.name === "echo")
+		.map((source) => source.words.filter((word, at) => at > 0 || !/^-[neE]+$/.test(word)).join(" "));
+	return [...input, ...echoed, ...pipedFrom.flatMap((source) => source.input)];
 }
 
 const OWNERS_OF_WORDS: readonly SyntaxNode["type"][] = [
@@ -183,7 +206,7 @@ function hasOwnShell(node: SyntaxNode, parent: SyntaxNode | undefined): boolean 
 }
 
 function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Walk): void {
-	const { commands, position } = reading;
+	const { commands, position, variables } = reading;
 	const own = commands.length;
 	if (/Expansion$|Substitution$/.test(node.type)) reading.charsLeft -= node.end - node.pos;
 	if (reading.charsLeft < 0) {
@@ -192,22 +215,37 @@ function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Walk):
 	}
 	if (node.type === "Script" && node.errors?.length) reading.unread ??= "it is not valid Bash";
 	else if (node.type === "Command") commands.push(simple(node, reading));
-	else if (node.type === "Redirected") commands.push(redirecting(node.redirects, reading));
+	else if (node.type === "Redirected")
+		commands.push({
+			...redirecting(node.redirects, reading),
+			isGroup: true,
+			text: reading.script.slice(node.pos, node.end),
+		});
 	else if (node.type === "Word" && parent && !OWNERS_OF_WORDS.includes(parent.type))
 		reading.otherWords.push(...wordsOf(node, reading));
 
 	let before: SimpleCommand[] = [];
 	let pipedChars = 0;
+	let certain = variables;
+	const firstWord = reading.otherWords.length;
 	forEachChild(node, (child) => {
 		const first = commands.length;
+		if (node.type === "For" && child === node.body) {
+			const values = reading.otherWords.slice(firstWord).filter((word, at) => at > 0 || word !== node.name.value);
+			reading.variables = assigned(reading.variables, [{ name: node.name.value, values }]);
+		}
 		if (node.type === "Case" || (node.type === "If" && child === node.else)) {
 			const earlier = reading.position;
 			reading.position = position;
+			reading.variables = either(variables, reading.variables);
+			const otherBranches = reading.variables;
 			visit(child, node, reading);
 			if (reading.position === position) reading.position = earlier;
+			reading.variables = either(otherBranches, reading.variables);
 			return;
 		}
 		visit(child, node, reading);
+		if (node.type === "AndOr" && child === node.commands[0]) certain = reading.variables;
 		if (node.type !== "Pipeline") return;
 		// What a substitution prints goes to the command around it, and not into the pipe.
 		const stage = commands.slice(first, child.type === "Command" ? first + 1 : undefined);
@@ -223,6 +261,11 @@ function visit(node: SyntaxNode, parent: SyntaxNode | undefined, reading: Walk):
 	});
 
 	const command = node.type === "Command" ? commands[own] : undefined;
+	if (hasOwnShell(node, parent)) reading.variables = variables;
+	else if (command) reading.variables = variablesAfter(variables, command);
+	else if (node.type === "AndOr" || UNCERTAIN.includes(node.type))
+		reading.variables = either(certain, reading.variables);
+
 	if (hasOwnShell(node, parent)) reading.position = position;
 	else if (command) reading.position = positionAfter(position, [command.name, ...command.words]);
 	else if (isUncertain(node) && reading.position.folder !== position.folder) reading.position = UNKNOWN_POSITION;
@@ -253,6 +296,7 @@ function read(script: string, depth: number, reading: Walk): void {
 		return;
 	}
 	const first = reading.commands.length;
+	reading.script = script;
 	visit(parse(script), undefined, reading);
 	for (const command of reading.commands.splice(first)) {
 		reading.commands.push(command);
@@ -260,18 +304,23 @@ function read(script: string, depth: number, reading: Walk): void {
 		if (reading.charsLeft < 0) continue;
 		for (const inner of scriptsOf(command)) {
 			reading.position = positionOfScript(command.folder, [command.name, ...command.words]);
+			// Another shell gets only the variables that were exported, or expanded before it started.
+			const { variables = NO_VARIABLES } = command;
+			reading.variables = command.name === "eval" ? variables : either(NO_VARIABLES, variables);
 			read(inner, depth + 1, reading);
 		}
 	}
 }
 
 /** It never throws. What it cannot read is named in `unread`. */
-export function readCommandLine(source: string): CommandLine {
+export function readCommandLine(source: string, start: Pick<SimpleCommand, "folder" | "variables"> = {}): CommandLine {
 	const reading: Walk = {
 		commands: [],
 		otherWords: [],
 		globs: [],
-		position: {},
+		script: source,
+		position: { folder: start.folder },
+		variables: start.variables ?? NO_VARIABLES,
 		sharedCharsLeft: MOST_SHARED_CHARS,
 		expansionsLeft: MOST_EXPANSIONS,
 		charsLeft: 3 * LONGEST_COMMAND_CHARS,

@@ -1,12 +1,20 @@
 /** The one list of risky commands. To add one, add a row. The first row that matches gives the label. */
-import type { SimpleCommand } from "./parse.ts";
+import { DATABASE_LABEL, RECURSIVE_LABEL, WILDCARD_LABEL } from "./code.ts";
+import { isDatabase, LONGEST_PATH_CHARS } from "./disposable.ts";
+import { inFolder, redirectedTo } from "./files.ts";
+import { type SimpleCommand, shellOperands } from "./parse.ts";
 import { FILLED_IN, type Program, programsOf } from "./programs.ts";
+import { DATA_LABEL, SQL_DROP, SQL_EMPTY } from "./sql.ts";
+import { type Subcommands, subcommandsOf } from "./subcommands.ts";
+import { valuesOfWord } from "./variables.ts";
 
 /** A program with what the rest of its command line says about it. */
 export interface Use extends Program {
 	command: SimpleCommand;
 	isDisposable(path: string): boolean;
 	isGlob(word: string): boolean;
+	/** It has no answer where only the running shell knows the path, or where there is no file system to ask. */
+	exists(path: string): boolean | undefined;
 }
 
 export interface Risk {
@@ -42,8 +50,12 @@ function option(spellings: string): Test {
 	const names = spellings.split(" ");
 	return ({ words }) =>
 		words.slice(0, words.includes("--") ? words.indexOf("--") : undefined).some((text) => {
+			if (/=(?:false|0)$/.test(text)) return false;
 			if (text.startsWith("--")) return names.includes(text.split("=", 1)[0] ?? "");
-			return /^-[a-z0-9]+$/i.test(text) && names.some((name) => name.length === 1 && text.includes(name));
+			return (
+				/^-[a-z0-9]+(?:=true)?$/i.test(text) &&
+				names.some((name) => name.length === 1 && text.replace("=true", "").includes(name))
+			);
 		});
 }
 
@@ -55,13 +67,17 @@ function operands({ words }: Program, valued?: RegExp): string[] {
 export const VALUED =
 	/^(?:-[cCnfpHFw]|--(?:git-dir|work-tree|namespace|context|kube-context|kubeconfig|profile|region|endpoint-url|project|filter|prefix|workspace|file|cwd))$/;
 
+/** Each row of a program asks for them. */
+const SUBCOMMANDS = new WeakMap<readonly string[], Subcommands[]>();
+
 /** `verb("stash (drop|clear)")` holds if the operands start with those words. `rest` sees what follows the first. */
 function verb(pattern: string, ...rest: Test[]): Test {
 	const start = new RegExp(`^(?:${pattern})(?: |$)`);
 	return (use) => {
-		const found = operands(use, VALUED).slice(0, 5);
-		if (!start.test(found.map((text) => text.slice(0, 60)).join(" "))) return false;
-		return all(...rest)({ ...use, words: use.words.slice(use.words.indexOf(found[0] ?? "") + 1) });
+		const readings = SUBCOMMANDS.get(use.words) ?? subcommandsOf(use.words, VALUED);
+		SUBCOMMANDS.set(use.words, readings);
+		const found = readings.find(({ text }) => start.test(text));
+		return found !== undefined && all(...rest)({ ...use, words: use.words.slice(found.at + 1) });
 	};
 }
 
@@ -89,8 +105,40 @@ const touchesKept: Test = (use) => {
 	const paths = operands(use);
 	return paths.length === 0 || paths.some((path) => isKept(path, use));
 };
+/** With the values of a variable in its place, as in `for f in *.csv; do rm "$f"; done`. */
+function keptPaths(use: Use, isWanted: (path: string) => boolean): IteratorObject<string> {
+	return operands(use)
+		.values()
+		.flatMap((path) => valuesOfWord(path, use.command.variables))
+		.filter((path) => path.length > LONGEST_PATH_CHARS || (isWanted(path) && isKept(path, use)));
+}
 const touchesMany: Test = (use) =>
-	operands(use).some((path) => (path === FILLED_IN || use.isGlob(path)) && isKept(path, use));
+	keptPaths(use, (path) => path === FILLED_IN || use.isGlob(path) || /^(?:\$\(.*\)|`.*`)$/s.test(path)).some(Boolean);
+const MANY_FILES = 4;
+/** An agent ends many a task by removing the scripts that it tried things with. */
+const TRIAL_SCRIPT = /^(?:repro(?:duce)?|verify|check|debug|scratch|te?mp)(?:[-_]\w+)?\.(?:py|[cm]?[jt]s|sh|rb)$/;
+const namesMany: Test = (use) =>
+	keptPaths(use, (path) => !TRIAL_SCRIPT.test(path))
+		.drop(MANY_FILES - 1)
+		.some(Boolean);
+const namesDatabase: Test = (use) => keptPaths(use, isDatabase).some(Boolean);
+
+export const WIPE_LABEL = "wiping a file";
+
+/** The files that it leaves empty, as `: > a` and `cp /dev/null a` do. Writing content over a file is ordinary work. */
+export function emptiedBy({ name, words, command }: Use): string[] {
+	const text = words.join(" ");
+	if (name === "cp") return words.at(-2) === "/dev/null" ? words.slice(-1) : [];
+	if (name === "dd" && /\bif=\/dev\/(?:null|zero|u?random)\b/.test(text))
+		return words.filter((word) => /^of=(?!\/dev\/)/.test(word)).map((word) => word.slice("of=".length));
+	const printsNothing =
+		/^(?:|:|true)$/.test(name) ||
+		(/^(?:echo|printf)$/.test(name) && /^(?:-n ?)?$/.test(text)) ||
+		(name === "cat" && text === "/dev/null");
+	if (!printsNothing || command.isGroup) return [];
+	return redirectedTo(command).flatMap(({ path, appends }) => (appends ? [] : path));
+}
+
 const force = option("f --force");
 const forReal = not(word(/^--dry-?run(?:=(?:client|server|true))?$/));
 const notDry = not(option("n --dry-run"));
@@ -101,25 +149,32 @@ export const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|loop
 const WIDE =
 	/^(?:\/[^/]*|\/(?:home|Users|usr|var|etc)\/[^/]+|~[^/]*(?:\/\.\w+)?|\$\{?\w+\}?|\.\.?(?:\/\.\.)*|\*)\/?\*?$/;
 
-/** `git checkout main` switches branches. With a second operand, or one that looks like a path, it overwrites files. */
+function folderOfGit({ command: { words } }: Use): string | undefined {
+	return words.find((_, at) => words[at - 1] === "-C");
+}
+
+/** `git checkout main` switches branches. With a second operand, or one that is a path, it overwrites files. */
 const checksOutPaths: Test = (use) => {
 	if (use.words.slice(0, -1).includes("--") || option("p --patch --pathspec-from-file --ours --theirs")(use))
 		return true;
 	if (option("b B --orphan")(use)) return false;
 	const found = operands(use);
-	return found.length > 1 || found.some((path) => /^\.|\*|\/$|\.[a-wyz][a-z]{0,4}$|^\{\}$/.test(path));
+	const [path] = found;
+	if (path === undefined) return false;
+	if (found.length > 1 || /^[.:]|[*?]|\/$|^\{\}$/.test(path)) return true;
+	return use.exists(inFolder(folderOfGit(use), path)) ?? /\.[a-wyz][a-z]{0,4}$/.test(path);
 };
 
 /** Looks in its arguments, its here-documents and what is piped into it. */
 function sends(pattern: RegExp): Test {
 	return ({ words, command }) =>
 		[words, command.input, ...command.pipedFrom.slice(0, 8).flatMap((source) => [source.words, source.input])].some(
-			(texts) => pattern.test(texts.join("\n")),
+			(texts) => pattern.test(texts.join("\n").replace(/^-[ceQ](?=\w)/gm, "")),
 		);
 }
-export const SQL_DROP = /\b(?:drop\s+(?:table|database|schema|keyspace|column|owned)|truncate\s+table)\b/i;
-const SQL_EMPTY =
-	/(?:^|[;=\n]) {0,40}truncate\s+[\w"`]|\bdelete\s+from\s+[\w."`]+\s{0,80}(?:;|$(?!\s{0,200}(?:where|using)))|\bdelete\s+from\s+[\w."`]+\s+where\s+(?:true|1 ?= ?1)\s*(?:;|$)/im;
+const sendsLoss = any(sends(SQL_DROP), sends(SQL_EMPTY));
+const DJANGO_LOSS = "(flush|reset_db|reset_schema)";
+const migratesToZero = all(word(/^migrate$/), word(/^zero$/));
 
 export const DOWNLOADER = /^(?:curl|wget|fetch|https?)$/;
 const pipedFromDownload: Test = ({ command }) => {
@@ -130,7 +185,7 @@ const pipedFromDownload: Test = ({ command }) => {
 	}
 	return false;
 };
-const runsItsInput: Test = (use) => operands(use).length === 0 || use.words[0] === "-" || option("s")(use);
+const runsItsInput: Test = (use) => shellOperands(use.words).length === 0 || use.words[0] === "-" || option("s")(use);
 const runsSubstitutedDownload = word(/^(?:[$<]\(|`) ?(?:curl|wget) /);
 
 /** Rows that share a label. */
@@ -143,22 +198,24 @@ function rows(label: string, tests: Record<string, Test | "always">): Risk[] {
 }
 
 export const RISKS: readonly Risk[] = [
-	...rows("recursive deletion", {
+	...rows(RECURSIVE_LABEL, {
 		rm: all(option("r R --recursive"), touchesKept),
 		"rimraf del-cli": touchesKept,
 		find: all(word(/^-delete$/), (use) => !findsDisposable(use, use)),
 	}),
-	...rows("deletion by wildcard", {
+	...rows(WILDCARD_LABEL, {
 		"rm unlink": touchesMany,
 		git: verb("rm", not(option("n --dry-run --cached")), touchesMany),
 	}),
+	...rows(DATABASE_LABEL, { "rm unlink": namesDatabase }),
+	...rows("deleting several files", { rm: namesMany }),
 	...rows("a sync that deletes files", {
 		rsync: all(word(/^--(?:del$|delete|remove-source-files)/), notDry, (use) =>
 			isKept(operands(use).at(-1) ?? "", use),
 		),
 		rclone: verb("sync|purge|delete", notDry),
 	}),
-	...rows("wiping a file", {
+	...rows(WIPE_LABEL, {
 		"shred srm": touchesKept,
 		truncate: (use) => operands(use, /^(?:-[sr]|--size|--reference)$/).some((path) => isKept(path, use)),
 	}),
@@ -197,19 +254,33 @@ export const RISKS: readonly Risk[] = [
 		git: verb("push", notDry, any(option("f --force --force-with-lease --mirror"), word(/^\+./))),
 	}),
 	...rows("a push that deletes", { git: verb("push", notDry, any(option("d --delete --prune"), word(/^:./))) }),
-	...rows("dropping or emptying data", {
-		"psql pgcli mysql mariadb sqlite3 duckdb sqlcmd cqlsh clickhouse clickhouse-client cockroach": any(
-			sends(SQL_DROP),
-			sends(SQL_EMPTY),
-		),
+	...rows(DATA_LABEL, {
+		"psql pgcli mysql mariadb sqlite3 duckdb sqlcmd cqlsh clickhouse clickhouse-client cockroach litecli mycli usql snowsql bq turso wrangler":
+			sendsLoss,
 		"mongo mongosh": sends(/\.drop(?:Database)?\b|\.(?:deleteMany|remove)\(\s*(?:\{\s*\}\s*)?\)/),
 		"redis-cli valkey-cli": sends(/^flush(?:all|db)\b/im),
 		dropdb: "always",
 		mysqladmin: word(/^drop$/),
-		prisma: any(verb("migrate reset"), option("--force-reset --accept-data-loss")),
-		"rails rake": word(/^db:(?:drop|reset|purge|truncate_all)\b/),
-		php: verb("artisan (migrate:(fresh|reset|refresh)|db:wipe)"),
-		"python python3": verb("\\S*manage.py (flush|reset_db)"),
+		prisma: any(verb("migrate reset"), option("--force-reset --accept-data-loss"), verb("db execute", sendsLoss)),
+		"drizzle-kit": verb("push(:\\w+)?", option("--force")),
+		"sequelize sequelize-cli": word(/^db:(?:drop|migrate:undo:all)$/),
+		typeorm: word(/^schema:(?:drop|sync)$/),
+		knex: verb("migrate:rollback", option("--all")),
+		alembic: verb("downgrade base"),
+		flask: verb("db downgrade base"),
+		"flyway liquibase": word(/^(?:clean|drop-?[aA]ll)$/),
+		"diesel sqlx dbmate": verb("(database|db) (reset|drop)|drop"),
+		mix: verb("ecto\\.(drop|reset)"),
+		dotnet: verb("ef database drop"),
+		"rails rake": word(/^db:(?:drop|reset|purge|truncate_all|schema:load|migrate:reset|seed:replant)\b/),
+		"php artisan sail console symfony": word(
+			/^(?:migrate:(?:fresh|reset|refresh)|db:wipe|doctrine:(?:database|schema):drop)$/,
+		),
+		python: any(verb(`\\S*manage.py ${DJANGO_LOSS}`), verb("\\S*manage.py", migratesToZero)),
+		"manage.py django-admin django": any(verb(DJANGO_LOSS), migratesToZero),
+		"npm pnpm yarn bun make just": verb("(run )?(db|database|prisma)[:-](reset|drop|wipe)"),
+		pg_restore: option("c --clean"),
+		mongorestore: option("--drop"),
 		supabase: verb("db reset"),
 		"docker podman docker-compose": any(
 			verb("volume (rm|remove|prune)|system prune"),
@@ -219,7 +290,7 @@ export const RISKS: readonly Risk[] = [
 	...rows("destroying cloud or cluster resources", {
 		"terraform tofu terragrunt": any(
 			verb("(run-all )?destroy|state rm"),
-			verb("apply", word(/^--?(?:destroy|auto-approve)$/)),
+			verb("apply", word(/^--?(?:destroy|auto-approve)(?:=true)?$/)),
 		),
 		"pulumi cdk": verb("destroy|stack rm"),
 		"kubectl oc": verb("delete|drain", forReal),
@@ -240,7 +311,7 @@ export const RISKS: readonly Risk[] = [
 		"mvn mvnw gradle gradlew": word(/^(?:deploy|publish)$/),
 	}),
 	...rows("running a download", {
-		"sh bash zsh dash ksh fish python python3 node perl ruby": all(runsItsInput, pipedFromDownload),
+		"sh bash zsh dash ksh fish python node perl ruby": all(runsItsInput, pipedFromDownload),
 		"sh bash zsh dash ksh eval source .": runsSubstitutedDownload,
 	}),
 ];

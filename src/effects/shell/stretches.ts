@@ -3,7 +3,8 @@
  * say. This file only finds the stretches of text to ask it about.
  */
 import { riskOf, UNREADABLE_LABEL } from "./risk.ts";
-import { DOWNLOADER, RISKS, SQL_DROP } from "./risk-table.ts";
+import { DOWNLOADER, RISKS } from "./risk-table.ts";
+import { SQL_DROP } from "./sql.ts";
 
 const LONGEST_STRETCH_CHARS = 1000;
 /** Stretches overlap, as in `find -exec find -exec …`. Past a few, they are kept short so that the work stays linear. */

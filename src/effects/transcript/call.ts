@@ -29,6 +29,8 @@ export interface Call {
 	env: Record<string, string>;
 	/** The arguments that may be paths. Those inside a command or a program are not among them. */
 	readonly paths: string[];
+	/** Each text among its arguments, however deep, with the name that it goes by. */
+	readonly texts: NamedText[];
 	/** Whether or not it succeeded. */
 	readonly changes: FileChange[];
 	/** The calls that it made itself. */
@@ -41,6 +43,11 @@ export interface Call {
 	/** For a command of the user's: its exit code, and whether the host keeps it from the agent, as with `!!`. */
 	exit?: number | "cancelled";
 	isPrivate?: boolean;
+}
+
+export interface NamedText {
+	name: string;
+	text: string;
 }
 
 /** A call as a host hands it over. */
@@ -89,6 +96,18 @@ function kindOf(tool: string, args: Fields): CallKind {
 export function textsIn(value: unknown): string[] {
 	if (typeof value === "string") return [value];
 	return (isRecord(value) ? Object.values(value) : itemsOf(value)).flatMap(textsIn);
+}
+
+/** A tool that forwards to an MCP server may take that server's arguments as one text of JSON. */
+function namedTextsIn(value: unknown, name: string): NamedText[] {
+	if (isRecord(value)) return Object.entries(value).flatMap(([key, inner]) => namedTextsIn(inner, key));
+	if (typeof value !== "string") return itemsOf(value).flatMap((item) => namedTextsIn(item, name));
+	if (!/^(?:args|arguments|params|input)$/.test(name) || !value.startsWith("{")) return [{ name, text: value }];
+	try {
+		return namedTextsIn(JSON.parse(value), name);
+	} catch {
+		return [{ name, text: value }];
+	}
 }
 
 function filesOf(changes: FileChange[]): string[] {
@@ -152,6 +171,9 @@ export function readCall({ id, tool, args: given }: Made, outcome?: Outcome): Ca
 		},
 		get changes() {
 			return (known.changes ??= changesOf().map((change) => placed(change, folder)));
+		},
+		get texts() {
+			return namedTextsIn(args, "");
 		},
 		get paths() {
 			return pathsOf(call, args);
