@@ -118,7 +118,7 @@ function executedBy(find: Program): Program[] {
 	return commands.map((words) => program(words, find));
 }
 
-/** `fd -x rm` is read as the `find` that would pick the same names, so that what it fills in is judged alike. */
+/** Its finder gets the words of a similar `find`. They tell whether the names are disposable, but not which files match. */
 function executedByFd({ words }: Program): Program[] {
 	const start = words.findIndex((word) => /^(?:-[HIu]*[xX]|--exec(?:-batch)?)$/.test(word));
 	if (start < 0) return [];
@@ -127,7 +127,7 @@ function executedByFd({ words }: Program): Program[] {
 	const [pattern, ...roots] = own.filter((word, at) => !word.startsWith("-") && !takesValue.test(own[at - 1] ?? ""));
 	const extensions = own.filter((_, at) => /^(?:-e|--extension)$/.test(own[at - 1] ?? "")).map((name) => `*.${name}`);
 	const names = extensions.length > 0 ? extensions : [(pattern ?? "*").replace(/[\\^$]/g, "")];
-	const finder = program(["find", ...roots, ...names.flatMap((name) => ["-name", name])]);
+	const finder = program(["fd", ...roots, ...names.flatMap((name) => ["-name", name])]);
 	const inner = words.slice(start + 1).filter((word) => word !== ";");
 	return [program(inner.includes(FILLED_IN) ? inner : [...inner, FILLED_IN], finder)];
 }

@@ -86,7 +86,7 @@ function named(how: Files["how"], program: Program, command: SimpleCommand, valu
 	const own: Aim[] = specs.length > 0 ? [{ kind: "files", how, specs }] : [];
 	if (specs.length === operands.length) return own;
 	const isRecursive = program.name !== "rm" || program.words.some((word) => /^-[a-z]*r|^--recursive$/i.test(word));
-	if (program.finder) return [...own, ...foundBy(program.finder, isRecursive)];
+	if (program.finder?.name === "find") return [...own, ...foundBy(program.finder, isRecursive)];
 	const [source] = command.pipedFrom;
 	const listed = source && /^(?:echo|ls)$/.test(source.name) ? operandsOf(source.words) : [];
 	if (listed.length === 0) return [...own, ...unreached(`what is handed to ${program.name}`, IS_COMPUTED)];
