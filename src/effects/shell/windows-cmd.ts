@@ -4,6 +4,7 @@ import { type Equivalent, slashed } from "./windows-cmdlets.ts";
 import { type Scan, type Script, type Stage, stageAt, take, variableName, type Word } from "./windows-syntax.ts";
 
 const WORD = /(?:"[^"\n]*"?|\^.?|[^\s"^&|<>()])+/sy;
+const WORD_IN_LIST = /"[^"]*"|[^\s,"']+/g;
 /** What leads up to another command: a condition, the head of a loop, or `call`. */
 const LEAD =
 	/@|(?:else|call|do)\s|if\s+(?:\/i\s+)?(?:not\s+)?(?:(?:exist|defined|errorlevel)\s+(?:"[^"\n]{0,999}"|[^\s"]{1,999})|(?:"[^"\n]{0,999}"|[^\s"=]{1,999})(?: ?== ?| (?:equ|neq|lss|leq|gtr|geq) )(?:"[^"\n]{0,999}"|[^\s"]{1,999}))/iy;
@@ -33,12 +34,11 @@ function command(scan: Scan): Stage {
 		const operator = take(scan, /\d?(>>?|<)[ \t]*/y)?.[1];
 		const typed = take(scan, WORD)?.[0];
 		if (typed === undefined) return stage;
+stage.end = scan.at;
 		if (operator) stage.redirects.push({ operator, target: wordOf(typed).values.join("") });
 		else stage.words.push(wordOf(typed));
 	}
 }
-
-const WORD_IN_LIST = /"[^"]*"|[^\s,"']+/g;
 
 /** cmd has no syntax errors to speak of. Brackets only separate commands here. */
 export function parseCmd(source: string): { script: Script; unread?: string } {
@@ -71,6 +71,8 @@ export function cmdEquivalent(words: readonly Word[]): Equivalent | undefined {
 	const isRecursive = rest.some((word) => SWITCHES.test(word) && /\/s/i.test(word));
 	const patterns = rest.filter((word) => !SWITCHES.test(word)).map(slashed);
 	const same = SAME_AS.get(name);
+	const [, variable, value = ""] = (name === "set" && /^(\w+)=(.*)$/s.exec(rest.join(" "))) || [];
+	if (variable) return { words: ["export", `${variableName(`env:${variable}`)}=${slashed(value)}`] };
 	if (same) return { words: [same, ...patterns], patterns };
 	if (name === "rd" || name === "rmdir") return { words: [...(isRecursive ? ["rm", "-r"] : ["rmdir"]), ...patterns] };
 	if (name !== "del" && name !== "erase") return undefined;

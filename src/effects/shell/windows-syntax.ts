@@ -14,6 +14,7 @@ export interface Word {
 
 export interface Stage {
 	at: number;
+	end: number;
 	words: Word[];
 	/** It computes a value or steers other commands, so its first word names no program. */
 	isExpression: boolean;
@@ -52,7 +53,7 @@ export function take(scan: Scan, pattern: RegExp): RegExpExecArray | undefined {
 }
 
 export function stageAt(at: number): Stage {
-	return { at, words: [], isExpression: false, redirects: [], methods: [], inner: [] };
+	return { at, end: at, words: [], isExpression: false, redirects: [], methods: [], inner: [] };
 }
 
 /** The name that Bash would use. Windows ignores its case. */
@@ -172,6 +173,7 @@ function command(scan: Scan, isPiped: boolean, depth: number): Stage {
 		const operator = take(scan, /([\d*]?>>?)[ \t]*/y)?.[1];
 		const next = word(scan, stage, depth);
 		if (next.typed === "") return stage;
+stage.end = scan.at;
 		if (operator) stage.redirects.push({ operator: operator.replace(/^[\d*]/, ""), target: next.values.join(" ") });
 		else stage.words.push(next);
 		// No `;` is needed after the block of an `if`.

@@ -4,6 +4,7 @@
  */
 import { type Position, positionAfter, UNKNOWN_POSITION } from "./folder.ts";
 import type { CommandLine, SimpleCommand } from "./parse.ts";
+import { assigned, either, type Variables, variablesAfter } from "./variables.ts";
 import { cmdEquivalent, parseCmd } from "./windows-cmd.ts";
 import { cmdletEquivalent, type Equivalent, methodEquivalents, slashed } from "./windows-cmdlets.ts";
 import { COMPUTED, literalsOf, parsePowerShell, type Script, type Stage } from "./windows-syntax.ts";
@@ -11,7 +12,9 @@ import { COMPUTED, literalsOf, parsePowerShell, type Script, type Stage } from "
 export type WindowsShell = "powershell" | "cmd";
 
 interface Reading extends CommandLine {
+	script: string;
 	position: Position;
+	variables: Variables;
 }
 
 const LONGEST_KEY_WORD_CHARS = 80;
@@ -63,7 +66,7 @@ function keyWordsOf({ words, isExpression }: Stage, [name = "", ...rest]: string
 	const changesFiles = CHANGES_FILES.test(name) || rest.includes("-delete") || rest.includes("-exec");
 	const count = changesFiles || isExpression ? MOST_KEY_WORDS : 1;
 	const kept = words.filter(({ values }, at) => at < count || (name === "tee" && slashed(values[0] ?? "") === rest.at(-1)));
-	return kept.map(({ typed }) => typed).filter((typed) => typed.length <= LONGEST_KEY_WORD_CHARS);
+	return kept.map(({ typed }) => typed);
 }
 
 function commandOf(stage: Stage, equivalent: Equivalent, reading: Reading): SimpleCommand {
@@ -78,7 +81,9 @@ function commandOf(stage: Stage, equivalent: Equivalent, reading: Reading): Simp
 		pipedFrom: [],
 		pipedTo: [],
 		folder: reading.position.folder,
+		variables: reading.variables,
 		at: stage.at,
+		text: reading.script.slice(stage.at, stage.end),
 	};
 	reading.commands.push(command);
 	return command;
@@ -100,13 +105,14 @@ function addStage(stage: Stage, shell: WindowsShell, reading: Reading): SimpleCo
 		command.assignments.push({ name: stage.assignsTo, values });
 	}
 	if (!translated) return command;
-	if (command.redirects.length === 0) command.keyWords = keyWordsOf(stage, translated.words);
-	else command.keyWords = [...keyWordsOf(stage, translated.words), ...stage.redirects.map(({ target }) => target)];
+	const written = command.redirects.length > 0 ? stage.redirects.map(({ target }) => target) : [];
+	command.keyWords = [...keyWordsOf(stage, translated.words), ...written].filter(
+		(word) => word.length <= LONGEST_KEY_WORD_CHARS,
+	);
 	// A translation leaves words out, and any of them may name a protected file.
 	for (const word of typed.words.slice(stage.isExpression ? 0 : 1)) {
-		if (word.includes("\n")) {
-			if (command.input.length === 0) reading.otherWords.push(word);
-		} else if (word !== command.input[0]) reading.otherWords.push(word);
+		const isInput = command.input.length > 0 && (word.includes("\n") || word === command.input[0]);
+		if (!isInput) reading.otherWords.push(word);
 	}
 	return command;
 }
@@ -114,14 +120,14 @@ function addStage(stage: Stage, shell: WindowsShell, reading: Reading): SimpleCo
 function addInner(stage: Stage, command: SimpleCommand, shell: WindowsShell, reading: Reading): void {
 	const first = reading.commands.length;
 	for (const { script, isBlock } of stage.inner) {
-		const { folder } = reading.position;
+		const { position, variables } = reading;
 		addScript(script, shell, reading);
-		if (isBlock && reading.position.folder !== folder) reading.position = UNKNOWN_POSITION;
+		if (!isBlock) continue;
+		if (reading.position.folder !== position.folder) reading.position = UNKNOWN_POSITION;
+		reading.variables = either(variables, reading.variables);
 	}
-	const inner = reading.commands.slice(first);
-	// `iex (irm …)` runs what its brackets give, and the block of a `ForEach-Object` acts on what is piped into that.
-	if (command.name === "sh" && inner.length > 0) command.pipedFrom = inner.filter(({ name }) => name === "curl").slice(0, 1);
-	const fed = inner.filter(({ name, pipedFrom }) => name === "xargs" && pipedFrom.length === 0);
+	// The block of a `ForEach-Object` acts on what is piped into that.
+	const fed = reading.commands.slice(first).filter(({ name, pipedFrom }) => name === "xargs" && pipedFrom.length === 0);
 	for (const each of fed.slice(0, MOST_FED)) each.pipedFrom = command.pipedFrom;
 }
 
@@ -136,19 +142,23 @@ function addScript(script: Script, shell: WindowsShell, reading: Reading): void 
 			if (from) command.pipedFrom = [from];
 			if (before) before.pipedTo = [command];
 			addInner(stage, command, shell, reading);
-			// The download may stand in brackets, as in `(iwr …).Content | iex`, or be a method in an argument.
-			const download = reading.commands.slice(first).find(({ name }) => name === "curl");
-			if (download && download !== command && !from) command.pipedFrom = [download];
+			// The download may stand in brackets, as in `(iwr …).Content | iex` and `iex (irm …)`.
+			const download = reading.commands.slice(first + 1).find(({ name }) => name === "curl");
+			if (download && !from && /^(?:sh|)$/.test(command.name)) command.pipedFrom = [download];
 			reading.position = positionAfter(reading.position, [command.name, ...command.words]);
+			reading.variables = assigned(reading.variables, command.assignments);
+			if (command.name === "export") reading.variables = variablesAfter(reading.variables, command);
+			// What is piped into a deletion says what it deletes.
+			if (command.name === "xargs") command.text = reading.script.slice(pipeline[0]?.at, stage.end);
 			before = command;
 			if (!PASSES_ON.test(command.name)) source = command;
 		}
 	}
 }
 
-/** Adds the commands of a script to what has been read so far. */
-export function readWindows(source: string, shell: WindowsShell, reading: Reading): void {
-	const { script, unread } = shell === "cmd" ? parseCmd(source) : parsePowerShell(source);
+/** Adds the commands of `reading.script` to what has been read so far. */
+export function readWindows(shell: WindowsShell, reading: Reading): void {
+	const { script, unread } = (shell === "cmd" ? parseCmd : parsePowerShell)(reading.script);
 	reading.unread ??= unread;
 	addScript(script, shell, reading);
 }
