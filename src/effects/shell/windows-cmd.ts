@@ -25,7 +25,8 @@ function command(scan: Scan): Stage {
 	const stage = stageAt(scan.at);
 	if (take(scan, /(?:rem\b|:).*/iy)) return stage;
 	const items = take(scan, LOOP)?.[1];
-	if (items !== undefined) return { ...stage, isExpression: true, words: (items.match(WORD_IN_LIST) ?? []).map(wordOf) };
+	if (items !== undefined)
+		return { ...stage, isExpression: true, words: (items.match(WORD_IN_LIST) ?? []).map(wordOf) };
 	// A switch needs no space before it, as in `rd/s/q`.
 	const glued = take(scan, /(?:rd|rmdir|del|erase)(?=\/)/iy)?.[0];
 	if (glued) stage.words.push(wordOf(glued));
@@ -34,7 +35,7 @@ function command(scan: Scan): Stage {
 		const operator = take(scan, /\d?(>>?|<)[ \t]*/y)?.[1];
 		const typed = take(scan, WORD)?.[0];
 		if (typed === undefined) return stage;
-stage.end = scan.at;
+		stage.end = scan.at;
 		if (operator) stage.redirects.push({ operator, target: wordOf(typed).values.join("") });
 		else stage.words.push(wordOf(typed));
 	}

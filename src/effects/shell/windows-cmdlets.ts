@@ -195,8 +195,8 @@ function ofMethod({ name, values }: Stage["methods"][number]): Equivalent | unde
 	if (method.startsWith("[file]::appendall")) return { words: ["tee", "-a", path], input: values.slice(1, 2) };
 	if (method.startsWith("[file]::readall")) return { words: ["cat", path] };
 	if (method === ".downloadstring") return { words: ["curl", path] };
-	if (method === "$_.delete" || (method === ".delete" && path === "$true")) return { words: ["xargs", "rm", "-r"] };
-	return undefined;
+	if (method.endsWith(".delete") && path === "$true") return { words: ["xargs", "rm", "-r"] };
+	return method === "$_.delete" ? { words: ["xargs", "rm"] } : undefined;
 }
 
 export function methodEquivalents({ methods }: Stage): Equivalent[] {

@@ -173,7 +173,7 @@ function command(scan: Scan, isPiped: boolean, depth: number): Stage {
 		const operator = take(scan, /([\d*]?>>?)[ \t]*/y)?.[1];
 		const next = word(scan, stage, depth);
 		if (next.typed === "") return stage;
-stage.end = scan.at;
+		stage.end = scan.at;
 		if (operator) stage.redirects.push({ operator: operator.replace(/^[\d*]/, ""), target: next.values.join(" ") });
 		else stage.words.push(next);
 		// No `;` is needed after the block of an `if`.

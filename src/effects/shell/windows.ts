@@ -30,14 +30,19 @@ const QUIET = /^(?:|cd|pushd|popd|pwd|echo|true|which|grep|head|sort|wc|cut)$/;
 const VALUED_OPTION = /^[-/](?:ex\w*|ep|w\w*|v\w*|in?put\w*|o\w*|if|config\w*|settings\w*|psc\w*)$/i;
 
 function programName(path: string): string {
-	return path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1).toLowerCase().replace(/\.exe$/, "");
+	return path
+		.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1)
+		.toLowerCase()
+		.replace(/\.exe$/, "");
 }
 
 /** The programs that both shells can start, and that have an equivalent. */
 function programEquivalent([path = "", ...words]: string[]): Equivalent | undefined {
 	const name = programName(path);
 	if (name === "wsl") {
-		const start = words.findIndex((word, at) => !word.startsWith("-") && !/^(?:-[du]|--(?:cd|user|distribution))$/.test(words[at - 1] ?? ""));
+		const start = words.findIndex(
+			(word, at) => !word.startsWith("-") && !/^(?:-[du]|--(?:cd|user|distribution))$/.test(words[at - 1] ?? ""),
+		);
 		return start < 0 ? undefined : { words: words.slice(start) };
 	}
 	return name === "findstr" ? { words: ["grep", ...words.filter((word) => !word.startsWith("/"))] } : undefined;
@@ -65,7 +70,9 @@ function keyWordsOf({ words, isExpression }: Stage, [name = "", ...rest]: string
 	if (QUIET.test(name)) return [];
 	const changesFiles = CHANGES_FILES.test(name) || rest.includes("-delete") || rest.includes("-exec");
 	const count = changesFiles || isExpression ? MOST_KEY_WORDS : 1;
-	const kept = words.filter(({ values }, at) => at < count || (name === "tee" && slashed(values[0] ?? "") === rest.at(-1)));
+	const kept = words.filter(
+		({ values }, at) => at < count || (name === "tee" && slashed(values[0] ?? "") === rest.at(-1)),
+	);
 	return kept.map(({ typed }) => typed);
 }
 
@@ -167,7 +174,8 @@ function cmdScript(words: string[]): string | undefined {
 	const flag = words.findIndex((word) => /^\/\/?[ck]$/i.test(word));
 	if (flag < 0) return undefined;
 	const rest = words.slice(flag + 1);
-	if (rest.length === 1) return rest[0]?.replace(/^"(.*)"$/s, (whole, inside: string) => (/^[^"]*$|^"/.test(inside) ? inside : whole));
+	if (rest.length === 1)
+		return rest[0]?.replace(/^"(.*)"$/s, (whole, inside: string) => (/^[^"]*$|^"/.test(inside) ? inside : whole));
 	return rest.map((word) => (/^[^"]* [^"]*$/.test(word.slice(0, 1000)) ? `"${word}"` : word)).join(" ");
 }
 
@@ -189,7 +197,9 @@ function powerShellScript(words: string[]): string | undefined {
 export function windowsScriptsOf(command: SimpleCommand): { script: string; shell: WindowsShell }[] {
 	const all = [command.name, ...command.words];
 	const isWrapped = /^(?:sudo|env|timeout|time|nohup|exec|command|winpty|ssh|start|xargs)$/.test(command.name);
-	const at = (isWrapped ? all : [command.name]).findIndex((word) => /^(?:powershell|pwsh|cmd)$/.test(programName(word)));
+	const at = (isWrapped ? all : [command.name]).findIndex((word) =>
+		/^(?:powershell|pwsh|cmd)$/.test(programName(word)),
+	);
 	if (at < 0) return [];
 	const shell = programName(all[at] ?? "") === "cmd" ? "cmd" : "powershell";
 	const given = (shell === "cmd" ? cmdScript : powerShellScript)(all.slice(at + 1));
