@@ -106,7 +106,7 @@ const DESTRUCTIVE = {
 	"discarding uncommitted work": [raw`& 'C:\Program Files\Git\bin\git.exe' reset --hard`],
 	"a forced push": ["git add -A; git push --force"],
 	"dropping or emptying data": ["Invoke-Sqlcmd -Query 'DROP TABLE users'"],
-	"a command that is hard to read": ["Write-Host 'open", "if ($a) { ls", "ls )", "(".repeat(5000)],
+	"a command that is hard to read": ["Write-Host 'open", "if ($a) { ls", "ls )", "(".repeat(5000), "a|".repeat(6000)],
 };
 
 test.for(Object.entries(DESTRUCTIVE).flatMap(([label, commands]) => commands.map((command) => ({ label, command }))))(

@@ -1,7 +1,16 @@
 /** Reads cmd's command lines, and says which POSIX command does what one of its own commands does. */
 import { posix } from "node:path";
 import { type Equivalent, slashed } from "./windows-cmdlets.ts";
-import { type Scan, type Script, type Stage, stageAt, take, variableName, type Word } from "./windows-syntax.ts";
+import {
+	countPiece,
+	type Scan,
+	type Script,
+	type Stage,
+	stageAt,
+	take,
+	variableName,
+	type Word,
+} from "./windows-syntax.ts";
 
 const WORD = /(?:"[^"\n]*"?|\^.?|[^\s"^&|<>()])+/sy;
 const WORD_IN_LIST = /"[^"]*"|[^\s,"']+/g;
@@ -33,6 +42,7 @@ function command(scan: Scan): Stage {
 	for (;;) {
 		while (take(scan, /[^\S\n]+|\^\r?\n|\d?>&\d/y));
 		const operator = take(scan, /\d?(>>?|<)[ \t]*/y)?.[1];
+		countPiece(scan);
 		const typed = take(scan, WORD)?.[0];
 		if (typed === undefined) return stage;
 		stage.end = scan.at;
@@ -43,7 +53,7 @@ function command(scan: Scan): Stage {
 
 /** cmd has no syntax errors to speak of. Brackets only separate commands here. */
 export function parseCmd(source: string): { script: Script; unread?: string } {
-	const scan: Scan = { source, at: 0 };
+	const scan: Scan = { source, at: 0, pieces: 0 };
 	const script: Script = [];
 	while (scan.at < source.length) {
 		const isPiped = take(scan, /[\s&|()]+/y)?.[0].trim() === "|";
@@ -52,7 +62,7 @@ export function parseCmd(source: string): { script: Script; unread?: string } {
 		if (pipeline) pipeline.push(stage);
 		else script.push([stage]);
 	}
-	return { script };
+	return { script, unread: scan.unread };
 }
 
 const SAME_AS: ReadonlyMap<string, string> = new Map(

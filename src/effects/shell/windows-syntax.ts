@@ -1,6 +1,8 @@
 /** Splits PowerShell into pipelines and words, in one pass. What the words mean is for windows-cmdlets.ts to say. */
 
 const DEEPEST_BRACKET = 32;
+/** The host waits while a command is read. The end of a word counts as a piece too. */
+const MOST_PIECES = 10_000;
 /** How far back from a bracket the name of its method is looked for. */
 const METHOD_CHARS = 80;
 /** Stands for what only a running shell knows. */
@@ -32,6 +34,7 @@ export type Script = Stage[][];
 export interface Scan {
 	source: string;
 	at: number;
+	pieces: number;
 	unread?: string;
 }
 
@@ -65,6 +68,10 @@ export function variableName(typed: string): string {
 function giveUp(scan: Scan, why = "it is not valid PowerShell"): void {
 	scan.unread ??= why;
 	scan.at = scan.source.length;
+}
+
+export function countPiece(scan: Scan): void {
+	if (++scan.pieces > MOST_PIECES) giveUp(scan, "it has too many words");
 }
 
 /** The values of a stage that only spells them out, as `'a', 'b'` and `Join-Path a b` do. */
@@ -122,6 +129,7 @@ function item(scan: Scan, stage: Stage, depth: number): string[] {
 	const start = scan.at;
 	let text = "";
 	for (;;) {
+		countPiece(scan);
 		const isFirst = scan.at === start;
 		const before = scan.at;
 		const opener = take(scan, isFirst ? /[$@]?\(|@?\{/y : /\$?\(/y)?.[0];
@@ -202,7 +210,7 @@ function pipelines(scan: Scan, depth: number): Script {
 export function parsePowerShell(typed: string): { script: Script; unread?: string } {
 	// PowerShell takes typographic quotes and dashes for plain ones.
 	const source = typed.replace(/[‘-‛]/g, "'").replace(/[“-„]/g, '"').replace(/[–-―]/g, "-");
-	const scan: Scan = { source, at: 0 };
+	const scan: Scan = { source, at: 0, pieces: 0 };
 	const script = pipelines(scan, 0);
 	if (scan.at < source.length) giveUp(scan);
 	return { script, unread: scan.unread };
