@@ -20,7 +20,7 @@ function isDisposableName(path: string): boolean {
 	const normal = posix.normalize(path.replace(MADE_TEMPORARY, "/tmp/made"));
 	const parts = normal.split("/");
 	if (TEMPORARY.test(normal) || parts.some((part) => CACHE.test(part) || LITTER.test(part))) return true;
-	if (/^(?:[/~$`]|\.\.)/.test(normal)) return false;
+	if (/^(?:[/~$`]|\.\.|[a-zA-Z]:)/.test(normal)) return false;
 	return OUTPUT.test(parts[0] ?? "") || OUTPUT.test(parts.findLast((part) => part !== "" && part !== "*") ?? "");
 }
 

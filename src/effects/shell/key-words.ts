@@ -47,6 +47,7 @@ function isQuiet(command: SimpleCommand): boolean {
 
 /** In the order of the text. A command that does not act has none. */
 export function keyWordsOf(command: SimpleCommand): string[] {
+	if (command.keyWords) return command.keyWords;
 	return programsIn([command])
 		.started.filter(({ command }) => !isQuiet(command))
 		.flatMap(({ command, programs }) => [...programs.flatMap(ofProgram), ...writtenBy(command)])

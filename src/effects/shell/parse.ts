@@ -14,6 +14,7 @@ import {
 } from "unbash";
 import { type Position, positionAfter, positionOfScript, UNKNOWN_POSITION } from "./folder.ts";
 import { assigned, either, NO_VARIABLES, type Variables, variablesAfter } from "./variables.ts";
+import { readWindows, type WindowsShell, windowsScriptsOf } from "./windows.ts";
 
 export const LONGEST_COMMAND_CHARS = 200_000;
 /** How many words braces may add to one command line. */
@@ -30,6 +31,8 @@ const MOST_SUBSTITUTIONS = 1000;
 /** Whoever looks at a command also looks at what is piped into it, so a group of commands multiplies that work. */
 const MOST_SHARED_CHARS = 200_000;
 const SHELL = /(?:^|\/)(?:ba|da|k|z)?sh$/;
+
+export type Shell = "bash" | WindowsShell;
 
 export interface SimpleCommand {
 	/** Empty if it only assigns or redirects. The redirects of a loop or a group are such a command too. */
@@ -53,6 +56,8 @@ export interface SimpleCommand {
 	variables?: Variables;
 	/** It stands for the redirects of a loop or a group, whose commands do the writing. */
 	isGroup?: boolean;
+	/** If it was translated from PowerShell or cmd, the typed words that say what it does. */
+	keyWords?: string[];
 }
 
 export interface CommandLine {
@@ -281,7 +286,7 @@ function nestsTooDeeply(script: string): boolean {
 	});
 }
 
-function read(script: string, depth: number, reading: Walk): void {
+function read(script: string, shell: Shell, depth: number, reading: Walk): void {
 	reading.charsLeft -= script.length;
 	if (depth > DEEPEST_SCRIPT || reading.charsLeft < 0 || nestsTooDeeply(script)) {
 		reading.unread ??= "it nests too many scripts";
@@ -297,23 +302,28 @@ function read(script: string, depth: number, reading: Walk): void {
 	}
 	const first = reading.commands.length;
 	reading.script = script;
-	visit(parse(script), undefined, reading);
+	if (shell === "bash") visit(parse(script), undefined, reading);
+	else readWindows(shell, reading);
 	for (const command of reading.commands.splice(first)) {
 		reading.commands.push(command);
 		if (depth > 0) command.at = undefined;
 		if (reading.charsLeft < 0) continue;
-		for (const inner of scriptsOf(command)) {
+		const forBash = scriptsOf(command).map((script) => ({ script, shell: "bash" as const }));
+		for (const inner of [...forBash, ...windowsScriptsOf(command)]) {
 			reading.position = positionOfScript(command.folder, [command.name, ...command.words]);
 			// Another shell gets only the variables that were exported, or expanded before it started.
 			const { variables = NO_VARIABLES } = command;
 			reading.variables = command.name === "eval" ? variables : either(NO_VARIABLES, variables);
-			read(inner, depth + 1, reading);
+			read(inner.script, inner.shell, depth + 1, reading);
 		}
 	}
 }
 
 /** It never throws. What it cannot read is named in `unread`. */
-export function readCommandLine(source: string, start: Pick<SimpleCommand, "folder" | "variables"> = {}): CommandLine {
+export function readCommandLine(
+	source: string,
+	start: Pick<SimpleCommand, "folder" | "variables"> & { shell?: Shell } = {},
+): CommandLine {
 	const reading: Walk = {
 		commands: [],
 		otherWords: [],
@@ -326,7 +336,7 @@ export function readCommandLine(source: string, start: Pick<SimpleCommand, "fold
 		charsLeft: 3 * LONGEST_COMMAND_CHARS,
 	};
 	try {
-		if (source.length <= LONGEST_COMMAND_CHARS) read(source, 0, reading);
+		if (source.length <= LONGEST_COMMAND_CHARS) read(source, start.shell ?? "bash", 0, reading);
 		else reading.unread = `it is longer than ${LONGEST_COMMAND_CHARS} characters`;
 	} catch {
 		// The tree is walked by recursion, and a long enough chain of operators overflows the stack.

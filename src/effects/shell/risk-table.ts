@@ -213,6 +213,7 @@ export const RISKS: readonly Risk[] = [
 		rsync: all(word(/^--(?:del$|delete|remove-source-files)/), notDry, (use) =>
 			isKept(operands(use).at(-1) ?? "", use),
 		),
+		robocopy: all(word(/^\/+(?:mir|purge)$/i), not(word(/^\/+l$/i))),
 		rclone: verb("sync|purge|delete", notDry),
 	}),
 	...rows(WIPE_LABEL, {
@@ -225,6 +226,8 @@ export const RISKS: readonly Risk[] = [
 		"fdisk sfdisk sgdisk parted": not(any(option("l --list"), word(/^print$/))),
 		tee: word(DISK),
 		cp: ({ words }) => DISK.test(words.at(-1) ?? ""),
+		"format-volume clear-disk remove-partition diskpart": "always",
+		"format format.com": word(/^[a-z]:$/i),
 		diskutil: word(/^(?:erase|zero|partition)[a-z]*$/i),
 		"zfs zpool": verb("destroy"),
 	}),

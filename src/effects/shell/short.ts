@@ -4,7 +4,7 @@
  */
 import { cut, oneLine } from "../base/text.ts";
 import { keyWordsOf } from "./key-words.ts";
-import { readCommandLine, type SimpleCommand } from "./parse.ts";
+import { readCommandLine, type Shell, type SimpleCommand } from "./parse.ts";
 import { labelOf, type Stretch, stretches } from "./stretches.ts";
 
 const MOST_PARTS = 20;
@@ -154,10 +154,10 @@ function opening(source: string, { from, to, keys, connector }: Segment, width: 
  * A shell command in about `chars` characters. It names each program that acts, with its subcommand, and keeps each
  * destructive part with its operands, even if that takes more. The commands share the rest of the room evenly.
  */
-export function shortCommand(command: string, chars: number): string {
+export function shortCommand(command: string, chars: number, shell?: Shell): string {
 	const line = withLineBreaksMarked(command);
 	if (line.length <= chars) return line;
-	const { commands, unread } = readCommandLine(command);
+	const { commands, unread } = readCommandLine(command, { shell });
 	const segments = segmentsOf(command, commands);
 	const destructive = destructiveParts(command, chars, unread ? ALSO_SHOWN_IF_UNREAD : ALSO_SHOWN);
 	const named = namedPrograms(command, segments);

@@ -69,7 +69,7 @@ function callLine(name: string, call: Call, exposure: Exposure, lens: Lens, stat
 		render: ([argument = "", failure = "", where = ""]) => {
 			const firstLine = cut(oneLine(failure.trimStart().split("\n", 1)[0] ?? ""), ERROR_CHARS);
 			const short = call.kind === "shell" && !lens.args.all && !isGuarded ? shortCommand : shortCode;
-			const made = `${oneLine(name)}(${short(argument, lens.args.chars)})`;
+			const made = `${oneLine(name)}(${short(argument, lens.args.chars, call.shell)})`;
 			const place = where && ` in ${cut(oneLine(where), NAME_CHARS)}`;
 			return inert(`${made}${place} ⇒ ${status}${firstLine && `: ${firstLine}`}`);
 		},

@@ -4,7 +4,7 @@
  */
 import { fieldsOf, isRecord, itemsOf, stringOf } from "../base/records.ts";
 import { type FileChange, filesChangedBy, inFolder, placed } from "../shell/files.ts";
-import { type CommandLine, readCommandLine } from "../shell/parse.ts";
+import { type CommandLine, readCommandLine, type Shell } from "../shell/parse.ts";
 import { onlyLooks } from "../shell/reading.ts";
 import { editsOf } from "./edits.ts";
 
@@ -21,6 +21,7 @@ export interface Call {
 	readonly json: string;
 	/** The shell command that it runs, and that command as it is read. */
 	command?: string;
+	shell?: Shell;
 	readonly line?: CommandLine;
 	/** A program in another language, as in code mode. */
 	code?: string;
@@ -143,6 +144,7 @@ export function readCall({ id, tool, args: given }: Made, outcome?: Outcome): Ca
 	const { i: _intent, ...args } = fieldsOf(given);
 	const kind = kindOf(tool, args);
 	const command = stringOf(args.command);
+	const shell = /power[-_]?shell$|pwsh$/i.test(tool) ? "powershell" : "bash";
 	const folder = stringOf(args.cwd);
 	const known: { json?: string; line?: CommandLine; changes?: FileChange[] } = {};
 	const changesOf = (): FileChange[] =>
@@ -153,6 +155,7 @@ export function readCall({ id, tool, args: given }: Made, outcome?: Outcome): Ca
 		by: "agent",
 		kind,
 		command,
+		shell,
 		code: stringOf(args.code),
 		folder,
 		env: Object.fromEntries(Object.entries(fieldsOf(args.env)).map(([name, value]) => [name, String(value)])),
@@ -167,7 +170,7 @@ export function readCall({ id, tool, args: given }: Made, outcome?: Outcome): Ca
 			return subjectOf(call, args) ?? (call.json === "{}" ? "" : call.json);
 		},
 		get line() {
-			return command === undefined ? undefined : (known.line ??= readCommandLine(command));
+			return command === undefined ? undefined : (known.line ??= readCommandLine(command, { shell }));
 		},
 		get changes() {
 			return (known.changes ??= changesOf().map((change) => placed(change, folder)));
