@@ -2,8 +2,9 @@
  * Reads PowerShell and cmd into the simple commands that Bash would need for the same work: `Remove-Item -Recurse a\b`
  * gives `rm -r a/b`. They are for judging a command. What is shown to anyone is the command as it was typed.
  */
+
+import type { CommandLine, SimpleCommand } from "./command-line.ts";
 import { type Position, positionAfter, UNKNOWN_POSITION } from "./folder.ts";
-import type { CommandLine, SimpleCommand } from "./parse.ts";
 import { assigned, either, type Variables, variablesAfter } from "./variables.ts";
 import { cmdEquivalent, parseCmd } from "./windows-cmd.ts";
 import { cmdletEquivalent, type Equivalent, methodEquivalents, slashed } from "./windows-cmdlets.ts";
