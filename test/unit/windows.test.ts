@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { protectedBy } from "../../src/effects/base/protected.ts";
 import { shortCommand } from "../../src/effects/shell/short.ts";
+import { isProvable } from "../../src/effects/shell/targets.ts";
 import { onlyReads, readCall } from "../../src/effects/transcript/call.ts";
 import { riskOfCall } from "../../src/effects/transcript/call-risk.ts";
 import { exposureOf } from "../../src/effects/transcript/exposure.ts";
@@ -174,4 +175,9 @@ test("a long command keeps its destructive part, as it was typed", () => {
 	expect(short).toContain("npm run build");
 	expect(short).not.toMatch(/\brm\b|\[runs/);
 	expect(short.length).toBeLessThanOrEqual(160);
+});
+
+test("a translated command is never proved to lose nothing", () => {
+	expect(isProvable(call("rm -r data", "bash").line)).toBe(true);
+	expect(isProvable(call("rm -r data").line)).toBe(false);
 });

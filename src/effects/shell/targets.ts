@@ -204,6 +204,8 @@ export function targetsOf({ commands, unread }: CommandLine): Target[] {
 
 /** Whether the line is one simple command, after at most a `cd`, whose words leave no doubt about what it touches. */
 export function isProvable({ commands, otherWords, globs, unread }: CommandLine): boolean {
+	// A translation from PowerShell or cmd is only close: there, `*` also matches hidden files, in any case.
+	if (commands.some(({ keyWords }) => keyWords)) return false;
 	const [command, ...more] = commands.slice(commands[0]?.name === "cd" ? 1 : 0);
 	if (!command || more.length > 0 || unread || otherWords.length > 0) return false;
 	const isBare = (each: SimpleCommand): boolean =>
