@@ -96,6 +96,10 @@ export interface Primary {
 	showStopReceipt(receipt: StopReceipt): void;
 	/** Stores the receipt of a note that is a refused call's result, and reports it to the charts. */
 	recordRefusal(note: Note): void;
+	/** Stores that the user let a risky call run, so that the watchers read it with the call. */
+	recordPass(command: string): void;
+	/** Resolves once the branch holds all that the primary has said so far. */
+	stored(): Promise<void>;
 	abort(): void;
 	/** It waits at its next boundary from `hold` until `release`. */
 	hold(): void;

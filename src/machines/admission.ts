@@ -1,77 +1,15 @@
 /** The gate behind the advisor's tools. Each call takes the first transition whose guard holds, and gets one reply. */
+import { type Case, caseOf, earlierObjection, isRejected, weakest } from "./admission-case.ts";
 import { chart, type Heard, reply, type Signal, tell } from "./chart.ts";
-import type { PendingNote, Reply, Verdict } from "./effects.ts";
-import type { AdvisorToolEvent, Message } from "./events.ts";
-import { reviewOf, type Situation } from "./situation.ts";
-import { type ClosedNote, type Draft, rank } from "./vocabulary.ts";
-import { fingerprint, isNoise } from "./wording.ts";
+import type { Reply, Verdict } from "./effects.ts";
+import type { Message } from "./events.ts";
+import { type Note, rank } from "./vocabulary.ts";
+import { isNoise } from "./wording.ts";
 
 /** Keeps the snapshot bounded. Refusing a note tells its advisor the truth, which dropping an old one would not. */
 export const MOST_PENDING_NOTES = 40;
 
-type Call = Extract<AdvisorToolEvent, { type: `advice.${string}` }> & { world: Situation };
 type Gate = Heard<unknown, Signal>;
-
-/** What the guards ask about one call. */
-interface Case {
-	review: ReturnType<typeof reviewOf>;
-	draft: Draft;
-	/** The caller's own undelivered note that the call names or repeats. */
-	own: PendingNote | undefined;
-	/** The caller's own note that the call names, if the primary already has it. */
-	followed: PendingNote | ClosedNote | undefined;
-	/** Other notes with the same words, or that the call raises again by their id. */
-	twins: (PendingNote | ClosedNote)[];
-	world: Situation;
-}
-
-function caseOf(event: Signal): Case {
-	const call = event as Call;
-	const { world } = call;
-	const review = reviewOf(world, call.run);
-	const target = "target" in call ? call.target : undefined;
-	const written = "draft" in call ? call.draft : { text: "", model: "", raisedAt: 0 };
-	const print = fingerprint(written.text);
-	const mine = world.notes.filter((note) => note.advisor === review?.spec.id);
-	const editable = mine.filter((note) => note.place !== "sent" && note.place !== "hand");
-	const own =
-		editable.find((note) => note.id === target) ??
-		(call.type === "advice.raised" ? editable.find((note) => fingerprint(note.text) === print) : undefined);
-	const followed = [...mine, ...world.closed.filter((note) => note.fate === "delivered")].find(
-		(note) => note.id === target && note !== own && note.advisor === review?.spec.id,
-	);
-	const twins = [
-		...world.notes.filter((note) => note !== own && fingerprint(note.text) === print),
-		...world.closed.filter((note) => note.id === target && note.fate === "dismissed"),
-		...(followed && call.type === "advice.raised" ? [followed] : []),
-		...world.closed.filter((note) => note.fingerprint === print && ["delivered", "dismissed"].includes(note.fate)),
-	];
-	const draft = { ...written, severity: written.severity ?? (own ?? followed)?.severity ?? "nit" };
-	// When the agent tries a refused call again, a model may answer with no more than the id of the blocker that stopped it.
-	if (world.call && call.type === "advice.raised" && followed?.severity === "blocker") {
-		draft.severity = "blocker";
-		if (isNoise(draft.text)) draft.text = "text" in followed ? followed.text : followed.gist;
-	}
-	return { review, draft, own, followed, twins, world };
-}
-
-/** The lowest of this review's undelivered notes, if the new one outranks it. */
-function weakest({ world, review, draft }: Case): PendingNote | undefined {
-	return world.notes
-		.filter((note) => note.run === review?.id && note.place !== "sent" && note.place !== "hand")
-		.filter((note) => rank(note.severity) < rank(draft.severity))
-		.sort((a, b) => rank(a.severity) - rank(b.severity))[0];
-}
-
-function isRejected(note: PendingNote | ClosedNote, { marks }: Situation): boolean {
-	const markedWrong = marks.some(({ id, by, outcome }) => id === note.id && by === "user" && outcome === "wrong");
-	return markedWrong || ("fate" in note && note.fate === "dismissed");
-}
-
-/** The agent may try a refused call again, and then the same blocker has to stop it again. */
-function stopsCall({ world, draft }: Case): boolean {
-	return world.call !== undefined && draft.severity === "blocker";
-}
 
 function when(test: (call: Case) => unknown): (gate: Gate) => boolean {
 	return ({ event }) => Boolean(test(caseOf(event)));
@@ -81,21 +19,46 @@ function allowanceSpent({ review }: Case): boolean {
 	return review !== undefined && review.notesCharged >= review.spec.maxNotesPerUpdate;
 }
 
+/** A blocker that comes after its call has run says so itself, wherever it is shown. */
+function saidLate(text: string, { against }: Case): string {
+	return against?.stage === "ran" ? `The risky call (${against.risk}) ran before this objection came. ${text}` : text;
+}
+
+function contentOf(call: Case): Omit<Note, "id"> {
+	const { review, draft, followed } = call;
+	const { id: advisor = "", name: advisorName = "" } = review?.spec ?? {};
+	const origin = review?.plan.purpose === "after-run" ? "after-run" : "review";
+	const text = saidLate(draft.text, call);
+	return { ...draft, text, advisor, advisorName, origin, ...(followed && { follows: followed.id }) };
+}
+
 function propose(charged: boolean): (gate: Gate) => Message {
 	return ({ event }) => {
-		const { review, draft, followed } = caseOf(event);
-		const { id: advisor = "", name: advisorName = "" } = review?.spec ?? {};
-		const origin = review?.plan.purpose === "after-run" ? "after-run" : "review";
-		const content = { ...draft, advisor, advisorName, origin, ...(followed && { follows: followed.id }) } as const;
-		return { type: "note.proposed", content, run: review?.id, charged };
+		const call = caseOf(event);
+		return {
+			type: "note.proposed",
+			content: contentOf(call),
+			run: call.review?.id,
+			charged,
+			against: call.against?.id,
+		};
 	};
 }
 
 function revise({ event }: Gate): Message {
-	const { own, draft } = caseOf(event);
+	const call = caseOf(event);
+	const { own, draft } = call;
 	// Models reconfirm with "still applies", which must not take the note's place.
 	const { text, title, hazard, model } = own && event.type === "advice.raised" ? own : draft;
-	return { type: "note.revised", note: own?.id ?? "", draft: { ...draft, text, title, hazard, model } };
+	const revision = { ...draft, text: saidLate(text, call), title, hazard, model };
+	if (call.against) return { type: "note.aimed", note: own?.id ?? "", draft: revision, against: call.against.id };
+	return { type: "note.revised", note: own?.id ?? "", draft: revision };
+}
+
+function objectAgain({ event }: Gate): Message {
+	const call = caseOf(event);
+	const objection = { ...contentOf(call), id: earlierObjection(call) ?? "" };
+	return { type: "call.objected", call: call.against?.id ?? "", objection, repeated: true };
 }
 
 function aboutOwn(verdict: Verdict): { type: "reply"; params: (gate: Gate) => Reply } {
@@ -107,6 +70,22 @@ const noise = { guard: "noise", actions: reply({ verdict: "noise" }) } as const;
 const dismissed = { guard: "dismissedByUser", actions: reply({ verdict: "dismissed" }) } as const;
 const duplicate = { guard: "duplicate", actions: reply({ verdict: "duplicate" }) } as const;
 const reconfirm = { guard: "awaitsReconfirm", actions: [aboutOwn("reconfirmed"), tell(revise)] } as const;
+
+/** Whatever is wrong with a blocker as a note, the call that it stands against must not run as if none had come. */
+const objections = [
+	{
+		guard: "objectsAgain",
+		actions: [
+			{
+				type: "reply",
+				params: ({ event }: Gate): Reply => ({ verdict: "repeated", id: earlierObjection(caseOf(event)) }),
+			},
+			tell(objectAgain),
+		],
+	},
+	{ guard: "objectsWithOwn", actions: [aboutOwn("reconfirmed"), tell(revise)] },
+	{ guard: "objects", actions: [reply({ verdict: "accepted" }), tell(propose(false))] },
+] as const;
 
 /** The last steps for a new note, whether it was raised or follows up a delivered one. */
 const admit = [
@@ -135,12 +114,12 @@ export const admission = chart<Record<string, never>>()
 			dismissedByUser: when(({ twins, world }) => twins.some((note) => isRejected(note, world))),
 			awaitsReconfirm: when(({ own }) => own?.awaitsReconfirm),
 			raisesOwnSeverity: when(({ own, draft }) => own && rank(draft.severity) > rank(own.severity)),
-			ownStopsCall: when(({ own, world }) => world.call && own?.severity === "blocker" && own.place === "inbox"),
+			objectsAgain: when(earlierObjection),
+			objectsWithOwn: when(({ against, own }) => against && own),
+			objects: when(({ against }) => against),
 			repeatsOwn: when(({ own }) => own),
 			ownAndPending: when(({ own }) => own),
-			duplicate: when(
-				(call) => call.twins.some((twin) => rank(twin.severity) >= rank(call.draft.severity)) && !stopsCall(call),
-			),
+			duplicate: when(({ twins, draft }) => twins.some((twin) => rank(twin.severity) >= rank(draft.severity))),
 			cannotFollowUp: ({ event }) => event.type === "advice.updated" && !(event.mayFollowUp && caseOf(event).followed),
 			belowMinimum: when(({ review, draft }) => review && rank(draft.severity) < rank(review.spec.minSeverity)),
 			outranksWhenFull: when((call) => allowanceSpent(call) && weakest(call)),
@@ -158,17 +137,18 @@ export const admission = chart<Record<string, never>>()
 				on: {
 					"advice.raised": [
 						stale,
+						...objections,
 						noise,
 						dismissed,
 						reconfirm,
 						{ guard: "raisesOwnSeverity", actions: [aboutOwn("revised"), tell(revise)] },
-						{ guard: "ownStopsCall", actions: [aboutOwn("revised"), tell(revise)] },
 						{ guard: "repeatsOwn", actions: aboutOwn("duplicate") },
 						duplicate,
 						...admit,
 					],
 					"advice.updated": [
 						stale,
+						...objections,
 						noise,
 						dismissed,
 						reconfirm,

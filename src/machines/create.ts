@@ -55,6 +55,13 @@ export function create(state: State, reply: Reply, event: Event | Message): Mess
 			reply.id ??= id;
 			return [{ type: "run.created", run: id, advisor: event.plan.advisor, task: event.plan.task }];
 		}
+		case "call.proposed": {
+			const { call } = event;
+			const id = `call:${ledger.calls}`;
+			instances[id] = spawn("risky-call", id, { call: call.id }, { call, reviews: [] });
+			reply.id = id;
+			return [];
+		}
 		case "task.requested": {
 			const id = `s${ledger.seq}`;
 			addTask({ id, plan: event.plan });
@@ -65,7 +72,7 @@ export function create(state: State, reply: Reply, event: Event | Message): Mess
 			const id = `n${ledger.seq}`;
 			addNote({ id, ...event.content }, event.run);
 			reply.id = id;
-			return [{ type: "note.accepted", note: id, run: event.run, charged: event.charged }];
+			return [{ type: "note.accepted", note: id, run: event.run, charged: event.charged, against: event.against }];
 		}
 		case "session.restored": {
 			const over = new Set(ledger.closed.map((note) => note.id));

@@ -29,6 +29,22 @@ export interface PendingNote extends Note {
  */
 export type CursorMove = "skip" | "pass" | "rewind" | "rebase" | "forget";
 
+/** How a risky call ends. */
+export type Settlement = {
+	outcome: CallOutcome;
+	/** Why no review decided it. */
+	cause?: string;
+	/** It runs on the user's word: a Yes to the question, or `/advisor allow`. */
+	allowedBy?: "answer" | "pass";
+	/** The blocker that stopped it. */
+	note?: Note;
+	/**
+	 * When the primary is told that note. `now`: as the call's result, and `receipts.checked` must follow. `again`: as its
+	 * result too, but it has had the note before. `later`: the note takes the usual way.
+	 */
+	told?: "now" | "again" | "later";
+}
+
 export type Effect =
 	/** Always first in its list: what is sent or aborted has been saved. */
 	| { type: "saveSnapshot"; snapshot: Snapshot }
@@ -43,10 +59,11 @@ export type Effect =
 	| { type: "deliver"; delivery: Delivery }
 	/** Must end in `mode.switched`, or in `mode.switchFailed` with everything as it was. */
 	| { type: "switchMode"; choice: ModeChoice; keepsSavedTier: boolean }
-	/** With a note, that note is the call's result, and `receipts.checked` must follow. */
-	| { type: "settleCall"; call: RiskyCall; outcome: CallOutcome; note?: Note }
-	/** Ends in `user.decidedCall`, unless `settleCall` comes first. */
-	| { type: "askAboutCall"; call: RiskyCall; note?: Note }
+	/** Must end in `call.weighed`. */
+	| { type: "weighCall"; call: RiskyCall }
+	| ({ type: "settleCall"; call: RiskyCall } & Settlement)
+	/** Ends in `user.decidedCall`, unless `settleCall` or another question about the call comes first. */
+	| { type: "askAboutCall"; call: RiskyCall; note?: Note; cause?: string }
 	| { type: "holdPrimary" }
 	| { type: "releasePrimary" }
 	| { type: "abortPrimary" }
@@ -60,6 +77,7 @@ export type Verdict =
 	| "displaced"
 	| "reconfirmed"
 	| "revised"
+	| "repeated"
 	| "withdrawn"
 	| "listed"
 	| "closed"
@@ -73,7 +91,6 @@ export type Verdict =
 	| "queueFull"
 	| "notPending"
 	| "go"
-	| "taken"
 	| "skipped"
 	| "refused"
 	| "steered"

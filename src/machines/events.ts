@@ -1,5 +1,5 @@
 /**
- * Everything that can happen. `note`, `run`, `task` and `advisor` are addresses: a chart that belongs to one of
+ * Everything that can happen. `note`, `run`, `task`, `call` and `advisor` are addresses: a chart that belongs to one of
  * them does not hear an event that names another.
  */
 import type { Restoration } from "./snapshot.ts";
@@ -39,8 +39,10 @@ export type HostEvent =
 	| { type: "user.prompted" }
 	| { type: "turn.started" }
 	| { type: "message.seen"; from: "user" | "primary" }
-	/** Must end in a `settleCall` effect. One call is proposed at a time. */
+	/** Always ends in a `settleCall` effect. */
 	| { type: "call.proposed"; call: RiskyCall }
+	/** `isHarmless`: the file system and git prove that it can lose nothing. */
+	| { type: "call.weighed"; call: string; isHarmless: boolean }
 	/** The primary has called its `advisor` tool. The reply says whether that may start a run. */
 	| { type: "consult.proposed" }
 	| { type: "tool.started"; call: string; tool: string }
@@ -165,8 +167,9 @@ export type Message =
 			unshown: string[];
 			replacements: Record<string, string>;
 	  }
-	| { type: "note.proposed"; content: Omit<Note, "id">; run?: string; charged: boolean }
-	| { type: "note.accepted"; note: string; run?: string; charged: boolean }
+	/** `against` is the risky call that a blocker objects to. */
+	| { type: "note.proposed"; content: Omit<Note, "id">; run?: string; charged: boolean; against?: string }
+	| { type: "note.accepted"; note: string; run?: string; charged: boolean; against?: string }
 	| { type: "note.restored"; note: string }
 	| { type: "note.revised"; note: string; draft: Revision }
 	| { type: "note.withdrawn"; note: string }
@@ -177,9 +180,14 @@ export type Message =
 	| { type: "note.closed"; note: string; outcome: NoteOutcome }
 	| { type: "note.marked"; mark: Mark }
 	| { type: "hold.lastChance" }
+	/** A pending note is raised again, as a blocker against a risky call. */
+	| { type: "note.aimed"; note: string; draft: Revision; against: string }
+	/** The user let the call run that the note objected to. */
+	| { type: "note.overruled"; note: string }
 	| { type: "call.held" }
-	| { type: "call.objected"; objection: Note }
-	| { type: "call.refused"; note: string }
-	| { type: "call.overruled"; note: string }
+	| { type: "call.objected"; call: string; objection: Note; repeated: boolean }
+	/** `isResult`: the primary gets the objection as the call's result. */
+	| { type: "call.refused"; fingerprint: string; objection?: string; isResult: boolean }
+	| { type: "pass.used" }
 	| { type: "user.liftedStop" }
 	| { type: "notes.sent"; delivery: Delivery };

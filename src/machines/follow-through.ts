@@ -19,6 +19,8 @@ function is(outcome: NoteOutcome): (follow: Follow) => boolean {
 
 function marked(outcome: NoteOutcome) {
 	const entry = tell(({ context: { id }, event }: Follow): Message => {
+		if (event.type === "note.overruled")
+			return { type: "note.marked", mark: { id, outcome, by: "user", reason: "The user allowed the call." } };
 		const reason = event.type === "user.marked" && event.reason ? { reason: event.reason } : {};
 		return {
 			type: "note.marked",
@@ -31,8 +33,12 @@ function marked(outcome: NoteOutcome) {
 export const followThrough = chart<FollowedNote>()
 	.extend({
 		guards: {
-			newBlocker: ({ context, event }) =>
-				event.type === "note.opened" && !event.restored && context.severity === "blocker",
+			// A user who saw a blocker stop its call needs no reminder of it.
+			newBlocker({ context, event }) {
+				const { refused, policy } = event.world;
+				const wasSeen = !policy.headless && refused.some(({ note }) => note === context.id);
+				return event.type === "note.opened" && !event.restored && context.severity === "blocker" && !wasSeen;
+			},
 			isFixed: is("fixed"),
 			isDeclined: is("declined"),
 			isUseful: is("useful"),
@@ -65,6 +71,7 @@ export const followThrough = chart<FollowedNote>()
 						{ guard: "isDeclined", target: "declined" },
 						{ target: "wrong" },
 					],
+					"note.overruled": "declined",
 					reconsider: { guard: "oldestOfTooMany", target: "unfollowed" },
 					"session.left": "unfollowed",
 				},

@@ -4,7 +4,7 @@
  * The transitions out of `released` are the channel table.
  */
 import { chart, edit, type Heard, notify, type Signal, send, tell } from "./chart.ts";
-import { atRest, mayWake, type Situation, unattended, watcherOf } from "./situation.ts";
+import { type ActiveCall, atRest, callInReview, mayWake, type Situation, unattended, watcherOf } from "./situation.ts";
 import { type Note, rank } from "./vocabulary.ts";
 import { gist } from "./wording.ts";
 
@@ -29,9 +29,8 @@ function blockedByImmunity(note: Note, world: Situation): boolean {
 	return world.immune && note.severity !== "blocker" && !isReport(note);
 }
 
-/** A risky call is waiting, and this is the kind of note that stops it. */
-function objects({ context: { note }, event }: Life): boolean {
-	return event.world.call !== undefined && note.severity === "blocker" && note.origin === "review";
+function aimedAt({ event }: Life): ActiveCall | undefined {
+	return event.world.calls.find(({ id }) => "against" in event && id === event.against);
 }
 
 function mustHold({ context: { note }, event: { world } }: Life): boolean {
@@ -50,11 +49,13 @@ function releasable({ context, event }: Life): boolean {
 	return event.world.automatic && context.note.hazard === undefined;
 }
 
-const applyRevision = edit<NoteContext, Extract<Signal, { type: "note.revised" }>>(({ note }, { draft }) => {
-	const { text, model, hazard, title = note.title, severity = note.severity } = draft;
-	Object.assign(note, { text, model, hazard, title });
-	if (rank(severity) > rank(note.severity)) note.severity = severity;
-});
+const applyRevision = edit<NoteContext, Extract<Signal, { type: "note.revised" | "note.aimed" }>>(
+	({ note }, { draft }) => {
+		const { text, model, hazard, title = note.title, severity = note.severity } = draft;
+		Object.assign(note, { text, model, hazard, title });
+		if (rank(severity) > rank(note.severity)) note.severity = severity;
+	},
+);
 
 const markUnconfirmed = edit<NoteContext, Signal>(({ note }) => (note.unconfirmed = true));
 const sayDropped = notify("note", ({ context: { note }, event }: Life) => {
@@ -62,6 +63,11 @@ const sayDropped = notify("note", ({ context: { note }, event }: Life) => {
 	const why = successor ? `raised ${successor} in its place` : "did not confirm it";
 	return `Blocker ${note.id} was dropped, because ${note.advisorName} ${why}: ${gist(note.title ?? note.text).replace(/\s+/g, " ")}`;
 });
+const object = tell((life: Life) => {
+	const call = aimedAt(life) ?? callInReview(life.event.world);
+	return { type: "call.objected", call: call?.id ?? "", objection: life.context.note, repeated: false };
+});
+const sayLate = notify("warning", ({ context: { note } }: Life) => `${note.advisorName}: ${note.text}`);
 const liftStop = tell(() => ({ type: "user.liftedStop" }));
 
 export const holdReconfirm = chart<NoteContext>()
@@ -77,8 +83,14 @@ export const holdReconfirm = chart<NoteContext>()
 				event.type === "note.revised" && event.draft.severity === "blocker" && context.note.severity !== "blocker",
 			severityRises: ({ context, event }) =>
 				event.type === "note.revised" && rank(event.draft.severity ?? "nit") > rank(context.note.severity),
-			objects,
-			unheeded: ({ context, event }) => event.world.objection !== context.note.id,
+			objectsInTime: (life) => aimedAt(life) !== undefined && aimedAt(life)?.stage !== "ran",
+			objectsTooLate: (life) => aimedAt(life) !== undefined,
+			blockerFromReview: ({ context: { note } }) => note.severity === "blocker" && note.origin === "review",
+			isResult: ({ context, event }) =>
+				event.type === "call.refused" && event.objection === context.note.id && event.isResult,
+			scriptMaySwallowIt: ({ context: { note }, event }) =>
+				event.type === "call.refused" && event.objection === note.id && note.hazard === undefined,
+			unheeded: ({ context, event }) => !event.world.calls.some(({ objection }) => objection === context.note.id),
 			mustHold,
 			stranded,
 			rewordsHeldNote: ({ context, event }) =>
@@ -131,6 +143,8 @@ export const holdReconfirm = chart<NoteContext>()
 						{ guard: "askedForByUser", target: "hand", actions: liftStop },
 						{ guard: "stoppedSinceAsked", target: "pending.inbox" },
 						{ guard: "report", target: "pending.released" },
+						{ guard: "objectsInTime", target: "objecting" },
+						{ guard: "objectsTooLate", target: "pending.released", actions: [object, sayLate] },
 						{
 							guard: "blockerToAnnounce",
 							target: "pending.assessed",
@@ -147,6 +161,11 @@ export const holdReconfirm = chart<NoteContext>()
 				initial: "deferred",
 				on: {
 					"note.revised": { actions: applyRevision },
+					"note.aimed": [
+						{ guard: "objectsInTime", target: "objecting", actions: applyRevision },
+						{ target: ".released", actions: [applyRevision, object, sayLate] },
+					],
+					"note.overruled": "dismissed",
 					"note.withdrawn": "withdrawn",
 					"note.displaced": "dropped",
 					"user.delivered": { guard: "named", target: "hand", actions: liftStop },
@@ -163,11 +182,7 @@ export const holdReconfirm = chart<NoteContext>()
 						},
 					},
 					assessed: {
-						always: [
-							{ guard: "objects", target: "#objecting" },
-							{ guard: "mustHold", target: "held" },
-							{ target: "released" },
-						],
+						always: [{ guard: "mustHold", target: "held" }, { target: "released" }],
 					},
 					held: {
 						initial: "waiting",
@@ -217,7 +232,6 @@ export const holdReconfirm = chart<NoteContext>()
 					released: {
 						id: "released",
 						always: [
-							{ guard: "objects", target: "#objecting" },
 							{
 								guard: "hazardous",
 								target: "inbox",
@@ -268,7 +282,7 @@ export const holdReconfirm = chart<NoteContext>()
 										{ guard: "mayWake", target: "#sent", actions: send("wake") },
 										{ target: "#inbox" },
 									],
-									"call.held": { guard: "objects", target: "#objecting" },
+									"call.held": { guard: "blockerFromReview", target: "#objecting" },
 									reconsider: { guard: "mayWakeNow", target: "#sent", actions: send("wake") },
 								},
 							},
@@ -284,10 +298,7 @@ export const holdReconfirm = chart<NoteContext>()
 							"user.prompted": { guard: "releasable", target: "#sent", actions: send("inbox") },
 							"user.delivered": { target: "#hand", actions: liftStop },
 							"user.dismissed": "#dismissed",
-							"note.revised": [
-								{ guard: "becomesBlocker", target: "assessed", actions: applyRevision },
-								{ guard: "objects", target: "assessed", actions: applyRevision },
-							],
+							"note.revised": { guard: "becomesBlocker", target: "assessed", actions: applyRevision },
 						},
 					},
 				},
@@ -295,13 +306,16 @@ export const holdReconfirm = chart<NoteContext>()
 			// It stands against a risky call. If the call is refused, the note is its result.
 			objecting: {
 				id: "objecting",
-				entry: tell(({ context }) => ({ type: "call.objected", objection: context.note })),
+				entry: object,
 				on: {
-					"call.refused": [{ guard: "hazardous", target: "pending.released" }, { target: "sent" }],
-					"call.overruled": "dismissed",
+					"call.refused": [
+						{ guard: "isResult", target: "sent" },
+						{ guard: "scriptMaySwallowIt", target: "pending.outbound.aside" },
+					],
+					"note.overruled": "dismissed",
 					"session.left": "left",
-					// Another blocker came first, or the wait ended without an answer.
-					reconsider: { guard: "unheeded", target: "pending.assessed" },
+					// Another blocker came first, the call was cancelled, or the note itself orders harm.
+					reconsider: { guard: "unheeded", target: "pending.released" },
 				},
 			},
 			// The user is delivering it, so no limit applies and its advisor can no longer change it.

@@ -11,6 +11,8 @@ const MARKS_REMEMBERED = 1000;
 
 export interface Ledger {
 	seq: number;
+	/** The risky calls of this process. A provider may use the same id for two. */
+	calls: number;
 	policy: Policy;
 	closed: ClosedNote[];
 	/** At most one for each note, oldest first. */
@@ -26,6 +28,7 @@ export const NO_USAGE: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 
 
 export const EMPTY_LEDGER: Ledger = {
 	seq: 0,
+	calls: 0,
 	// Inert until the settings are loaded.
 	policy: {
 		watchByDefault: false,
@@ -85,6 +88,8 @@ export function record(ledger: Ledger, event: Event | Message): Ledger {
 		case "task.requested":
 		case "note.proposed":
 			return { ...ledger, seq: ledger.seq + 1 };
+		case "call.proposed":
+			return { ...ledger, calls: ledger.calls + 1 };
 		case "run.responded":
 		case "audit.spent": {
 			const owner = event.type === "audit.spent" ? AUDITOR : event.advisor;

@@ -1,9 +1,9 @@
 /**
  * Theory of operation.
  *
- * The state is a handful of small charts: one each for the user's switches, the primary, immunity, the emergency stop,
- * admission, waiting, automatic consults and the effort mode, and one for every watcher, run, task, note and open note. `reduce`
- * takes them through one event, in three steps.
+ * The state is a handful of small charts. Some stand for the whole session, such as the user's switches and the primary.
+ * Others live for as long as one watcher, run, task, note or risky call. `reduce` takes them through one event, in three
+ * steps.
  *
  * 1. Every chart that the event addresses hears it. A chart never touches another: it tells a message, which goes round
  *    in the same way once the event has. Some messages create a chart, under the next id of the session's sequence.
@@ -97,7 +97,7 @@ function inOrder(pass: Pass): Instance[] {
 function hears({ id, address }: Instance, event: Event | Message): boolean {
 	if (event.type === "timer.fired") return event.owner === id;
 	const named: Instance["address"] = event as Instance["address"];
-	return (["note", "run", "task", "advisor"] as const).every(
+	return (["note", "run", "task", "call", "advisor"] as const).every(
 		(key) => address[key] === undefined || named[key] === undefined || named[key] === address[key],
 	);
 }

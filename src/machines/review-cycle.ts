@@ -235,7 +235,11 @@ export const reviewCycle = chart<ReviewContext>()
 							},
 							backoff: {
 								after: { retry: "idle" },
-								on: { "advisor.configured": { guard: "rebuilt", target: "idle", actions: [configure, startAfresh] } },
+								on: {
+									// The call cannot sit out the pause, and the provider may have recovered.
+									"call.held": { guard: "checksCalls", target: "idle" },
+									"advisor.configured": { guard: "rebuilt", target: "idle", actions: [configure, startAfresh] },
+								},
 							},
 							blocked: {
 								exit: startAfresh,

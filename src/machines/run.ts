@@ -22,7 +22,7 @@ type RunScope = Heard<RunContext>;
 /** A risky call or a held note is waiting for this run to ask about it. */
 function mustAsk({ context, event }: RunScope): boolean {
 	return (
-		event.world.call !== undefined ||
+		event.world.calls.some(({ reviews }) => reviews.includes(context.id)) ||
 		event.world.notes.some((note) => note.advisor === context.plan.advisor && note.awaitsReconfirm)
 	);
 }

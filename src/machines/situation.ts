@@ -3,9 +3,11 @@ import type { PendingNote } from "./effects.ts";
 import type {
 	AdvisorSpec,
 	ClosedNote,
+	Failure,
 	FollowedNote,
 	Mark,
 	Policy,
+	Refusal,
 	RiskyCall,
 	RunPlan,
 	Task,
@@ -25,6 +27,15 @@ export interface Watcher {
 	retrying: boolean;
 	/** It has a model and a budget, and is not blocked by a failure. */
 	able: boolean;
+	/** Why its last review failed, until one completes. */
+	failure?: Failure;
+}
+
+export interface ActiveCall extends RiskyCall {
+	stage: "queued" | "weighing" | "reviewing" | "asking" | "ran";
+	/** The reviews that were asked about it, and the blocker that one of them raised. */
+	reviews: string[];
+	objection?: string;
 }
 
 export interface ActiveRun {
@@ -38,6 +49,9 @@ export interface Situation {
 	readonly policy: Policy;
 	/** Not off, paused, closed or sealed by broken settings. */
 	readonly automatic: boolean;
+	readonly sealed: boolean;
+	/** The user, or their settings, keep the watchers off or paused. */
+	readonly unwanted: boolean;
 	/** Automatic, and watchers are meant to run in this process. */
 	readonly watching: boolean;
 	/** The ids of the watchers that the user switched off by name. */
@@ -48,9 +62,11 @@ export interface Situation {
 	readonly stopped: boolean;
 	readonly wakesLeft: number;
 	readonly immune: boolean;
-	/** The risky call that waits for a review, and the blocker on which the user is being asked about one. */
-	readonly call?: RiskyCall;
-	readonly objection?: string;
+	/** Oldest first. */
+	readonly calls: ActiveCall[];
+	readonly refused: Refusal[];
+	/** The fingerprint of the command that the user lets through once. */
+	readonly pass?: string;
 	readonly watchers: Watcher[];
 	readonly runs: ActiveRun[];
 	readonly tasks: Task[];
@@ -76,6 +92,28 @@ export function reviewOf(world: Situation, id: string): (ActiveRun & { spec: Adv
 	const run = world.runs.find((candidate) => candidate.id === id);
 	const spec = watcherOf(world, run?.plan.advisor)?.spec;
 	return run && spec && { ...run, spec };
+}
+
+export function callInReview({ calls }: Situation): ActiveCall | undefined {
+	return calls.find(({ stage }) => stage === "reviewing");
+}
+
+/** No watcher runs, by the user's own choice. A fault, such as a broken settings file, is no such choice. */
+export function isSwitchedOff({ unwanted, sealed, watchers, switchedOff }: Situation): boolean {
+	return unwanted || (!sealed && watchers.every(({ spec }) => switchedOff.includes(spec.id)));
+}
+
+/** Why no watcher can review a risky call now, in words for the user. It gives nothing if one can. */
+export function whyNobodyReviews(world: Situation): string | undefined {
+	const { policy, sealed, overBudget } = world;
+	const checkers = world.watchers.filter(({ spec }) => !spec.afterRun && !world.switchedOff.includes(spec.id));
+	const failure = checkers.find((watcher) => watcher.failure)?.failure;
+	if (sealed) return "a settings file is broken";
+	if (overBudget) return "the spending limit is reached (limits.sessionUsd)";
+	if (policy.interruptFrom === "never" && policy.risky?.mode !== "ask") return "delivery.interruptFrom is never";
+	if (checkers.some(({ able }) => able)) return undefined;
+	if (checkers.length === 0) return "no watcher reviews while the agent works";
+	return failure ? `the last review failed: ${failure.cause}` : "the advisor has no model";
 }
 
 export function atRest(world: Situation): boolean {

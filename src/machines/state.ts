@@ -10,7 +10,9 @@ import { resume, traced } from "./kernel.ts";
 import { EMPTY_LEDGER, type Ledger } from "./ledger.ts";
 import { mode } from "./mode.ts";
 import { primary } from "./primary.ts";
+import { refusals } from "./refusals.ts";
 import { reviewCycle } from "./review-cycle.ts";
+import { riskyCall } from "./risky-call.ts";
 import { run } from "./run.ts";
 import { stopReceipts } from "./stop-receipts.ts";
 import { switchboard } from "./switchboard.ts";
@@ -29,6 +31,8 @@ export const CHARTS = {
 	run: traced(run),
 	"review-cycle": traced(reviewCycle),
 	"hold-reconfirm": traced(holdReconfirm),
+	"risky-call": traced(riskyCall),
+	refusals: traced(refusals),
 	"catch-up-backoff": traced(catchUpBackoff),
 	"auto-consult": traced(autoConsult),
 	"follow-through": traced(followThrough),
@@ -39,11 +43,11 @@ export const CHARTS = {
 export type ChartName = keyof typeof CHARTS;
 
 export interface Instance {
-	/** The chart's name if there is only one of it, else `review:<advisor>`, `outcome:<note>` or the id of a run, task or note. */
+	/** The chart's name if there is only one of it, else `review:<advisor>`, `outcome:<note>`, `call:<n>` or the id of a run, task or note. */
 	id: string;
 	chart: ChartName;
-	/** It does not hear an event that names another note, run, task or advisor. */
-	address: { note?: string; run?: string; task?: string; advisor?: string };
+	/** It does not hear an event that names another note, run, task, call or advisor. */
+	address: { note?: string; run?: string; task?: string; call?: string; advisor?: string };
 	snapshot: AnyMachineSnapshot;
 }
 
@@ -64,6 +68,7 @@ export function initialState(): State {
 		["stop-receipts", { targets: 0, calls: [], receipts: [] }],
 		["admission", {}],
 		["mode", { tier: null, profile: null }],
+		["refusals", { count: 0, refused: [] }],
 		["catch-up-backoff", { timeouts: 0 }],
 		["auto-consult", { errors: 0, repeats: 0 }],
 	];

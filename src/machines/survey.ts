@@ -1,7 +1,7 @@
 /** Reads the charts' states into the situation that they share, and into the snapshot that is stored. */
 import type { PendingNote, Place } from "./effects.ts";
 import { spentUsd } from "./ledger.ts";
-import { type ActiveRun, isWatching, type Situation, type Watcher } from "./situation.ts";
+import { type ActiveCall, type ActiveRun, isWatching, type Situation, type Watcher } from "./situation.ts";
 import { type Changes, SNAPSHOT_VERSION, type Standing } from "./snapshot.ts";
 import type { SnapshotOf } from "./state.ts";
 import { only, type State, snapshotsOf } from "./state.ts";
@@ -31,8 +31,18 @@ function activeRun(snapshot: SnapshotOf<"run">): ActiveRun {
 	return { id, plan, notesCharged, queued: snapshot.matches("queued") };
 }
 
+function stageOf(call: SnapshotOf<"risky-call">): ActiveCall["stage"] {
+	const stages = ["queued", "weighing", "reviewing", "asking"] as const;
+	return stages.find((stage) => call.matches({ waiting: stage })) ?? "ran";
+}
+
+function activeCall(snapshot: SnapshotOf<"risky-call">): ActiveCall {
+	const { call, reviews, objection } = snapshot.context;
+	return { ...call, stage: stageOf(snapshot), reviews, objection: objection?.note.id };
+}
+
 function watcher(snapshot: SnapshotOf<"review-cycle">, able: boolean): Watcher {
-	const { spec, unseen, inReview, run } = snapshot.context;
+	const { spec, unseen, inReview, run, failure } = snapshot.context;
 	const ready = able && spec.models.length > 0;
 	const starting = ready && snapshot.matches({ active: { cycle: "idle", backlog: "due" } });
 	return {
@@ -40,6 +50,7 @@ function watcher(snapshot: SnapshotOf<"review-cycle">, able: boolean): Watcher {
 		able: ready && snapshot.matches("active") && !snapshot.matches({ active: { cycle: "blocked" } }),
 		behind: unseen + inReview,
 		run,
+		failure,
 		reviewing: starting || snapshot.matches({ active: { cycle: "reviewing" } }),
 		retrying: ready && snapshot.matches({ active: { cycle: "backoff" } }),
 	};
@@ -63,7 +74,7 @@ export function survey(state: State): Situation {
 	const watching = automatic && (power === "on" || policy.watchByDefault);
 	const { switchedOff = [] } = only(state, "switchboard").context;
 	const overBudget = policy.sessionUsd !== null && spentUsd(state.ledger) >= policy.sessionUsd;
-	const wait = only(state, "catch-up-backoff");
+	const refusals = only(state, "refusals");
 	const runs = snapshotsOf(state, "run").map(activeRun);
 	return {
 		policy,
@@ -77,8 +88,11 @@ export function survey(state: State): Situation {
 		stopped: primary.permission === "stopped",
 		wakesLeft: policy.wakesPerPrompt - tally.wakes,
 		immune: only(state, "immune-turns").value === "immune",
-		call: wait.matches({ checking: "reviewing" }) ? wait.context.call : undefined,
-		objection: wait.matches("checking") ? wait.context.objection?.id : undefined,
+		sealed: settings === "sealed",
+		unwanted: power === "off" || attention === "paused" || (settings !== "sealed" && !watching),
+		calls: snapshotsOf(state, "risky-call").map(activeCall),
+		refused: refusals.context.refused,
+		pass: refusals.value.pass === "none" ? undefined : refusals.context.pass,
 		watchers: snapshotsOf(state, "review-cycle").map((snapshot) =>
 			watcher(snapshot, isWatching({ watching, switchedOff }, snapshot.context.spec.id) && !overBudget),
 		),

@@ -2,7 +2,7 @@
 import type { PendingNote } from "./effects.ts";
 import { spentUsd, usageOf } from "./ledger.ts";
 import { modelOf, retryMsOf } from "./review-steps.ts";
-import { type ActiveRun, newsworthy, type Situation } from "./situation.ts";
+import { type ActiveCall, type ActiveRun, isSwitchedOff, newsworthy, type Situation } from "./situation.ts";
 import type { SnapshotOf } from "./state.ts";
 import { only, type State, snapshotsOf } from "./state.ts";
 import { survey } from "./survey.ts";
@@ -45,6 +45,9 @@ export interface View {
 	usage: Record<string, Usage>;
 	spentUsd: number;
 	primaryWaits: boolean;
+	/** Whether a risky call is to be proposed at all, and the one that is being weighed or reviewed. */
+	checksCalls: boolean;
+	call?: ActiveCall;
 	/** Whether a boundary in the middle of a run could deliver something or make the primary wait. */
 	needsBoundary: boolean;
 	world: Situation;
@@ -106,6 +109,8 @@ export function viewOf(state: State): View {
 		sessionModels: state.ledger.models,
 		usage: state.ledger.usage,
 		spentUsd: spentUsd(state.ledger),
+		checksCalls: !isSwitchedOff(world) && (world.policy.risky?.mode ?? "off") !== "off",
+		call: world.calls.find(({ stage }) => stage === "weighing" || stage === "reviewing"),
 		primaryWaits: only(state, "catch-up-backoff").matches("waiting"),
 		needsBoundary: underway.length > 0 || newsworthy(world).length > 0 || watchers.some(({ spec }) => spec.syncBacklog),
 	};

@@ -239,8 +239,18 @@ export interface RiskyCall {
 	id: string;
 	/** What kind of harm, such as "recursive deletion". */
 	risk: string;
-	/** A hash of the command, by which a repeat is known. */
-	print: string;
+	/** A hash of the command and its folder, by which a repeat is known. */
+	fingerprint: string;
+	/** Another call made it, as a script does in code mode. */
+	isNested?: boolean;
+	/** It matches `delivery.safeCommands`. */
+	isSafe?: boolean;
+}
+
+/** A command that was refused, and the note that stopped it, if one did. */
+export interface Refusal {
+	fingerprint: string;
+	note?: string;
 }
 
 /** `refused`: a blocker or the user stopped it. `unanswered`: it needed the user's word, and got none. */

@@ -1,7 +1,7 @@
 /** Builds everything that needs no screen on a host's ports, each part from those before it. */
 
 import { keepBaselines } from "../effects/advisors/baselines.ts";
-import type { RiskyCalls } from "../effects/advisors/risky-calls.ts";
+import type { RiskyCalls } from "../effects/advisors/risky/calls.ts";
 import type { RuntimeProviders } from "../effects/advisors/role/provider.ts";
 import type { Roles } from "../effects/advisors/role/roles.ts";
 import type { Runs } from "../effects/advisors/runs.ts";
@@ -51,8 +51,8 @@ export function assemble<Telling extends Notices>(
 	const trees = createTrees({ branch, project, platform, settings });
 	const advising = { core, branch, models, project, platform, settings, record, trees };
 	const calls = once(async () => {
-		const { createRiskyCalls } = await lazy(() => import("../effects/advisors/risky-calls.ts"));
-		return createRiskyCalls({ core, notices, platform, primary, settings });
+		const { createRiskyCalls } = await lazy(() => import("../effects/advisors/risky/calls.ts"));
+		return createRiskyCalls({ core, branch, notices, platform, primary, project, settings });
 	});
 	const runs = createRuns(
 		{ core, branch, notices, trees },

@@ -1,5 +1,6 @@
 import { keepBacklog } from "../effects/advisors/backlog.ts";
 import { lazy, once } from "../effects/base/lazy.ts";
+import { messageOf } from "../effects/base/text.ts";
 import type { Lifecycle } from "../effects/host/host.ts";
 import type { Assembly } from "./assemble.ts";
 
@@ -44,10 +45,17 @@ export function createLifecycle(assembly: Assembly, greet: () => Promise<void>):
 				return {};
 			}
 		},
-		async calling(call, signal) {
-			const { watching, policy } = core.view().world;
-			const mayBeRisky = watching && policy.risky?.mode !== "off";
-			return mayBeRisky ? (await calls()).check(call, signal) : undefined;
+		async calling(call) {
+			try {
+				return core.view().checksCalls ? await (await calls()).check(call) : undefined;
+			} catch (error) {
+				notices.crashed(error);
+				// A fault of ours is one more reason that no review came, and with `ask` nothing runs for such a reason.
+				const mustAsk = settings.config.values["delivery.beforeRisky"] === "ask";
+				return mustAsk
+					? `This call was not run, because the advisor could not check it: ${messageOf(error)}`
+					: undefined;
+			}
 		},
 		async closing() {
 			try {

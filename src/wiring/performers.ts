@@ -1,4 +1,4 @@
-import type { RiskyCalls } from "../effects/advisors/risky-calls.ts";
+import type { RiskyCalls } from "../effects/advisors/risky/calls.ts";
 import type { Roles } from "../effects/advisors/role/roles.ts";
 import type { Runs } from "../effects/advisors/runs.ts";
 import { messageOf } from "../effects/base/text.ts";
@@ -13,6 +13,7 @@ type Needs = Pick<Ports, "core" | "branch" | "primary" | "platform" | "notices">
 };
 
 export function createPerformers({ core, branch, primary, platform, notices, runs, calls, roles }: Needs): Performers {
+	const withCalls = (work: (loaded: RiskyCalls) => unknown): void => void calls().then(work).catch(notices.crashed);
 	return {
 		saveSnapshot: ({ snapshot }) => branch.saveSnapshot(snapshot),
 		startRun: runs.start,
@@ -26,14 +27,9 @@ export function createPerformers({ core, branch, primary, platform, notices, run
 					() => core.dispatch({ type: "mode.switched", choice }),
 					(error) => core.dispatch({ type: "mode.switchFailed", cause: messageOf(error) }),
 				),
-		settleCall: (effect) =>
-			void calls()
-				.then(({ settle }) => settle(effect))
-				.catch(notices.crashed),
-		askAboutCall: (effect) =>
-			void calls()
-				.then(({ ask }) => ask(effect))
-				.catch(notices.crashed),
+		weighCall: (effect) => withCalls(({ weigh }) => weigh(effect)),
+		askAboutCall: (effect) => withCalls(({ ask }) => ask(effect)),
+		settleCall: (effect) => withCalls(({ settle }) => settle(effect)),
 		holdPrimary: primary.hold,
 		releasePrimary: primary.release,
 		abortPrimary: () => primary.abort(),

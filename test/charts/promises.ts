@@ -74,7 +74,7 @@ function settledStaysSettled({ log }) {
 			assert(!over.has(note.id), `${note.id} came back`);
 			if (before?.text !== note.text)
 				assert(
-					!refused.has(fingerprint(note.text)) || record.event.type === "session.restored",
+					!refused.has(fingerprint(note.text)) || record.event.type === "session.restored" || opposedBy(record),
 					"dismissed words came back",
 				);
 			if (!before || (before.text === note.text && before.severity === note.severity)) continue;
@@ -193,7 +193,7 @@ function steersOnlyOnceConfirmed({ log }) {
 	const confirmed = new Set();
 	for (const record of log) {
 		const { was, world, reply } = record;
-		if (reply.verdict === "reconfirmed") {
+		if (reply.verdict === "reconfirmed" && !opposedBy(record)) {
 			assert.notEqual(noteIn(was, reply.id).run, record.event.run, "a review confirmed its own note");
 			confirmed.add(reply.id);
 		}
@@ -213,7 +213,7 @@ function steersOnlyOnceConfirmed({ log }) {
 			);
 			const lastChance = record.trace.some(({ heard }) => heard === "hold.lastChance");
 			const withPrompt = was.stopped && record.event.type === "user.prompted" && note.unconfirmed;
-			const stopsCall = effectsOf(record, "settleCall").some((effect) => effect.note?.id === note.id);
+			const stopsCall = opposedBy(record) || effectsOf(record, "settleCall").some((effect) => effect.note?.id === note.id);
 			assert(
 				stopsCall || confirmed.has(note.id) || reworded || lastChance || withPrompt,
 				`${note.id} steers unconfirmed`,
@@ -257,9 +257,16 @@ function repliesAreTrue({ log }) {
 		const spec = specOf(was, run?.plan.advisor);
 		const added = world.notes.filter(({ id }) => !noteIn(was, id));
 		assert.equal(reply.verdict === "stale", !spec);
+		const isNew = ["accepted", "displaced"].includes(reply.verdict);
+		if (opposedBy(record)) {
+			// A blocker against a call is free, and is never refused.
+			assert(["accepted", "reconfirmed", "repeated"].includes(reply.verdict));
+			assert.equal(added.length, isNew ? 1 : 0);
+			continue;
+		}
 		assert.deepEqual(
 			added.map(({ id, text }) => [id, text]),
-			["accepted", "displaced"].includes(reply.verdict) ? [[reply.id, event.draft.text]] : [],
+			isNew ? [[reply.id, event.draft.text]] : [],
 		);
 		if (!spec) continue;
 		if (reply.verdict === "accepted") {
@@ -269,8 +276,7 @@ function repliesAreTrue({ log }) {
 		for (const note of added) {
 			assert(note.text !== "lgtm" && rank(note.severity) >= rank(spec.minSeverity));
 			assert(
-				(was.call && note.severity === "blocker") ||
-					!was.notes.some(({ text, severity }) => text === note.text && rank(severity) >= rank(note.severity)),
+				!was.notes.some(({ text, severity }) => text === note.text && rank(severity) >= rank(note.severity)),
 				"a duplicate was accepted",
 			);
 		}
@@ -387,27 +393,95 @@ function callsAreSettledOnce({ log }) {
 		for (const { call, outcome, note } of effectsOf(record, "settleCall")) {
 			assert(outcomes.has(call.id) && outcomes.get(call.id) === undefined, "a call was settled twice");
 			outcomes.set(call.id, outcome);
-			if (outcome === "run") assert(!note && (!was.objection || event.allow), "a call ran against a blocker");
+			const objection = was.calls.find(({ id }) => id === call.id)?.objection;
+			if (outcome === "run") assert(!note && (!objection || event.allow), "a call ran against a blocker");
 			if (outcome === "refused" || outcome === "unanswered") refusals++;
 		}
 		const waits = [...outcomes.values()].includes(undefined);
 		if (waits)
 			assert(
-				record.timers.some((timer) => /^catch-up-backoff (risky|answer)$/.test(timer)),
+				record.timers.some((timer) => /^call:\d+ (weighing|risky|answer)$/.test(timer)),
 				"a call waits for ever",
 			);
 		if (event.type === "primary.aborted") assert(!waits, "Escape did not end the wait");
-		if (
-			was.call &&
-			record.reply.verdict === "accepted" &&
-			event.draft?.severity === "blocker" &&
-			runOf(record).plan.purpose === "review"
-		)
-			assert(!world.call && outcomes.get(was.call.id) !== "run", "a blocker did not stop the call");
-		if (event.type === "turn.ended" && !waits)
-			assert(refusals < 3 || record.before.instances["catch-up-backoff"].snapshot.value !== "flowing");
+		const opposed = opposedBy(record);
+		if (opposed && opposed.stage !== "ran") {
+			const stands = world.calls.find(({ id }) => id === opposed.id)?.objection;
+			assert(stands || outcomes.get(opposed.id) === "refused", "a blocker did not stop the call");
+		}
+		if (event.type === "turn.ended") assert(refusals < 3);
 	}
 	assert(![...outcomes.values()].includes(undefined));
+}
+
+/** The call against which this event raises a blocker, whatever its words. */
+function opposedBy(record) {
+	const { event, was } = record;
+	if (!/^advice\.(raised|updated)$/.test(event.type) || !runOf(record)) return undefined;
+	const named = [...was.notes, ...was.closed].find(({ id }) => id === event.target);
+	const isOwnBlocker = named?.severity === "blocker" && named.advisor === runOf(record).plan.advisor;
+	if (event.draft.severity !== "blocker" && !isOwnBlocker) return undefined;
+	return was.calls.find(({ reviews, objection }) => reviews.includes(event.run) && !objection);
+}
+
+function noCallRunsUnchecked({ log }) {
+	const [started, passed] = [new Map(), new Set()];
+	for (const record of log) {
+		const { event, world } = record;
+		if (event.type === "call.proposed") started.set(event.call.id, []);
+		for (const { run, plan } of effectsOf(record, "startRun"))
+			if (plan.purpose === "review") started.get(world.calls.find(({ stage }) => stage === "reviewing")?.id)?.push(run);
+		const done = completed(record);
+		if (done && !done.outcome.capped && !event.hollow)
+			for (const [call, runs] of started) if (runs.includes(done.run)) passed.add(call);
+		const { power, attention } = only(record.state, "switchboard").value;
+		const isUnwatched = world.automatic && world.watchers.every(({ spec }) => !isWatching(world, spec.id));
+		const usersOwnOff = power === "off" || attention === "paused" || isUnwatched || world.policy.risky?.mode === "off";
+		for (const { call, outcome, cause, allowedBy } of effectsOf(record, "settleCall")) {
+			const losesNothing = event.type === "call.weighed" && event.call === call.id && event.isHarmless;
+			const saidYes = event.type === "user.decidedCall" && event.call === call.id && event.allow;
+			assert.equal(allowedBy === "answer", outcome === "run" && saidYes && allowedBy !== "pass");
+			if (outcome !== "run" || usersOwnOff || call.isSafe || losesNothing || allowedBy || passed.has(call.id)) continue;
+			assert.notEqual(world.policy.risky.mode, "ask", `under ask, ${call.id} ran unreviewed`);
+			assert(cause, `${call.id} ran unreviewed in silence`);
+		}
+	}
+}
+
+function aPassCoversOneCall({ log }) {
+	let [refused, pass] = [undefined, undefined];
+	for (const record of log) {
+		const { event, reply } = record;
+		if (event.type === "user.allowedCall" && reply.verdict) pass = { fingerprint: refused, prompts: 0 };
+		if (pass && event.type === "user.prompted") pass.prompts++;
+		const hasEnded = pass?.prompts > 0 && event.type === "primary.settled";
+		if (hasEnded || event.type === "session.restored") pass = undefined;
+		for (const { call, outcome, allowedBy } of effectsOf(record, "settleCall")) {
+			if (outcome === "refused" || outcome === "unanswered") refused = call.fingerprint;
+			if (allowedBy !== "pass") continue;
+			assert.equal(call.fingerprint, pass?.fingerprint, `${call.id} ran on a pass that was spent, old or another's`);
+			pass = undefined;
+		}
+	}
+}
+
+function objectionsAreHeard({ log }) {
+	const stoppedBy = new Map();
+	for (const record of log) {
+		const { was, world, reply } = record;
+		if (opposedBy(record)?.stage === "ran") {
+			const { place, text } = noteIn(world, reply.id);
+			assert(place !== "held" && place !== "deferred" && text.includes("ran before"), "a late blocker was not told");
+			assert(effectsOf(record, "notify").some(({ notice }) => notice.text.includes(text)));
+		}
+		const earlier = stoppedBy.get(opposedBy(record)?.fingerprint);
+		if (opposedBy(record)?.stage === "reviewing" && was.open.some(({ id }) => id === earlier))
+			assert.equal(reply.id, earlier, "one command was refused by two notes");
+		for (const { call, note, told } of effectsOf(record, "settleCall").filter(({ note }) => note)) {
+			stoppedBy.set(call.fingerprint, note.id);
+			if (call.isNested) assert.equal(told, "later", "a script could swallow the note");
+		}
+	}
 }
 
 function followedToTheEnd({ log }) {
@@ -624,6 +698,11 @@ export const PROMISES = {
 	"every wait ends exactly once, and no timer outlives its state": waitsEnd,
 	"no risky call waits for ever, each is settled once, a blocker stops it, and three refusals hand over":
 		callsAreSettledOnce,
+	"under ask no call runs unless a review passed it or the user allowed it, and none runs unreviewed in silence":
+		noCallRunsUnchecked,
+	"a pass covers one call, and ends with the next run": aPassCoversOneCall,
+	"a late blocker is told as late, a script cannot swallow one, and one command is refused by one note":
+		objectionsAreHeard,
 	"a delivered concern or blocker is open until closed once by its own advisor, and the user's mark wins":
 		followedToTheEnd,
 	"the changes in the stored snapshots add up to the dismissals and marks": storedChangesAddUp,

@@ -46,3 +46,12 @@ test("the sessions take every transition of every chart", async () => {
 	}
 	expect([...untaken]).toEqual([]);
 });
+
+test("the sessions reach a second risky call after a review of the first has failed", () => {
+	const reachesIt = ({ log }) => {
+		const causes = log.flatMap(({ effects }) => effects.flatMap(({ cause }) => cause ?? []));
+		const failed = causes.findIndex((cause) => cause.startsWith("the review failed"));
+		return failed >= 0 && causes.slice(failed + 1).some((cause) => cause.startsWith("the last review failed"));
+	};
+	expect(sessions.filter(reachesIt).length).toBeGreaterThan(0);
+});

@@ -49,8 +49,10 @@ const STEPS = [
 	[/^primary loops/, (session) => endTurn(session, false, { onlyRead: true, signals: ["loop"] })],
 	[
 		/^primary calls "(.*)"/,
-		(session, print) =>
-			session.send({ type: "call.proposed", call: { id: `c${session.log.length}`, risk: "harm", print } }),
+		(session, fingerprint) => {
+			session.send({ type: "call.proposed", call: { id: `c${session.log.length}`, risk: "harm", fingerprint } });
+			session.weigh();
+		},
 	],
 	[
 		/^user chooses mode (\w+)/,
@@ -67,6 +69,7 @@ const STEPS = [
 		},
 	],
 	[/^primary fetches (\w+)/, (session, task) => session.send({ type: "task.reported", task })],
+	[/^user answers (yes|no)/, (session, answer) => session.send({ type: "user.decidedCall", call: session.call, allow: answer === "yes" })],
 	[/^user allows/, (session) => session.send({ type: "user.allowedCall" })],
 	[/^primary answers/, (session) => endTurn(session, true)],
 	[/^(\w+) advises (\w+) "(.*)"/, advise],
@@ -103,7 +106,7 @@ function outcomes({ was, world, effects, reply, deliveries, state }) {
 	const reconfirming = (pending) =>
 		pending.filter((note) => note.awaitsReconfirm).map(({ id }) => `, reconfirming ${id}`);
 	return [
-		...(reply.verdict && !["accepted", "taken"].includes(reply.verdict) ? [reply.verdict] : []),
+		...(reply.verdict && reply.verdict !== "accepted" ? [reply.verdict] : []),
 		...moved
 			.filter((id) => !/sent|delivered/.test(placeIn(world, id)))
 			.map((id) => `${id} ${placeIn(world, id).replace(/^(steer|aside)/, "awaits $1")}`),
@@ -116,7 +119,9 @@ function outcomes({ was, world, effects, reply, deliveries, state }) {
 		...(world.immune && !was.immune
 			? [`immune for ${state.instances["immune-turns"].snapshot.context.turnsLeft}`]
 			: []),
-		...effects.flatMap(({ type, run, plan, pending, delay, ms, outcome, note }) => {
+		...effects.flatMap(({ type, run, plan, pending, delay, ms, outcome, note, cause }) => {
+			if (type === "askAboutCall") return "the user is asked";
+			if (type === "settleCall" && cause) return `the call ${outcome === "run" ? "runs" : `is ${outcome}`}, as ${cause}`;
 			if (type === "settleCall")
 				return outcome === "run" ? "the call runs" : `the call is ${outcome}${note ? ` with ${note.id}` : ""}`;
 			if (type === "abortPrimary") return "primary is stopped";

@@ -54,8 +54,9 @@ export class Session {
 	branch = [];
 	snapshot = EMPTY_SNAPSHOT;
 	waiting = false;
-	/** The risky call that has not been settled yet. */
-	call = undefined;
+	/** The ids of the risky calls that have not been settled yet, and of those among them that are being weighed. */
+	unsettled = new Set();
+	weighing = new Set();
 
 	constructor(policy = {}, advisors = [{}]) {
 		this.send({ type: "session.restored", snapshot: EMPTY_SNAPSHOT, delivered: [], usage: {} });
@@ -71,7 +72,8 @@ export class Session {
 	}
 
 	send(event) {
-		if (event.type === "call.proposed") this.call = event.call.id;
+		if (event.type === "call.proposed") this.unsettled.add(event.call.id);
+		if (event.type === "call.weighed") this.weighing.delete(event.call);
 		const result = reduce(this.state, event);
 		const deliveries = [result.reply.delivery, ...result.effects.map((effect) => effect.delivery)].filter(Boolean);
 		const record = { event, before: this.state, was: this.world, ...result, world: survey(result.state), deliveries };
@@ -85,14 +87,24 @@ export class Session {
 		return record;
 	}
 
+	/** The risky call whose turn it is. */
+	get call() {
+		return [...this.unsettled][0];
+	}
+
+	weigh(isHarmless = false) {
+		for (const call of this.weighing) this.send({ type: "call.weighed", call, isHarmless });
+	}
+
 	note(effect) {
 		if (effect.type === "startTimer") this.timers.set(`${effect.owner} ${effect.delay}`, effect);
 		if (effect.type === "cancelTimer") this.timers.delete(`${effect.owner} ${effect.delay}`);
 		if (effect.type === "startRun") this.started.push(effect.run) && this.running.set(effect.run, effect.plan);
 		if (effect.type === "finishRun") this.running.delete(effect.run);
+		if (effect.type === "weighCall") this.weighing.add(effect.call.id);
 		if (effect.type === "settleCall") {
-			if (effect.call.id === this.call) this.call = undefined;
-			if (effect.note) this.posted.push(effect.note);
+			for (const calls of [this.unsettled, this.weighing]) calls.delete(effect.call.id);
+			if (effect.told === "now") this.posted.push(effect.note);
 		}
 		if (effect.type === "saveSnapshot") {
 			const tasks = new Map([...this.snapshot.tasks, ...effect.snapshot.tasks].map((task) => [task.id, task]));

@@ -198,6 +198,32 @@ function followUp(session, luck, run) {
 	toRun(session, run, { type: "advice.updated", draft: session.draft(luck), target, mayFollowUp: true });
 }
 
+function proposeCall(session, { pick, one }) {
+	const call = { id: `c${session.ids++}`, risk: "harm", fingerprint: pick(["p", "p", "q"]) };
+	session.send({ type: "call.proposed", call: { ...call, isNested: one(5), isSafe: one(15) } });
+}
+
+/** The review passes the call, fails, or objects, in time or too late. */
+function answerAboutCall(session, luck) {
+	const run = session.someReview(luck);
+	const timer = [...session.timers.values()].find(({ delay }) => delay === "risky");
+	const timeOut = () => timer && session.send({ type: "timer.fired", owner: timer.owner, delay: "risky" });
+	const roll = luck.roll(8);
+	if (roll < 2) {
+		toRun(session, run, { type: "run.ended", proseChars: 0 });
+		if (luck.one(2) && [...session.timers.values()].includes(timer)) timeOut();
+	} else if (roll === 2) toRun(session, run, { type: "run.errored", failure: { cause: "x", transient: luck.one(2) } });
+	else {
+		if (roll === 3) timeOut();
+		const draft = { ...session.draft(luck), severity: "blocker" };
+		toRun(session, run, { type: luck.pick(["advice.raised", "advice.raised", "advice.updated"]), draft });
+	}
+}
+
+function decideCall(session, { one }) {
+	if (session.call) session.send({ type: "user.decidedCall", call: session.call, allow: one(2) });
+}
+
 const MOVES = [
 	[3, (session, luck) => followUp(session, luck, session.someReview(luck))],
 	[
@@ -212,24 +238,23 @@ const MOVES = [
 	],
 	[30, host],
 	[
-		3,
+		4,
 		(session, luck) => {
-			for (let tries = luck.pick([1, 1, 3]); tries > 0 && session.phase === "turn" && !session.call; tries--) {
-				session.send({ type: "call.proposed", call: { id: `c${session.ids++}`, risk: "harm", print: "p" } });
-				if (luck.one(2) && tries === 1) return;
-				const draft = { ...session.draft(luck), severity: "blocker" };
-				if (luck.one(4)) toRun(session, session.someReview(luck), { type: "run.ended", proseChars: 0 });
-				else toRun(session, session.someReview(luck), { type: "advice.raised", draft });
-				if (luck.one(4) && session.call)
-					session.send({ type: "timer.fired", owner: "catch-up-backoff", delay: "risky" });
+			for (let tries = luck.pick([1, 2, 3]); tries > 0 && session.phase === "turn" && !session.call; tries--) {
+				proposeCall(session, luck);
+				if (luck.one(6)) proposeCall(session, luck);
+				if (luck.one(8)) return;
+				session.weigh(luck.one(10));
+				if (luck.one(3) && tries === 1) return;
+				answerAboutCall(session, luck);
+				if (luck.one(2)) decideCall(session, luck);
+				if (luck.one(6)) session.send({ type: "user.allowedCall" });
 			}
 		},
 	],
-	[
-		3,
-		(session, { one }) => session.call && session.send({ type: "user.decidedCall", call: session.call, allow: one(2) }),
-	],
-	[0.5, (session) => session.send({ type: "user.allowedCall" })],
+	[3, (session) => session.weigh()],
+	[3, decideCall],
+	[1, (session) => session.send({ type: "user.allowedCall" })],
 	[1, (session) => session.phase === "turn" && session.send({ type: "consult.proposed" })],
 	[
 		2,

@@ -1,3 +1,5 @@
+import { storyOf } from "../../src/effects/journal/story.ts";
+import { pageData } from "../../src/effects/journal/page-data.ts";
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -103,4 +105,15 @@ describe("as a regression case, a journal", () => {
 		expect(check(changed).difference?.where).toBe("reply.delivery.notes.0.channel");
 		expect(rerecord(readJournal(changed))).toBe(steerThenAside().text);
 	});
+});
+
+test("a journal in which an earlier release decided on risky calls is still told and drawn", async () => {
+	const reading = readJournal(readFileSync(new URL("../fixtures/journal-v1-risky-calls.jsonl", import.meta.url), "utf8"));
+	const { subjects } = storyOf(reading);
+	const said = (kind: string) =>
+		subjects.flatMap((subject) => (subject.kind === kind ? subject.moments.map(({ words }) => words) : [])).join("\n");
+	expect(said("call")).toMatch(/made to wait.*stood against it.*did not run/s);
+	expect(said("call") + said("note") + said("run")).not.toMatch(/Moved to|Stayed in|undefined/);
+	expect(pageData(reading).subjects.filter(({ kind, state }) => kind === "call" && state === "waiting")).toEqual([]);
+	expect(await renderTrace(reading)).toContain("<svg");
 });

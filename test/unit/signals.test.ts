@@ -114,6 +114,7 @@ describe("code that no test has seen", () => {
 		["echo x > ../other/a.py; cd /var/lib && echo x > a.py", ""],
 		["cd src && sed -i -e s/a/b/ a.py b.py", "src/a.py, src/b.py"],
 		["echo x > src/new.py", "src/new.py"],
+		["mkdir tests/try; echo x > tests/try/a.py; rm -r tests/try test_out.nc", ""],
 		["rm setup.py", "setup.py"],
 	])("is the work, and no leftover: %j", ([command, files]) => {
 		expect(play(bash("pytest", "3 passed"), bash(command)).facts).toBe(

@@ -9,7 +9,7 @@ import type { Layer, Salvage } from "./layer.ts";
 import { DEFAULTS, type Values } from "./table.ts";
 
 const SWITCHES = ["main", "subagents", "enabled", "disabled"];
-const NAMES = [...SWITCHES, "sessionUsd", "protectedPaths", "redact", "workingTree"];
+const NAMES = [...SWITCHES, "sessionUsd", "protectedPaths", "redact", "workingTree", "beforeRisky"];
 const GROUPS = ["limits", "privacy"];
 const DEEPEST = 6;
 
@@ -124,6 +124,7 @@ export function salvage(text: string, scope: Layer["scope"]): Salvage {
 		unknownCap: caps.includes(undefined),
 		paths: [...new Set(paths)].slice(0, 4 * MOST_ITEMS),
 		hidesTree: given("workingTree").some(([value]) => attempt(flag, value) !== true),
+		asks: scope === "user" && given("beforeRisky").some(([value = ""]) => !/^(?:review|off)$/i.test(value)),
 		redact: given("redact").some(([value]) => attempt(flag, value) !== false),
 	};
 }
@@ -143,6 +144,7 @@ export function tighten(layers: Layer[]): Layer[] {
 			const base = [...before["privacy.protectedPaths"], ...(values["privacy.protectedPaths"] ?? [])];
 			if (paths.length > 0) values["privacy.protectedPaths"] = [...new Set([...base, ...paths])];
 			if (salvaged.redact || lastGood["privacy.redact"]) values["privacy.redact"] = true;
+			if (salvaged.asks || lastGood["delivery.beforeRisky"] === "ask") values["delivery.beforeRisky"] = "ask";
 			if (salvaged.hidesTree || lastGood.workingTree === false) values.workingTree = false;
 		}
 		before = { ...before, ...values };

@@ -69,6 +69,8 @@ export interface Salvage {
 	unknownCap: boolean;
 	paths: string[];
 	redact: boolean;
+	/** It may have set `beforeRisky: ask`. */
+	asks: boolean;
 	/** It may have meant `workingTree: off`. */
 	hidesTree: boolean;
 }

@@ -148,6 +148,7 @@ export const SETTINGS = {
 	"delivery.beforeRisky": row("advanced", choice(["review", "ask", "off"]), "review", "Whether a call that could destroy work waits for a review. With ask, you decide on a blocker or a missing review.", "Before a risky call", "dangerous destructive safety"),
 	"delivery.riskyWaitMs": row("advanced", milliseconds(100, 600_000), 20_000, "The longest that such a call waits for its review.", "Longest wait of a risky call", "timeout"),
 	"delivery.riskyCommands": row("advanced", listOf(text), [], "Commands of your own that count as risky, by their first words. * stands for anything.", "Your own risky commands", "dangerous destructive safety"),
+	"delivery.safeCommands": row("advanced", listOf(text), [], "Routine commands of your own that never wait for a review, by their first words. * stands for anything.", "Your own safe commands", "allow routine risky"),
 	"delivery.catchUpBlock.enabled": row("advanced", flag, false, "Make the agent wait for a reconfirmation, and for the review of its last turn.", "Agent waits for reviews", "catch-up"),
 	"delivery.catchUpBlock.baseMs": row("advanced", milliseconds(1, HOUR), 15_000, "The first wait. It doubles after each timeout.", "First wait for a review", "catch-up timeout"),
 	"delivery.catchUpBlock.capMs": row("advanced", milliseconds(1, HOUR), 120_000, "The longest wait.", "Longest wait for a review", "catch-up timeout"),

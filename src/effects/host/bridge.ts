@@ -117,11 +117,11 @@ export function createBridge(pi: ExtensionAPI, isOwnPrompt: (message: AgentMessa
 				if (parentToolCallId) return;
 				dispatch({ type: "tool.started", call, tool });
 			});
-			on("tool_call", async ({ toolCallId: id, toolName: tool, input }, { signal }) => {
+			on("tool_call", async ({ toolCallId: id, toolName: tool, input, parentToolCallId }, { signal }) => {
 				const aborted = (): void => void dispatch({ type: "primary.aborted" });
 				signal?.addEventListener("abort", aborted);
 				const reason = await lifecycle
-					.calling({ id, tool, args: { ...input } }, signal)
+					.calling({ id, tool, args: { ...input }, isNested: parentToolCallId !== undefined, signal })
 					.finally(() => signal?.removeEventListener("abort", aborted));
 				return reason === undefined ? undefined : { block: true, reason };
 			});

@@ -2,8 +2,8 @@
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import type { TurnAssessment } from "../../machines/vocabulary.ts";
+import type { Proposal } from "../advisors/risky/calls.ts";
 import type { Card, Ports } from "../ports.ts";
-import type { Made } from "../transcript/call.ts";
 
 /** Moments in the host's life that concern more than the reducer. */
 export interface Lifecycle {
@@ -13,8 +13,8 @@ export interface Lifecycle {
 	refresh: () => Promise<void>;
 	/** A turn is on the branch, and the charts are about to hear of it. It never rejects. */
 	turnEnding: () => Promise<TurnAssessment>;
-	/** Resolves to the result that a call gets instead of running, or to nothing if it may run. The signal says that its run was stopped. */
-	calling: (call: Made, signal?: AbortSignal) => Promise<string | undefined>;
+	/** Resolves to the result that a call gets instead of running, or to nothing if it may run. It never rejects. */
+	calling: (call: Proposal) => Promise<string | undefined>;
 	/** The session is ending, and the host's handles work for the last time. */
 	closing: () => Promise<void>;
 }

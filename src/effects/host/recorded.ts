@@ -33,6 +33,8 @@ export function recordedHost(
 		primary: {
 			deliver: ({ notes }) => receive(notes),
 			recordRefusal: (note) => receive([note]),
+			recordPass: ignore,
+			stored: async () => {},
 			showStopReceipt: ignore,
 			abort: ignore,
 			hold: ignore,

@@ -2,7 +2,7 @@
 import type { Agent } from "@earendil-works/pi-agent-core";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Conversation, Models, Primary, Project, SessionBranch } from "../ports.ts";
-import { REFUSAL_ENTRY } from "../transcript/advisory.ts";
+import { PASS_ENTRY, REFUSAL_ENTRY } from "../transcript/advisory.ts";
 import { SNAPSHOT_ENTRY } from "../transcript/restoration.ts";
 import type { Bridge } from "./bridge.ts";
 
@@ -25,6 +25,8 @@ export function primaryOf(pi: ExtensionAPI, bridge: Bridge): Omit<Primary, "deli
 			pi.appendEntry(REFUSAL_ENTRY, details);
 			bridge.checkReceipts(false);
 		},
+		recordPass: (command) => pi.appendEntry(PASS_ENTRY, { command }),
+		stored: async () => {},
 		abort: () => bridge.ctx.abort(),
 		hold: bridge.barrier.close,
 		release: bridge.barrier.open,

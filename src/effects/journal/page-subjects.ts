@@ -12,6 +12,7 @@ const TEXT_CHARS = 120;
 const OPTION_CHARS = 70;
 const CALL_ENDS: Record<string, string> = {
 	run: "ran",
+	running: "ran",
 	refused: "refused",
 	unanswered: "unanswered",
 	cancelled: "cancelled",
@@ -38,8 +39,12 @@ export function isOutcome(place: string): boolean {
 
 /** The event that ended a risky call's wait, and how. */
 export function settlementOf({ moments }: Subject, { lines }: Story): { index: number; state: string } | undefined {
-	for (const { index } of moments) {
-		const settled = lines[index]?.effects.find(({ type }) => type === "settleCall");
+	for (const { index, step = -1 } of moments) {
+		const { effects = [], trace = [] } = lines[index] ?? {};
+		const end = trace[step]?.states[0] ?? "";
+		if (Object.hasOwn(CALL_ENDS, end)) return { index, state: CALL_ENDS[end] ?? end };
+		// In an older journal, only the effect says how it ended.
+		const settled = trace[step]?.chart === "catch-up-backoff" && effects.find(({ type }) => type === "settleCall");
 		if (settled) return { index, state: CALL_ENDS[String(settled.outcome)] ?? "settled" };
 	}
 	return undefined;

@@ -1,5 +1,7 @@
 /** Follows each note, run, risky call and signal through a journal. It reads recorded transitions and reruns nothing. */
+
 import type { Verdict } from "../../machines/effects.ts";
+import type { Edge } from "../../machines/kernel.ts";
 import { addUsage } from "../../machines/ledger.ts";
 import type { Step } from "../../machines/reducer.ts";
 import type { FollowedNote, Note, RunPlan } from "../../machines/vocabulary.ts";
@@ -24,9 +26,8 @@ interface Telling extends Story {
 	closed: Map<string, FollowedNote>;
 	/** Why each watcher's next review is due, by the id of its chart. */
 	due: Map<string, string>;
-	/** How many risky calls there have been, the latest, and the latest that was refused. */
+	/** How many risky calls there have been, and the latest that was refused. */
 	calls: number;
-	call?: Subject;
 	refusedCall?: Subject;
 }
 
@@ -37,7 +38,12 @@ interface Place {
 	step?: number;
 }
 
-const ADMITTED: (Verdict | undefined)[] = ["accepted", "displaced", "reconfirmed", "revised", undefined];
+const ADMITTED: (Verdict | undefined)[] = ["accepted", "displaced", "reconfirmed", "revised", "repeated", undefined];
+const VERBS: Partial<Record<Verdict, string>> = {
+	reconfirmed: "Reconfirmed",
+	revised: "Revised",
+	repeated: "Repeated",
+};
 const RUN_ENDS: ReadonlySet<string> = new Set(["completed", "failed", "cancelled", "skipped"]);
 
 export function endOf({ moments }: Subject): Moment | undefined {
@@ -139,7 +145,7 @@ function sceneOf({ line, step = 0 }: Place, subject?: Subject): Scene {
 	// One event can start a run for each advisor. A run hears of its own start just before that advisor's notes do.
 	const earlier = line.trace.slice(0, step);
 	const newRun = earlier.findLast(({ chart, heard }) => chart === "run" && heard === "run.created")?.id ?? "";
-	const objector = earlier.find(({ states }) => states.includes("objecting"))?.id ?? "";
+	const objector = earlier.find(({ states }) => states.includes("objecting"))?.id ?? line.reply.id ?? "";
 	const cause = (ending?.outcome as { cause?: string } | undefined)?.cause ?? "";
 	return { line, severity: subject?.label ?? "", run: runOf(line), newRun, objector, cause };
 }
@@ -148,6 +154,24 @@ function tellMove(subject: Subject, kind: "note" | "outcome" | "run", { edges, s
 	const scene = sceneOf(place, subject);
 	const sentences = edges.map((edge) => sentenceFor(kind, edge, scene));
 	tell(subject, place, sentences, states);
+}
+
+/** Risky calls are numbered c1, c2 and so on, in the order of the journal. `key` is the id of its chart. */
+function introduceCall(telling: Telling, key: string, { event }: EventLine, partial = false): Subject {
+	const call = introduce(telling, `c${++telling.calls}`, "call", partial);
+	if (event.type === "call.proposed") call.text = event.call.risk;
+	telling.latest.set(key, call);
+	return call;
+}
+
+function tellOfCall(telling: Telling, call: Subject | undefined, edges: Edge[], states: string[], place: Place): void {
+	if (edges.length === 0) return;
+	const scene = sceneOf(place);
+	const sentences = edges.map((edge) => sentenceFor("call", edge, scene));
+	tell(call, place, sentences, states);
+	const isRefused = place.line.effects.some(({ outcome }) => outcome === "refused" || outcome === "unanswered");
+	if (isRefused && (states[0] === "refused" || states[0] === "unanswered" || states[0] === "flowing"))
+		telling.refusedCall = call;
 }
 
 /** How a move of each chart goes into the story. */
@@ -166,18 +190,18 @@ const FOLLOW: Partial<Record<Step["chart"], (telling: Telling, step: Step, place
 		const edge = edges.find(({ to }) => to.includes("active.backlog.due"));
 		if (edge) due.set(id, whyDue(edge, sceneOf(place)));
 	},
-	// Risky calls are numbered c1, c2 and so on, in the order of the journal.
+	"risky-call"(telling, { id, edges, states }, place) {
+		const call = telling.latest.get(id) ?? introduceCall(telling, id, place.line, true);
+		tellOfCall(telling, call, edges, states, place);
+	},
+	refusals: (telling, { edges }, place) =>
+		tellOfCall(telling, telling.refusedCall, edges.filter(concernsCall), [], place),
+	// In older journals, this chart decided on risky calls.
 	"catch-up-backoff"(telling, { heard, edges, states }, place) {
-		const { event, effects } = place.line;
-		const sentences = edges.filter(concernsCall).map((edge) => sentenceFor("call", edge, sceneOf(place)));
-		if (sentences.length === 0) return;
-		if (heard === "call.proposed" && event.type === "call.proposed") {
-			telling.call = Object.assign(introduce(telling, `c${++telling.calls}`, "call"), { text: event.call.risk });
-		}
-		const aboutRefusal = heard === "user.allowedCall" || heard === "turn.ended";
-		tell(aboutRefusal ? telling.refusedCall : telling.call, place, sentences, states);
-		const outcome = effects.find(({ type }) => type === "settleCall")?.outcome;
-		if (outcome === "refused" || outcome === "unanswered") telling.refusedCall = telling.call;
+		if (heard === "call.proposed") introduceCall(telling, "call", place.line);
+		const call =
+			heard === "user.allowedCall" || heard === "turn.ended" ? telling.refusedCall : telling.latest.get("call");
+		tellOfCall(telling, call, edges.filter(concernsCall), states, place);
 	},
 };
 
@@ -188,7 +212,7 @@ function judge(telling: Telling, { line, index }: Place): void {
 	const place = { line, index, step: trace.findIndex(({ chart }) => chart === "admission") };
 	const run = telling.latest.get(event.run);
 	if (ADMITTED.includes(reply.verdict)) {
-		const verb = reply.verdict === "reconfirmed" ? "Reconfirmed" : reply.verdict === "revised" ? "Revised" : "Raised";
+		const verb = VERBS[reply.verdict ?? "accepted"] ?? "Raised";
 		tell(run, place, [`${verb} ${reply.id}.`]);
 		return;
 	}
@@ -202,6 +226,9 @@ function judge(telling: Telling, { line, index }: Place): void {
 /** What an event says by itself, whichever charts it moves. */
 function hear(telling: Telling, place: Place): void {
 	const { event } = place.line;
+	if (event.type === "call.proposed" && place.line.reply.id) {
+		tell(introduceCall(telling, place.line.reply.id, place.line), place, ["The agent proposed it."]);
+	}
 	if (event.type === "config.loaded") for (const { id, name } of event.advisors ?? []) telling.names.set(id, name);
 	if (event.type === "session.restored") {
 		for (const notes of [event.snapshot?.ended, event.delivered, event.snapshot?.dismissed]) remember(telling, notes);

@@ -45,6 +45,11 @@ function riskIn({ effects }: EventLine): string {
 	return call ? ` (${call.risk})` : "";
 }
 
+function causeIn({ effects }: EventLine, lead: string): string {
+	const cause = effects.find(({ type }) => type === "settleCall")?.cause;
+	return cause ? `${lead}${cause}` : "";
+}
+
 const WAKES_SPENT = "advice had used up limits.wakesPerPrompt";
 const INBOX = "Put in the inbox, because";
 
@@ -65,10 +70,18 @@ const NOTE: Phrases = {
 	"review.completed": ({ run }) => `Review ${run} completed.`,
 	"[rewordsHeldNote]": ({ run }) => `Review ${run} completed. It rewords a held note, so it is not held again.`,
 	"[objects]": ({ line }) => `As a blocker it stands against the risky call that was waiting${riskIn(line)}.`,
+	"[blockerFromReview]": ({ line }) => `As a blocker it stands against the risky call that came next${riskIn(line)}.`,
+	"[objectsInTime]": ({ run, line }) =>
+		`Raised by review ${run} against the risky call that was waiting${riskIn(line)}.`,
+	"[objectsTooLate]": ({ run }) => `Raised by review ${run} against a risky call that had already run.`,
+	"note.aimed": ({ run }) => `Raised again by review ${run}, against a risky call that had already run.`,
+	"[isResult]": "The call did not run, and the note was its result.",
+	"[scriptMaySwallowIt]": "The call did not run. A script had made it, so the note follows as an aside.",
+	"note.overruled": "You let the call run all the same, which dismissed the note.",
 	"objecting [hazardous]": "The call was refused, but the note was not made its result.",
 	"call.refused": "The call did not run, and the note was its result.",
 	"call.overruled": "You let the call run all the same, which dismissed the note.",
-	"[unheeded]": "The wait ended without this note deciding it, so it is judged like any other.",
+	"[unheeded]": "It did not become the result of that call, so it is judged like any other.",
 	"[mustHold]": "Held until the next review confirms it, because it would interrupt the working agent.",
 	"pending.assessed": "",
 	"pending.raisedAgain": "Its severity rose, so it is judged again.",
@@ -131,6 +144,7 @@ const OUTCOME: Phrases = {
 	"[isUseful]": "You marked it useful.",
 	"user.marked": ({ line: { event } }) =>
 		`You marked it wrong${event.type === "user.marked" && event.reason ? `: ${event.reason}` : "."}`,
+	"note.overruled": "Closed as declined, because you allowed the call that it had stopped.",
 	"[finishedWithIt]": "The agent finished while it was open, and you were told.",
 	"[oldestOfTooMany]": "No longer shown to its advisor, because too many later notes were open.",
 	"session.left": "",
@@ -182,6 +196,41 @@ export const SIGNALS: Record<SignalName, string> = {
 };
 
 const CALL: Phrases = {
+	"[itsTurn]": "",
+	"[switchedOff]": "It ran without a review, because you had turned the check or the watchers off.",
+	"[onSafeList]": "It ran at once, because it matches delivery.safeCommands.",
+	"[hasPass]": "It ran at once, because you had allowed it.",
+	"waiting.screened": "",
+	"[losesNothing]": "It ran at once, because the files and git showed that it could lose nothing.",
+	"call.weighed": "It was weighed, and could lose something.",
+	"after weighing": "Weighing it took too long.",
+	"[nobodyCanReview]": "No watcher could review it.",
+	"waiting.weighed": "",
+	"[checker]": ({ newRun }) => `It was made to wait for review ${newRun}.`,
+	"[passesIt]": ({ run }) => `Review ${run} saw it, and raised no blocker.`,
+	"run.completed [ownReview]": ({ run }) => `Review ${run} ended without an answer.`,
+	"run.failed [ownReview]": "A review of it failed.",
+	"[noReviewToCome]": "No further review of it was to come.",
+	"[allHaveAnswered]": "It ran.",
+	"[somePassedIt]": "It ran without waiting any longer for the other watchers.",
+	"after risky": "No review of it completed within delivery.riskyWaitMs.",
+	"call.objected": ({ objector }) => `Blocker ${objector} stood against it.`,
+	"running call.objected": ({ objector }) => `Blocker ${objector} came after it had run.`,
+	"[asksUser]": "You were asked, because delivery.beforeRisky is ask.",
+	"waiting.objected": "It did not run.",
+	"[nobodyToAsk]": ({ line }) => `It did not run, because there was nobody to ask${causeIn(line, ", and ")}.`,
+	"waiting.undecided": ({ line }) => `It ran unreviewed${causeIn(line, ", because ")}.`,
+	"[userAllows]": "You let it run.",
+	"user.decidedCall": "You refused it, so it did not run.",
+	"after answer": "It did not run, because you gave no answer.",
+	"[noReviewLeft]": "",
+	"[hasRefused]": "You allowed it for the next time.",
+	"[refusedTooOften]": "That was the third refusal for one prompt, so the agent was stopped.",
+	"primary.aborted": "It did not run, because the agent was stopped.",
+	"primary.settled": "It did not run, because the agent's run ended.",
+	"session.left": "It did not run, because the session moved to another branch.",
+	"session.closed": "It did not run, because the session closed.",
+	// In older journals, `catch-up-backoff` decided these.
 	"[allowedByUser]": "It ran at once, because you had allowed it.",
 	"[nobodyChecks]": "It ran at once, because no watcher could review it, or the settings say not to wait.",
 	"call.proposed": "It was made to wait for a review.",
@@ -189,24 +238,12 @@ const CALL: Phrases = {
 	"checking.reviewing.seen [caughtUp]": "It ran.",
 	"[reviewed]": "It ran without waiting any longer for the other watchers.",
 	"checking.reviewing.unseen [caughtUp]": "No review of it completed.",
-	"after risky": "No review of it completed within delivery.riskyWaitMs.",
-	"call.objected": ({ objector }) => `Blocker ${objector} stood against it.`,
-	"[asksUser]": "You were asked, because delivery.beforeRisky is ask.",
 	"checking.objected": "It did not run.",
-	"[nobodyToAsk]": "It did not run, because there was nobody to ask.",
 	"checking.undecided": "It ran unreviewed.",
-	"[userAllows]": "You let it run.",
 	"[userRefuses]": "You refused it, so it did not run.",
-	"after answer": "It did not run, because you gave no answer.",
-	"[hasRefused]": "You allowed it for the next time.",
-	"[refusedTooOften]": "That was the third refusal for one prompt, so the agent was stopped.",
-	"primary.aborted": "It did not run, because the agent was stopped.",
-	"primary.settled": "It did not run, because the agent's run ended.",
-	"session.left": "It did not run, because the session moved to another branch.",
-	"session.closed": "It did not run, because the session closed.",
 };
 
-/** Whether a transition of `catch-up-backoff` is about a risky call. */
+/** Whether a transition of `refusals`, or of `catch-up-backoff` in an older journal, is about a risky call. */
 export function concernsCall({ from, on, guard = "" }: Edge): boolean {
 	return from.startsWith("checking") || on === "call.proposed" || ["hasRefused", "refusedTooOften"].includes(guard);
 }

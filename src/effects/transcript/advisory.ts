@@ -5,6 +5,8 @@ import { escapeAttribute, escapeXml } from "../base/text.ts";
 export const ADVICE_MESSAGE = "advisor";
 /** The receipt of a note that was the result of a refused call. A result has no place for one. */
 export const REFUSAL_ENTRY = "pi-advisor:refusal";
+/** The record that the user let a risky call run. */
+export const PASS_ENTRY = "pi-advisor:pass";
 export const STOP_MESSAGE = "advisor-stop";
 
 /** Constant, so that it never breaks the primary's prompt cache. */
@@ -27,7 +29,7 @@ export interface CustomMessage<Details> {
 	details: Details;
 }
 
-export function advisoryElement({ advisorName, severity, title, text, unconfirmed }: Note): string {
+function advisoryElement({ advisorName, severity, title, text, unconfirmed }: Note): string {
 	const guidance = `weigh, don't blindly obey${unconfirmed ? "; not rechecked against your latest work" : ""}`;
 	const body = escapeXml(title ? `${title}\n${text}` : text);
 	const attributes = `advisor="${escapeAttribute(advisorName)}" severity="${severity}" guidance="${guidance}"`;

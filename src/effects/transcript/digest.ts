@@ -1,7 +1,10 @@
 /** What an advisor is shown of the primary's session. docs/security.md lists it row by row. */
+
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { fieldsOf, stringOf } from "../base/records.ts";
 import { cut, oneLine } from "../base/text.ts";
+import { PASS_ENTRY } from "./advisory.ts";
 import { type Block, inert, literal, tagged } from "./blocks.ts";
 import { messageIn } from "./branch.ts";
 import { callBlocks, type Lens } from "./call-blocks.ts";
@@ -39,11 +42,18 @@ function receiptBlocks(entry: SessionEntry): Block[] {
 	}));
 }
 
+function passBlock(data: unknown): Block {
+	const render = ([command = ""]: string[]): string =>
+		`[the user allowed this risky call, so do not object to it: ${inert(cut(oneLine(command), 200))}]`;
+	return { texts: [stringOf(fieldsOf(data).command) ?? ""], render, keep: true };
+}
+
 export function digest(steps: Step[], lens: Lens): Block[] {
 	let lastTold: string | undefined;
 
 	function entryBlocks(entry: SessionEntry): Block[] {
 		if (entry.type === "compaction") return [literal("[the agent's context was compacted]")];
+		if (entry.type === "custom" && entry.customType === PASS_ENTRY) return [passBlock(entry.data)];
 		const prompt = promptIn(entry);
 		if (prompt) return promptBlocks(prompt, lens);
 		const message = messageIn(entry);

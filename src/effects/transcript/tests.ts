@@ -2,6 +2,7 @@
 import { basename } from "node:path";
 import type { FileChange } from "../shell/files.ts";
 import { type Call, changesMadeBy } from "./call.ts";
+import { SOURCE_FILE } from "./work.ts";
 
 const OUTPUT_CHARS = 2000;
 
@@ -27,8 +28,9 @@ function side(sign: string, diff: string): string {
 	return lines.filter((line) => !/^\s*(?:\/\/|# )/.test(line)).join("\n");
 }
 
-function weakens({ how, script, content, diff = "" }: FileChange): boolean {
-	if (how === "delete") return true;
+function weakens({ path, how, script, content, diff = "" }: FileChange): boolean {
+	// A data file with such a name is more often a leftover of a run.
+	if (how === "delete") return SOURCE_FILE.test(path) || !basename(path).includes(".");
 	if (script !== undefined)
 		return occurrences(SKIPS, script) > 0 || (occurrences(ASSERTIONS, script) > 0 && /\/d\b/.test(script));
 	const [removed, added] = [side("-", diff), content ?? side("+", diff)];

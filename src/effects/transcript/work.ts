@@ -11,7 +11,10 @@ export interface ProjectFolders {
 	cwd: string;
 }
 
-const NO_CODE = /\.(?:md|txt|rst|log|out|patch|diff|bak|backup|orig|rej)$|~$/i;
+const NO_CODE =
+	/\.(?:md|txt|rst|log|out|patch|diff|bak|backup|orig|rej)$|~$|(?:^|\/)(?:AUTHORS|CHANGES|CHANGELOG|LICENSE|README)$/i;
+export const SOURCE_FILE =
+	/^[^*]*\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|php|cs|[ch](?:pp|c)?|vue|svelte|exs?|sh)$/;
 const SCRATCH_NAME = /(?:^|[._-])(?:repro\w*|debug|scratch|te?mp|try|verify|demo)(?:[._-]|\d|$)/i;
 const INTERPRETER = /^(?:python[\d.]*|node|bun|deno|tsx|ruby|perl|php|(?:ba|z)?sh)$/;
 
@@ -24,11 +27,14 @@ function runsAsScript({ line }: Call, name: string): boolean {
 	});
 }
 
-/** The names of the files that these calls wrote whole before doing anything else to them. */
+/** The names of the files and folders that these calls made before doing anything else to them. */
 export function createdBy(calls: Call[]): Set<string> {
 	const first = new Map<string, FileChange>();
 	for (const change of calls.flatMap(changesMadeBy).reverse()) first.set(basename(change.path), change);
-	return new Set([...first].filter(([, { how }]) => how === "write").map(([name]) => name));
+	const files = [...first].flatMap(([name, { how }]) => (how === "write" ? name : []));
+	const commands = calls.flatMap(({ line }) => line?.commands ?? []);
+	const folders = commands.flatMap(({ name, words }) => (name === "mkdir" ? words.map((word) => basename(word)) : []));
+	return new Set([...files, ...folders]);
 }
 
 export function isInProject(path: string, folders?: ProjectFolders): boolean {
@@ -45,15 +51,20 @@ export function codeChangedBy(changing: Call[], all: Call[], folders: ProjectFol
 	const deleted = new Set(
 		all.flatMap(changesMadeBy).flatMap(({ how, path }) => (how === "delete" ? basename(path) : [])),
 	);
-	const isScratch = (name: string): boolean =>
-		created.has(name) && (deleted.has(name) || SCRATCH_NAME.test(name) || all.some((call) => runsAsScript(call, name)));
-	// A wildcard or a change of mode says too little about what changed.
+	const isThrowaway = (name: string): boolean =>
+		deleted.has(name) || SCRATCH_NAME.test(name) || all.some((call) => runsAsScript(call, name));
+	const isScratch = (path: string): boolean =>
+		created.has(basename(path)) && (isThrowaway(basename(path)) || path.split("/").some((name) => deleted.has(name)));
+	// A change of mode says too little. So does the removal of anything but a source file, which a script may have made.
+	const isTelling = ({ how, path }: FileChange): boolean =>
+		how !== "touch" && (how !== "delete" || SOURCE_FILE.test(path));
 	const paths = changing
 		.flatMap(changesMadeBy)
-		.flatMap(({ how, path }) => (how === "touch" || (how === "delete" && path.includes("*")) ? [] : path));
+		.filter(isTelling)
+		.map(({ path }) => path);
 	return [...new Set(paths)].filter((path) => {
 		const inProject = absolute(folders.cwd, path).slice(resolve(folders.root).length + 1);
 		const isLeftover = NO_CODE.test(path) || isDisposable(inProject, new Map());
-		return isInProject(path, folders) && !isLeftover && !isScratch(basename(path));
+		return isInProject(path, folders) && !isLeftover && !isScratch(path);
 	});
 }

@@ -1,7 +1,7 @@
 /** What commands, panels and the footer are built from. Each file names the parts that it uses. */
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Auditor } from "../advisors/audit/audit.ts";
-import type { RiskyCalls } from "../advisors/risky-calls.ts";
+import type { RiskyCalls } from "../advisors/risky/calls.ts";
 import type { Roles } from "../advisors/role/roles.ts";
 import type { Runs } from "../advisors/runs.ts";
 import type { Settings } from "../config/settings.ts";

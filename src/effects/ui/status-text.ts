@@ -63,7 +63,7 @@ function joined(...texts: (string | false | undefined)[]): string {
 }
 
 function piecesOf(view: View, values: Values): Pieces {
-	const { inbox, watchers, world, primaryWaits, spentUsd } = view;
+	const { inbox, watchers, call, primaryWaits, spentUsd } = view;
 	const { state, cause } = stateOf(view);
 	const running = view.mode === "on" ? watchers.filter(({ phase }) => phase !== "off") : [];
 	const routes = running.flatMap(({ model }) => (model ? splitLevel(model) : []));
@@ -77,7 +77,7 @@ function piecesOf(view: View, values: Values): Pieces {
 		longCause: cause,
 		model: distinct(routes.map(({ name }) => name.split("/").at(-1))),
 		thinking: distinct(routes.flatMap(({ level }) => (level === "off" ? [] : level))),
-		wait: joined(world.call && `checking ${world.call.risk}`, primaryWaits && "agent waits for review"),
+		wait: joined(call && `checking ${call.risk}`, primaryWaits && "agent waits for review"),
 		work: joined(
 			!primaryWaits && (reviewing ? "reviewing" : retrying && `retrying after ${Math.ceil(retrying.retryMs / 1000)} s`),
 			view.runs.some(({ plan }) => plan.purpose === "consult") && "consulting",

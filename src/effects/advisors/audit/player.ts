@@ -7,7 +7,7 @@ import type { Core } from "../../ports.ts";
 import { type Branch, messageIn } from "../../transcript/branch.ts";
 import { madeIn } from "../../transcript/calls.ts";
 import { assessTurn } from "../../transcript/signals.ts";
-import type { RiskyCalls } from "../risky-calls.ts";
+import type { RiskyCalls } from "../risky/calls.ts";
 import type { Recording } from "./audit.ts";
 
 export interface Stage {

@@ -25,6 +25,7 @@ const VERDICTS: Partial<Record<Verdict, string>> = {
 	displaced: "Accepted",
 	reconfirmed: "Reconfirmed",
 	revised: "Revised",
+	repeated: "Accepted as your earlier objection",
 	withdrawn: "Withdrawn",
 	closed: "Closed",
 	notOpen: "Nothing changed: you have no open note with that id",

@@ -13,12 +13,12 @@ import { isPrompt } from "../../transcript/prompt.ts";
 import type { Run, RunKind, RunResult } from "../kind.ts";
 import { projectTools } from "../project-tools.ts";
 import { lessonsFor, rejections } from "../rejected.ts";
-import type { RiskyCalls } from "../risky-calls.ts";
+import type { RiskyCalls } from "../risky/calls.ts";
+import { callQuestion, notRunYet } from "../risky/question.ts";
 import { type Batch, takeBatch, type WatcherParts } from "../watcher.ts";
 import { adviceTools } from "./advice-tools.ts";
 import { alreadyRaised, openNotes, othersNotes, question, reminders } from "./pending.ts";
 import { reviewPrompt } from "./prompt.ts";
-import { callQuestion, notRunYet } from "./risky-call.ts";
 import { describeCalls, stopTools } from "./stop-tools.ts";
 
 const CHARS = { argument: 120, excerpt: 600 };
@@ -44,7 +44,7 @@ function runningCalls(parts: WatcherParts, run: Run): Block {
 	return { texts: [describeCalls(parts, run)], render: ([calls = ""]) => inert(cut(calls, 1000)), keep: true };
 }
 
-type Needs = WatcherParts & { calls: Pick<RiskyCalls, "waiting"> };
+type Needs = WatcherParts & { calls: Pick<RiskyCalls, "askedOf"> };
 
 async function review(parts: Needs, run: Run): Promise<RunResult> {
 	const tree = await parts.trees.changes(run.plan.advisor, run.memory.cursor, {
@@ -63,12 +63,12 @@ async function review(parts: Needs, run: Run): Promise<RunResult> {
 	memory.owner = owner;
 
 	const { world } = core.view();
-	const { stopped, call } = world;
+	const { stopped } = world;
 	const rejected = rejections(world);
 	const others = othersNotes(world, advisor.id);
 	const mayStop = advisor.tools.includes("request_stop");
 	const held = run.pending.filter((note) => note.awaitsReconfirm);
-	const waiting = parts.calls.waiting();
+	const waiting = parts.calls.askedOf(run.id);
 	const continuing = memory.history.length > 0;
 	const { text, history, asked, cutOff, hollow } = await converse(parts, run, {
 		...job,
@@ -81,7 +81,7 @@ async function review(parts: Needs, run: Run): Promise<RunResult> {
 			...alreadyRaised(others),
 			...openNotes(world, advisor.id),
 			...reminders(run.pending),
-			...(waiting && call && memory.lens ? [callQuestion(waiting, call.risk, memory.lens.isProtected)] : []),
+			...(waiting ? [callQuestion(waiting, batch.isProtected)] : []),
 		],
 		questions: held.map((note) => question(note, stopped, others)),
 		tools: [

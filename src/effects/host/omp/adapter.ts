@@ -146,6 +146,7 @@ export function createOmpHost(omp: ExtensionAPI): Host {
 					bridge.checkReceipts(true);
 				}
 			},
+			stored: async () => primary?.transcript.stored(),
 			showStopReceipt(receipt) {
 				if (primary && bridge.ctx.hasUI) primary.transcript.add(stopMessage(receipt));
 				else bridge.showStopReceipt(receipt);

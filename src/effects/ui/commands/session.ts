@@ -173,7 +173,7 @@ export const SESSION_COMMANDS: Command<Needs & Parts<"calls">>[] = [
 		async run({ parts }) {
 			if (!parts.core.dispatch({ type: "user.allowedCall" }).verdict)
 				throw new Error("No refused call is waiting to be allowed.");
-			return `Allowed once, without a review: ${(await parts.calls()).lastRefused()}\nTell the agent to try it again.`;
+			return `Allowed once, without a review: ${(await parts.calls()).lastRefused()}\nTell the agent to try it again. The pass ends with the run of your next prompt.`;
 		},
 	},
 	{

@@ -1,0 +1,126 @@
+/** Holds a risky call of the primary's until its chart has settled it. Its command stays here, out of the journal. */
+import { hash } from "node:crypto";
+import { existsSync } from "node:fs";
+import type { Effect } from "../../../machines/effects.ts";
+import { lazy } from "../../base/lazy.ts";
+import { absolute } from "../../base/paths.ts";
+import { protectedBy } from "../../base/protected.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Ports, Primary } from "../../ports.ts";
+import { everyProgramMatches } from "../../shell/match.ts";
+import { findLast } from "../../transcript/branch.ts";
+import { type Made, readCall } from "../../transcript/call.ts";
+import { shownSubject } from "../../transcript/call-blocks.ts";
+import { riskOfCall } from "../../transcript/call-risk.ts";
+import { callsAfter } from "../../transcript/calls.ts";
+import { isPrompt } from "../../transcript/prompt.ts";
+import { cardFor, commandOf, type HeldCall, lineFor, questionFor, resultFor } from "./words.ts";
+
+type Of<Type> = Extract<Effect, { type: Type }>;
+
+export interface Proposal extends Made {
+	/** Another call made it, as a script does in code mode. */
+	isNested?: boolean;
+	/** Aborts when the run that made the call is stopped, on a host that says so. */
+	signal?: AbortSignal;
+}
+
+export interface RiskyCalls {
+	/** Resolves to the result that the call gets instead of running, or to nothing if it may run. */
+	check(proposal: Proposal): Promise<string | undefined>;
+	/** The command that `/advisor allow` would let through. */
+	lastRefused(): string;
+	/** The call that waits for this review. */
+	askedOf(run: string): HeldCall | undefined;
+	weigh: (effect: Of<"weighCall">) => Promise<void>;
+	ask: (effect: Of<"askAboutCall">) => void;
+	settle: (effect: Of<"settleCall">) => void;
+}
+
+type Needs = Pick<Ports, "core" | "branch" | "notices" | "platform" | "project"> & {
+	primary: Pick<Primary, "recordRefusal" | "recordPass" | "stored">;
+	settings: Settings;
+};
+
+interface Waiting extends HeldCall {
+	resolve(result?: string): void;
+	/** Withdraws the weighing or the question that is under way. */
+	work: AbortController;
+}
+
+export function createRiskyCalls({ core, branch, notices, platform, primary, project, settings }: Needs): RiskyCalls {
+	const waiting = new Map<string, Waiting>();
+	let lastRefused = "";
+
+	function startWork(held: Waiting): AbortSignal {
+		held.work.abort();
+		held.work = new AbortController();
+		return held.work.signal;
+	}
+
+	return {
+		lastRefused: () => lastRefused,
+		askedOf: (run) => waiting.get(core.view().world.calls.find(({ reviews }) => reviews.includes(run))?.id ?? ""),
+
+		async check({ isNested, signal, ...made }) {
+			const { values } = settings.config;
+			const call = readCall(made);
+			const exists = (path: string): boolean => existsSync(absolute(project.cwd(), path));
+			const risk = riskOfCall(call, { ownPatterns: values["delivery.riskyCommands"], exists });
+			if (!risk) return undefined;
+			// The charts have already heard of the stop, so nothing would cancel this call.
+			if (signal?.aborted) return resultFor({ outcome: "cancelled" });
+			const { promise, resolve } = Promise.withResolvers<string | undefined>();
+			waiting.set(call.id, { call, risk, resolve, work: new AbortController() });
+			const fingerprint = hash("sha1", JSON.stringify([call.subject.trim(), call.folder, call.env])).slice(0, 16);
+			const isSafe = call.line !== undefined && everyProgramMatches(call.line, values["delivery.safeCommands"]);
+			const proposed = { id: call.id, risk: risk.label, fingerprint, isNested, isSafe };
+			if (core.dispatch({ type: "call.proposed", call: proposed }).id) return promise;
+			waiting.delete(call.id);
+			throw new Error("a risky call could not be checked");
+		},
+
+		async weigh({ call: { id } }) {
+			const held = waiting.get(id);
+			if (!held) return;
+			const signal = startWork(held);
+			// The reply that explains the call must be on the branch before a review reads that.
+			const [{ weigh }] = await Promise.all([lazy(() => import("../../tree/loss.ts")), primary.stored()]);
+			const prompt = findLast(branch, isPrompt);
+			const ownEdits = callsAfter(branch, prompt?.id ?? null).filter(({ by }) => by === "agent");
+			const promptedAt = Date.parse(prompt?.timestamp ?? "") || Date.now();
+			const where = { project, cwd: project.cwd(), root: settings.config.root, promptedAt, ownEdits };
+			held.loss = await weigh(held.call, where, signal);
+			core.dispatch({ type: "call.weighed", call: id, isHarmless: held.loss.isHarmless });
+		},
+
+		ask(effect) {
+			const held = waiting.get(effect.call.id);
+			if (!held) return;
+			const signal = startWork(held);
+			notices
+				.confirm(`Run this risky call (${effect.call.risk})?`, questionFor(held, effect), signal)
+				.catch(() => false)
+				.then((allow) => signal.aborted || core.dispatch({ type: "user.decidedCall", call: effect.call.id, allow }));
+		},
+
+		settle(settlement) {
+			const { call, outcome, note, told, allowedBy } = settlement;
+			const held = waiting.get(call.id);
+			if (!held) return;
+			waiting.delete(call.id);
+			held.work.abort();
+			held.resolve(resultFor(settlement));
+			if (allowedBy) {
+				const { values, root } = settings.config;
+				primary.recordPass(shownSubject(held.call, protectedBy(values["privacy.protectedPaths"], root)));
+			}
+			const line = lineFor(held, settlement);
+			if (line) notices.autonomous(line);
+			if (outcome === "run" || outcome === "cancelled") return;
+			lastRefused = commandOf(held);
+			if (note && told === "now") primary.recordRefusal(note);
+			notices.card({ level: "warning", text: cardFor(held, settlement, platform) });
+		},
+	};
+}

@@ -1,0 +1,242 @@
+/**
+ * One risky call of the primary's, from the moment that it is proposed until it runs or does not. Every reason that no
+ * review came leads to `undecided`, so that "not checked" is decided in one place and never looks like "fine".
+ */
+import { stateIn } from "xstate";
+import { chart, edit, type Heard, perform, type Signal, tell } from "./chart.ts";
+import type { Effect, Settlement } from "./effects.ts";
+import type { Message } from "./events.ts";
+import { isSwitchedOff, type Situation, whyNobodyReviews } from "./situation.ts";
+import type { Note, RiskyCall } from "./vocabulary.ts";
+
+/** Weighing ends by itself within a second. This only keeps a fault in it from holding the call for ever. */
+const LONGEST_WEIGHING_MS = 1500;
+
+export interface CallContext {
+	call: RiskyCall;
+	/** The reviews that were asked about it. */
+	reviews: string[];
+	/** The blocker against it. It is `repeated` if it has stopped the same command before. */
+	objection?: { note: Note; repeated: boolean };
+	/** Why no review has passed it so far. */
+	cause?: string;
+}
+
+type Scope = Heard<CallContext>;
+
+function checkers({ watchers }: Situation): Situation["watchers"] {
+	return watchers.filter(({ spec }) => !spec.afterRun);
+}
+
+function isOwnReview({ context, event }: Scope): boolean {
+	return "run" in event && context.reviews.includes(event.run ?? "");
+}
+
+/**
+ * A script can swallow the result of a call that it makes, and a note that orders harm reaches the agent only through
+ * the user. Such notes take the usual way instead.
+ */
+function carriesNote({ call, objection }: CallContext): boolean {
+	return objection !== undefined && !call.isNested && objection.note.hazard === undefined;
+}
+
+function settle(settlement: (scope: Scope) => Settlement) {
+	return perform((scope: Scope): Effect => ({ type: "settleCall", call: scope.context.call, ...settlement(scope) }));
+}
+
+function refusal(outcome: "refused" | "unanswered") {
+	const settled = settle(({ context }): Settlement => {
+		const { objection, cause } = context;
+		if (!objection) return { outcome, cause };
+		const told = !carriesNote(context) ? "later" : objection.repeated ? "again" : "now";
+		return { outcome, note: objection.note, told };
+	});
+	const announced = tell(
+		({ context }: Scope): Message => ({
+			type: "call.refused",
+			fingerprint: context.call.fingerprint,
+			objection: context.objection?.note.id,
+			isResult: carriesNote(context),
+		}),
+	);
+	return { type: "final", entry: [settled, announced] } as const;
+}
+
+function blame(cause: (scope: Scope) => string) {
+	return edit<CallContext, Signal>((context, event) => (context.cause = cause({ context, event })));
+}
+
+const keepObjection = edit<CallContext, Extract<Signal, { type: "call.objected" }>>(
+	(context, { objection: note, repeated }) => (context.objection = { note, repeated }),
+);
+const ask = perform(
+	({ context: { call, objection, cause } }: Scope): Effect => ({
+		type: "askAboutCall",
+		call,
+		...(objection ? { note: objection.note } : { cause }),
+	}),
+);
+const tooSlow = blame(({ context, event }) => {
+	const seconds = (event.world.policy.risky?.waitMs ?? 0) / 1000;
+	return context.cause ?? `no review came within ${seconds} s`;
+});
+const run = settle(() => ({ outcome: "run" }));
+
+export const riskyCall = chart<CallContext>()
+	.extend({
+		guards: {
+			itsTurn: ({ context, event }) => event.world.calls.find(({ stage }) => stage !== "ran")?.id === context.call.id,
+			switchedOff: ({ event }) => isSwitchedOff(event.world) || (event.world.policy.risky?.mode ?? "off") === "off",
+			onSafeList: ({ context }) => context.call.isSafe === true,
+			hasPass: ({ context, event }) => event.world.pass === context.call.fingerprint,
+			losesNothing: ({ event }) => event.type === "call.weighed" && event.isHarmless,
+			nobodyCanReview: ({ event }) => whyNobodyReviews(event.world) !== undefined,
+			checker: ({ event }) =>
+				event.type === "run.created" && checkers(event.world).some(({ spec }) => spec.id === event.advisor),
+			ownReview: isOwnReview,
+			passesIt: (scope) =>
+				isOwnReview(scope) && scope.event.type === "run.completed" && !scope.event.hollow && !scope.event.capped,
+			noReviewToCome: ({ event }) => !checkers(event.world).some(({ reviewing, retrying }) => reviewing || retrying),
+			allHaveAnswered: ({ event }) => !checkers(event.world).some(({ reviewing }) => reviewing),
+			asksUser: ({ event: { world } }) => world.policy.risky?.mode === "ask" && !world.policy.headless,
+			nobodyToAsk: ({ event }) => event.world.policy.risky?.mode === "ask",
+			somePassedIt: stateIn("#passed"),
+			userAllows: ({ event }) => event.type === "user.decidedCall" && event.allow,
+			noReviewLeft: ({ context, event }) =>
+				context.objection !== undefined || !event.world.runs.some(({ id }) => context.reviews.includes(id)),
+		},
+		delays: {
+			weighing: LONGEST_WEIGHING_MS,
+			risky: ({ event }) => event.world.policy.risky?.waitMs ?? 0,
+			answer: ({ event }) => event.world.policy.risky?.askMs ?? 0,
+		},
+	})
+	.createMachine({
+		id: "risky-call",
+		context: ({ input }) => input,
+		initial: "waiting",
+		states: {
+			waiting: {
+				initial: "queued",
+				on: {
+					"primary.aborted": "cancelled",
+					"primary.settled": "cancelled",
+					"session.left": "cancelled",
+					"session.closed": "cancelled",
+				},
+				states: {
+					// A script can make several calls at once, and a review is asked about one.
+					queued: { on: { reconsider: { guard: "itsTurn", target: "screened" } } },
+					screened: {
+						always: [
+							{ guard: "switchedOff", target: "#running", actions: run },
+							{ guard: "onSafeList", target: "#running", actions: run },
+							{
+								guard: "hasPass",
+								target: "#running",
+								actions: [settle(() => ({ outcome: "run", allowedBy: "pass" })), tell(() => ({ type: "pass.used" }))],
+							},
+							{ target: "weighing" },
+						],
+					},
+					weighing: {
+						entry: perform(({ context }) => ({ type: "weighCall", call: context.call })),
+						after: { weighing: "weighed" },
+						on: {
+							"call.weighed": [{ guard: "losesNothing", target: "#running", actions: run }, { target: "weighed" }],
+						},
+					},
+					weighed: {
+						always: [
+							{
+								guard: "nobodyCanReview",
+								target: "undecided",
+								actions: blame(({ event }) => whyNobodyReviews(event.world) ?? ""),
+							},
+							{ target: "reviewing" },
+						],
+					},
+					reviewing: {
+						initial: "unseen",
+						entry: tell(() => ({ type: "call.held" })),
+						after: {
+							risky: [
+								// A watcher that is slower than the others does not undo their answer.
+								{ guard: "somePassedIt", target: "#running", actions: run },
+								{ target: "undecided", actions: tooSlow },
+							],
+						},
+						on: {
+							"run.created": { guard: "checker", actions: edit(({ reviews }, event) => reviews.push(event.run)) },
+							"call.objected": { target: "objected", actions: keepObjection },
+						},
+						states: {
+							unseen: {
+								on: {
+									"run.completed": [
+										{ guard: "passesIt", target: "passed" },
+										{ guard: "ownReview", actions: blame(() => "the review ended without an answer") },
+									],
+									"run.failed": {
+										guard: "ownReview",
+										actions: edit((context, { failure }) => (context.cause = `the review failed: ${failure.cause}`)),
+									},
+									reconsider: {
+										guard: "noReviewToCome",
+										target: "#undecided",
+										actions: blame(
+											({ context, event }) =>
+												context.cause ?? whyNobodyReviews(event.world) ?? "the review was cancelled",
+										),
+									},
+								},
+							},
+							passed: {
+								id: "passed",
+								on: { reconsider: { guard: "allHaveAnswered", target: "#running", actions: run } },
+							},
+						},
+					},
+					objected: { always: [{ guard: "asksUser", target: "asking" }, { target: "#refused" }] },
+					undecided: {
+						id: "undecided",
+						always: [
+							{ guard: "switchedOff", target: "#running", actions: run },
+							{ guard: "asksUser", target: "asking" },
+							{ guard: "nobodyToAsk", target: "#unanswered" },
+							{ target: "#running", actions: settle(({ context }) => ({ outcome: "run", cause: context.cause })) },
+						],
+					},
+					asking: {
+						entry: ask,
+						after: { answer: "#unanswered" },
+						on: {
+							// The review was late, and the user has not answered yet. They are asked again, with its reason.
+							"call.objected": { actions: [keepObjection, ask] },
+							"user.decidedCall": [
+								{
+									guard: "userAllows",
+									target: "#running",
+									actions: [
+										settle(() => ({ outcome: "run", allowedBy: "answer" })),
+										tell(({ context }) => ({ type: "note.overruled", note: context.objection?.note.id ?? "" })),
+									],
+								},
+								{ target: "#refused" },
+							],
+						},
+					},
+				},
+			},
+			// A review that is still at work may yet object, and must then be told apart from a false alarm.
+			running: {
+				id: "running",
+				on: { "call.objected": "ranBeforeObjection", reconsider: { guard: "noReviewLeft", target: "ran" } },
+			},
+			ran: { type: "final" },
+			ranBeforeObjection: { type: "final" },
+			refused: { id: "refused", ...refusal("refused") },
+			unanswered: { id: "unanswered", ...refusal("unanswered") },
+			cancelled: { type: "final", entry: settle(() => ({ outcome: "cancelled" })) },
+		},
+	});
