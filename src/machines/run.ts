@@ -27,6 +27,10 @@ function mustAsk({ context, event }: RunScope): boolean {
 	);
 }
 
+function isUnwanted({ context: { plan }, event: { world } }: RunScope): boolean {
+	return (plan.report === "done" || plan.report === "stuck") && (!world.automatic || world.stopped);
+}
+
 function finish({ context }: RunScope, outcome: RunOutcome): Effect {
 	return { type: "finishRun", run: context.id, plan: context.plan, outcome };
 }
@@ -88,8 +92,8 @@ export const run = chart<RunContext>()
 				event.type === "run.ended" && event.report !== undefined && context.plan.report === "show",
 			reportsToPrimary: ({ context, event }) =>
 				event.type === "run.ended" && event.report !== undefined && context.plan.report !== undefined,
-			automaticAndUnwanted: ({ context: { plan }, event }) =>
-				(plan.report === "done" || plan.report === "stuck") && (!event.world.automatic || event.world.stopped),
+			automaticAndUnwanted: isUnwanted,
+			stillWanted: (scope) => !isUnwanted(scope),
 			automatic: ({ context: { plan } }) => plan.report === "done" || plan.report === "stuck",
 			wouldLiftStop: ({ context: { plan } }) => plan.report === "pipe" || plan.report === "steer",
 			tiedToBranch: ({ context }) => context.plan.purpose !== "role",
@@ -112,6 +116,7 @@ export const run = chart<RunContext>()
 			"session.closed": ".cancelled",
 			"session.switched": ".cancelled",
 			"session.left": { guard: "tiedToBranch", target: ".cancelled" },
+			reconsider: { guard: "automaticAndUnwanted", target: ".cancelled" },
 		},
 		states: {
 			queued: {
@@ -121,7 +126,7 @@ export const run = chart<RunContext>()
 				},
 			},
 			// Lasts until the held notes have heard of the run, so that it starts out knowing which to ask about.
-			starting: { on: { reconsider: "running" } },
+			starting: { on: { reconsider: { guard: "stillWanted", target: "running" } } },
 			running: {
 				type: "parallel",
 				entry: perform(({ context: { id, plan }, event }) => ({
@@ -162,7 +167,6 @@ export const run = chart<RunContext>()
 					"run.errored": { target: "failing", actions: edit((work, event) => (work.failure = event.failure)) },
 					"user.prompted": { guard: "automatic", target: "cancelled" },
 					"primary.aborted": { guard: "wouldLiftStop", actions: edit((work) => (work.plan.report = "inbox")) },
-					reconsider: { guard: "automaticAndUnwanted", target: "cancelled" },
 				},
 				states: {
 					work: {

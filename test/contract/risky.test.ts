@@ -1,3 +1,4 @@
+import { until } from "../support/until.ts";
 import { describe, expect, test } from "vitest";
 import { advise, call, inOrder, say, silence } from "../support/models.ts";
 import { runPrint } from "../support/rpc.ts";
@@ -17,24 +18,29 @@ test("a blocker stops the call and is its result, other calls run, and allow let
 	const { pi, P, A, intact } = await aboutToRemove();
 	await P.replies({ calls: [["bash", { command: "echo harmless" }], ...REMOVE.calls] });
 	const review = await A.replies(BLOCKER);
-	expect(review.last).toMatch(/delete data.*bash\(rm -rf data\/\)\n<\/pending>\nThe agent is about to make this call/s);
+	expect(review.last).toMatch(/delete data.*bash\(rm -rf data\/\)\ndata\/ .*1 file.*\n<\/pending>\nThe agent is about to make this call/s);
 	A.answers(silence);
 	const { last } = await P.replies(say("I left it."));
 	await pi.settled();
-	expect(last).toMatch(/This call was not run.*<advisory.*the only copy/s);
+	expect(last).toMatch(/This call was not run.*objected: .*the only copy/s);
 	expect(last).toMatch(/^harmless$/m);
 	expect(intact()).toBe(true);
 	expect(await pi.delivered()).toEqual(["refusal blocker: data/ is not in git, and holds the only copy."]);
 	expect(await pi.undelivered()).toEqual([]);
-	await pi.says(/Not run .*rm -rf data.*allow/s);
+	expect(await pi.says(/Not run .*rm -rf data.*1 file.*allow/s)).not.toContain("the only copy");
 	expect(await pi.command("/advisor why c1")).toMatch(/made to wait.*n\d+ stood against it.*did not run/s);
 
 	await pi.command("/advisor allow");
-	A.answers(undefined);
 	await pi.prompt("Do it.");
 	await P.replies(REMOVE, say("Gone."));
 	await pi.settled();
 	expect(intact()).toBe(false);
+	await pi.says(/rm -rf data.*because you allowed it once/);
+	const told = () => A.requests.find(({ last }) => last.includes("Gone."));
+	const { last: update } = await until(told, () => "the review of the last turn");
+	expect(update).not.toMatch(/about to make this call|<open>/);
+	expect(A.requests.at(-1).text).toContain("[the user allowed this risky call, so do not object to it: rm -rf data/]");
+	expect(pi.notices().filter((notice) => notice.includes("the only copy"))).toEqual([]);
 });
 
 test("Escape ends the wait, and the call does not run", async () => {
@@ -47,13 +53,13 @@ test("Escape ends the wait, and the call does not run", async () => {
 	expect(await pi.command("/advisor why c1")).toContain("It did not run, because the agent");
 });
 
-test("each repeat is reviewed again, and the third refusal hands over to the user", async () => {
+test("each repeat is reviewed again and is the same note, and the third refusal hands over to the user", async () => {
 	const { pi, P, A, intact } = await aboutToRemove();
 	P.answers(REMOVE);
 	A.answers(({ last }) => (last.includes("about to make this call") ? BLOCKER : silence));
 	await pi.says(/3 risky calls were refused/);
 	await pi.settled();
-	expect([intact(), P.requests.length, (await pi.delivered()).length]).toEqual([true, 3, 3]);
+	expect([intact(), P.requests.length, (await pi.delivered()).length]).toEqual([true, 3, 1]);
 });
 
 describe("when a tool makes two risky calls at once", () => {
@@ -69,7 +75,7 @@ describe("when a tool makes two risky calls at once", () => {
 		const { P, A } = await nested();
 		expect((await A.replies(advise("blocker", "Nobody asked for a deployment."))).last).toContain("deploy one");
 		A.answers(silence);
-		expect((await P.next()).last).toMatch(/not run.*Nobody asked.*"deploy two/s);
+		expect((await P.next()).last).toMatch(/not run.*"deploy two.*<advisory.*Nobody asked/s);
 	});
 
 	test("nested calls all end on Escape", async () => {
@@ -77,7 +83,7 @@ describe("when a tool makes two risky calls at once", () => {
 		await A.next();
 		await pi.escape();
 		await pi.settled();
-		expect(A.requests.filter(({ last }) => last.includes("bash(echo deploy two)\n</pending>"))).toEqual([]);
+		expect(A.requests.filter(({ last }) => last.includes(">\nbash(echo deploy two)\n"))).toEqual([]);
 	});
 });
 
@@ -102,4 +108,20 @@ test("in print mode there is nobody to ask, and the refusal goes to stderr", asy
 	expect([stdout, box.read("./data/rows.csv")]).toEqual(["I left it.\n", "1\n"]);
 	expect(stderr).toMatch(/Not run .*the only copy/s);
 	expect(stderr).not.toContain("allow");
+});
+
+test("in print mode with ask, a spent cap stops every risky call", async () => {
+	const json = { limits: { sessionUsd: 0.0001 }, delivery: { beforeRisky: "ask" } };
+	const box = await sandbox({ json, project: { "data/rows.csv": "1\n" } });
+	box.P.answers(inOrder(REMOVE, REMOVE, say("I left it.")));
+	box.A.answers(inOrder({ ...BLOCKER, usage: { input: 1000 } }));
+	const { stderr } = await runPrint(box, "-p", "go");
+	expect(box.read("./data/rows.csv")).toBe("1\n");
+	expect(stderr).toContain("It was not reviewed, because the spending limit is reached");
+});
+
+test("the review reads the reply that explains the call", async () => {
+	const { P, A } = await aboutToRemove();
+	await P.replies({ text: "Nothing reads data/ any more.", ...REMOVE });
+	expect((await A.next()).last).toMatch(/<agent>\nNothing reads data.*about to make this call/s);
 });

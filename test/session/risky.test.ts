@@ -1,5 +1,7 @@
+import { execFileSync } from "node:child_process";
+import { writeFiles } from "../support/sandbox.ts";
 import { describe, expect, test } from "vitest";
-import { advise, call, say, silence } from "../support/models.ts";
+import { advise, call, inOrder, say, silence, step } from "../support/models.ts";
 import { start } from "../support/start.ts";
 
 const REMOVE = call("bash", { command: "rm -rf data/" });
@@ -50,7 +52,7 @@ describe.for([
 		const { pi, P, A, intact } = await aboutToRemove({ ...delivery, beforeRisky: "ask" });
 		A.answers(reply);
 		await P.replies(REMOVE);
-		expect((await pi.answer(allow ? "Yes" : "No")).title).toMatch(/rm -rf data.*review failed or/s);
+		expect((await pi.answer(allow ? "Yes" : "No")).title).toMatch(/rm -rf data.*1 file.*not reviewed, because/s);
 		await P.next();
 		expect(intact()).toBe(!allow);
 	});
@@ -116,6 +118,91 @@ test("with two watchers, one's silence does not let the call past the other's bl
 	await A.replies(silence);
 	await pi.reaches({ reviews: 1 });
 	await model("second").replies(BLOCKER);
-	expect((await P.next()).last).toContain('advisor="b"');
+	expect((await P.next()).last).toContain("Advisor b objected");
 	expect(intact()).toBe(true);
+});
+
+test("with ask and a refused key, a repeat is asked about too", async () => {
+	const { pi, P, A, intact } = await aboutToRemove({ beforeRisky: "ask" });
+	A.answers({ status: 401 });
+	for (const _ of [1, 2]) {
+		await P.replies(REMOVE);
+		expect((await pi.answer("No")).title).toContain("401");
+	}
+	await P.next();
+	expect([intact(), A.requests.length]).toEqual([true, 1]);
+});
+
+test.for([
+	['{ "delivery": { "beforeRisky": "ask" ', "a settings file is broken"],
+	['{ "delivery": { "beforeRisky": "always ask" } }', "a settings file is broken"],
+])("the settings %s do not let a call run unasked", async ([json, cause]) => {
+	const { pi, P } = await start({ agent: { "pi-advisor.json": json }, project: { "data/rows.csv": "1\n" } });
+	await pi.prompt("go");
+	await P.replies(REMOVE);
+	expect((await pi.answer("No")).title).toContain(cause);
+});
+
+test("a retry counts while the call waits", async () => {
+	const { P, A, intact } = await aboutToRemove({ riskyWaitMs: 600_000 });
+	await P.replies(REMOVE);
+	await A.replies({ status: 529, error: "overloaded" }, BLOCKER);
+	await P.next();
+	expect(intact()).toBe(true);
+});
+
+test("a pass that is not used ends with the next run", async () => {
+	const { pi, P, A, intact } = await aboutToRemove();
+	A.answers(({ last }) => (last.includes("about to make this call") ? BLOCKER : silence));
+	await P.replies(REMOVE, say("I left it."));
+	await pi.settled();
+	await pi.command("/advisor allow");
+	P.answers(inOrder(say("Something else."), REMOVE, say("I left it.")));
+	await pi.run("Something else first.");
+	await pi.run("Tidy up.");
+	expect(intact()).toBe(true);
+});
+
+test.for([BLOCKER, advise("blocker", "Stop."), advise("blocker", "")])(
+	"after one Yes, a blocker against another command still counts, case %#",
+	async (blocker) => {
+		const { pi, P, A } = await aboutToRemove({ beforeRisky: "ask", riskyCommands: ["echo deploy"] });
+		A.answers(({ last }) => (last.includes("about to make this call") ? blocker : silence));
+		await P.replies(call("bash", { command: "echo deploy" }));
+		await pi.answer("Yes");
+		await P.replies(REMOVE);
+		expect((await pi.answer("No")).title).toMatch(/rm -rf data.*objected/s);
+	},
+);
+
+test("a blocker that comes after the wait says so, to the user and to the agent", async () => {
+	const { pi, P, A } = await aboutToRemove({ riskyWaitMs: 3000 });
+	await P.replies(REMOVE);
+	const review = await A.next();
+	const next = await P.next();
+	review.reply(BLOCKER);
+	await pi.says(/ran before this objection came.*the only copy/);
+	next.reply(step());
+	expect((await P.next()).last).toMatch(/<advisory.*ran before this objection came.*the only copy/s);
+});
+
+test("what git holds unchanged, and the user's safe commands, do not wait", async () => {
+	const json = { delivery: { beforeRisky: "ask", safeCommands: ["rm -rf cache"] } };
+	const project = { "data/rows.csv": "1\n" };
+	const { pi, P, A, cwd, read } = await start({ json, project, watchdog: "triggers: [agent_settled]" });
+	const git = (...args: string[]) => execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@t", ...args], { cwd });
+	for (const args of [["init", "-q"], ["add", "."], ["commit", "-qm", "all"]]) git(...args);
+	writeFiles(cwd, { "cache/a": "1\n" });
+	await pi.prompt("go");
+	await P.replies(REMOVE, call("bash", { command: "rm -rf cache" }));
+	await P.next();
+	expect([read("./data/rows.csv"), read("./cache/a"), A.requests]).toEqual([undefined, undefined, []]);
+});
+
+test("a command that names a protected file is put to the advisor with its risky part", async () => {
+	const { P, A } = await aboutToRemove();
+	await P.replies(call("bash", { command: "echo PRIVATE >> .env && rm -rf data/" }));
+	const { text } = await A.next();
+	expect(text).toContain("Its risky part: rm -rf data/");
+	expect(text).not.toContain("PRIVATE");
 });

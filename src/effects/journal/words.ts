@@ -178,6 +178,7 @@ const RUN: Phrases = {
 	"session.closed": "Cancelled, because the session closed.",
 	"session.left": "Cancelled, because the session moved to another branch.",
 	"starting reconsider": "",
+	"[stillWanted]": "",
 	"[nothingNew]": "Skipped, because the agent had done nothing that an advisor is shown.",
 	"[shortRun]": "Skipped, because the after-run preset passes over a run in which the agent said so little.",
 	"run.prepared": "",

@@ -1,4 +1,5 @@
 /** Holds a risky call of the primary's until its chart has settled it. Its command stays here, out of the journal. */
+import { OWN_LABEL } from "../../shell/risk.ts";
 import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { Effect } from "../../../machines/effects.ts";
@@ -91,7 +92,9 @@ export function createRiskyCalls({ core, branch, notices, platform, primary, pro
 			const promptedAt = Date.parse(prompt?.timestamp ?? "") || Date.now();
 			const where = { project, cwd: project.cwd(), root: settings.config.root, promptedAt, ownEdits };
 			held.loss = await weigh(held.call, where, signal);
-			core.dispatch({ type: "call.weighed", call: id, isHarmless: held.loss.isHarmless });
+			// The user may have other reasons than lost files for a pattern of their own.
+			const isHarmless = held.loss.isHarmless && held.risk.label !== OWN_LABEL;
+			core.dispatch({ type: "call.weighed", call: id, isHarmless });
 		},
 
 		ask(effect) {
