@@ -43,7 +43,7 @@ export type Settlement = {
 	 * result too, but it has had the note before. `later`: the note takes the usual way.
 	 */
 	told?: "now" | "again" | "later";
-}
+};
 
 export type Effect =
 	/** Always first in its list: what is sent or aborted has been saved. */

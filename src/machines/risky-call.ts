@@ -9,8 +9,8 @@ import type { Message } from "./events.ts";
 import { isSwitchedOff, type Situation, whyNobodyReviews } from "./situation.ts";
 import type { Note, RiskyCall } from "./vocabulary.ts";
 
-/** Weighing ends by itself within a second. This only keeps a fault in it from holding the call for ever. */
-const LONGEST_WEIGHING_MS = 1500;
+/** Weighing ends by itself within three seconds. This only keeps a fault in it from holding the call for ever. */
+const LONGEST_WEIGHING_MS = 3500;
 
 export interface CallContext {
 	call: RiskyCall;

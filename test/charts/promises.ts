@@ -213,7 +213,8 @@ function steersOnlyOnceConfirmed({ log }) {
 			);
 			const lastChance = record.trace.some(({ heard }) => heard === "hold.lastChance");
 			const withPrompt = was.stopped && record.event.type === "user.prompted" && note.unconfirmed;
-			const stopsCall = opposedBy(record) || effectsOf(record, "settleCall").some((effect) => effect.note?.id === note.id);
+			const stopsCall =
+				opposedBy(record) || effectsOf(record, "settleCall").some((effect) => effect.note?.id === note.id);
 			assert(
 				stopsCall || confirmed.has(note.id) || reworded || lastChance || withPrompt,
 				`${note.id} steers unconfirmed`,

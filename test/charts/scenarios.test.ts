@@ -69,7 +69,10 @@ const STEPS = [
 		},
 	],
 	[/^primary fetches (\w+)/, (session, task) => session.send({ type: "task.reported", task })],
-	[/^user answers (yes|no)/, (session, answer) => session.send({ type: "user.decidedCall", call: session.call, allow: answer === "yes" })],
+	[
+		/^user answers (yes|no)/,
+		(session, answer) => session.send({ type: "user.decidedCall", call: session.call, allow: answer === "yes" }),
+	],
 	[/^user allows/, (session) => session.send({ type: "user.allowedCall" })],
 	[/^primary answers/, (session) => endTurn(session, true)],
 	[/^(\w+) advises (\w+) "(.*)"/, advise],
@@ -121,7 +124,8 @@ function outcomes({ was, world, effects, reply, deliveries, state }) {
 			: []),
 		...effects.flatMap(({ type, run, plan, pending, delay, ms, outcome, note, cause }) => {
 			if (type === "askAboutCall") return "the user is asked";
-			if (type === "settleCall" && cause) return `the call ${outcome === "run" ? "runs" : `is ${outcome}`}, as ${cause}`;
+			if (type === "settleCall" && cause)
+				return `the call ${outcome === "run" ? "runs" : `is ${outcome}`}, as ${cause}`;
 			if (type === "settleCall")
 				return outcome === "run" ? "the call runs" : `the call is ${outcome}${note ? ` with ${note.id}` : ""}`;
 			if (type === "abortPrimary") return "primary is stopped";

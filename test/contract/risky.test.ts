@@ -1,8 +1,8 @@
-import { until } from "../support/until.ts";
 import { describe, expect, test } from "vitest";
 import { advise, call, inOrder, say, silence } from "../support/models.ts";
 import { runPrint } from "../support/rpc.ts";
 import { sandbox, start } from "../support/start.ts";
+import { until } from "../support/until.ts";
 
 const REMOVE = call("bash", { command: "rm -rf data/" });
 const BLOCKER = advise("blocker", "data/ is not in git, and holds the only copy.");
@@ -18,7 +18,9 @@ test("a blocker stops the call and is its result, other calls run, and allow let
 	const { pi, P, A, intact } = await aboutToRemove();
 	await P.replies({ calls: [["bash", { command: "echo harmless" }], ...REMOVE.calls] });
 	const review = await A.replies(BLOCKER);
-	expect(review.last).toMatch(/delete data.*bash\(rm -rf data\/\)\ndata\/ .*1 file.*\n<\/pending>\nThe agent is about to make this call/s);
+	expect(review.last).toMatch(
+		/delete data.*bash\(rm -rf data\/\)\n.*1 file.*\n<\/pending>\nThe agent is about to make this call/s,
+	);
 	A.answers(silence);
 	const { last } = await P.replies(say("I left it."));
 	await pi.settled();

@@ -1,12 +1,12 @@
-import { storyOf } from "../../src/effects/journal/story.ts";
-import { pageData } from "../../src/effects/journal/page-data.ts";
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { describe, expect, test } from "vitest";
 import { BEHAVIOUR, fixturePaths, rerecord } from "../../scripts/regression.ts";
 import { chartsHash } from "../../src/effects/journal/charts-hash.ts";
 import { readJournal } from "../../src/effects/journal/format.ts";
+import { pageData } from "../../src/effects/journal/page-data.ts";
 import { describeReplay, replay } from "../../src/effects/journal/replay.ts";
+import { storyOf } from "../../src/effects/journal/story.ts";
 import { renderTrace } from "../../src/effects/journal/trace.ts";
 import { expectJournalsToReplay } from "../support/replays.ts";
 import { writeFiles } from "../support/sandbox.ts";
@@ -108,7 +108,9 @@ describe("as a regression case, a journal", () => {
 });
 
 test("a journal in which an earlier release decided on risky calls is still told and drawn", async () => {
-	const reading = readJournal(readFileSync(new URL("../fixtures/journal-v1-risky-calls.jsonl", import.meta.url), "utf8"));
+	const reading = readJournal(
+		readFileSync(new URL("../fixtures/journal-v1-risky-calls.jsonl", import.meta.url), "utf8"),
+	);
 	const { subjects } = storyOf(reading);
 	const said = (kind: string) =>
 		subjects.flatMap((subject) => (subject.kind === kind ? subject.moments.map(({ words }) => words) : [])).join("\n");

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { writeFiles } from "../support/sandbox.ts";
 import { describe, expect, test } from "vitest";
 import { advise, call, inOrder, say, silence, step } from "../support/models.ts";
+import { writeFiles } from "../support/sandbox.ts";
 import { start } from "../support/start.ts";
 
 const REMOVE = call("bash", { command: "rm -rf data/" });
@@ -190,8 +190,14 @@ test("what git holds unchanged, and the user's safe commands, do not wait", asyn
 	const json = { delivery: { beforeRisky: "ask", safeCommands: ["rm -rf cache"] } };
 	const project = { "data/rows.csv": "1\n" };
 	const { pi, P, A, cwd, read } = await start({ json, project, watchdog: "triggers: [agent_settled]" });
-	const git = (...args: string[]) => execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@t", ...args], { cwd });
-	for (const args of [["init", "-q"], ["add", "."], ["commit", "-qm", "all"]]) git(...args);
+	const git = (...args: string[]) =>
+		execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@t", ...args], { cwd });
+	for (const args of [
+		["init", "-q"],
+		["add", "."],
+		["commit", "-qm", "all"],
+	])
+		git(...args);
 	writeFiles(cwd, { "cache/a": "1\n" });
 	await pi.prompt("go");
 	await P.replies(REMOVE, call("bash", { command: "rm -rf cache" }));

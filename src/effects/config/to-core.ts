@@ -69,14 +69,16 @@ function watchByDefault(config: Config, { subagent }: Process): boolean {
 }
 
 const LONGEST_QUESTION_MS = 3_600_000;
+/** Left for the work before and after the wait, such as weighing the call. */
+const AROUND_THE_WAIT_MS = 3000;
 
 /** On a host that limits the wait, the review and the question to the user share it. */
 function riskyPolicy(values: Values, { longestWaitMs }: Process): Policy["risky"] {
 	const mode = values["delivery.beforeRisky"];
 	const waitMs = values["delivery.riskyWaitMs"];
 	if (longestWaitMs === undefined) return { mode, waitMs, askMs: LONGEST_QUESTION_MS };
-	const half = longestWaitMs / 2;
-	return { mode, waitMs: Math.min(waitMs, mode === "ask" ? half : longestWaitMs), askMs: half };
+	const room = longestWaitMs - AROUND_THE_WAIT_MS;
+	return { mode, waitMs: Math.min(waitMs, mode === "ask" ? room / 2 : room), askMs: room / 2 };
 }
 
 export function toCore(config: Config, process: Process): Extract<SessionEvent, { type: "config.loaded" }> {

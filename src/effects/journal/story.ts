@@ -226,7 +226,7 @@ function judge(telling: Telling, { line, index }: Place): void {
 /** What an event says by itself, whichever charts it moves. */
 function hear(telling: Telling, place: Place): void {
 	const { event } = place.line;
-	if (event.type === "call.proposed" && place.line.reply.id) {
+	if (event.type === "call.proposed" && place.line.reply.id?.startsWith("call:")) {
 		tell(introduceCall(telling, place.line.reply.id, place.line), place, ["The agent proposed it."]);
 	}
 	if (event.type === "config.loaded") for (const { id, name } of event.advisors ?? []) telling.names.set(id, name);

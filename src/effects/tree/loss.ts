@@ -14,8 +14,8 @@ import { originOf } from "./loss-origin.ts";
 import { findFiles, findFound, realOf } from "./loss-paths.ts";
 import { leaveOut, offLimits, type Scale, shown, type Weighed } from "./loss-scale.ts";
 
-/** It leaves time to word the answer within a second. */
-const LONGEST_MS = 900;
+/** It leaves time to word the answer within three seconds. Most calls take a few dozen milliseconds. */
+const LONGEST_MS = 2900;
 /** Each of them may cost a run of git. */
 const MOST_ORIGINS = 10;
 
@@ -107,7 +107,7 @@ function isProved(call: Call, scale: Scale): boolean {
 	return isPlain && isAllHeld && doubts.length === 0 && !scale.isInDoubt && !scale.isAtMost;
 }
 
-/** It never throws, and answers within a second with what it has found by then. */
+/** It never throws, and answers within three seconds with what it has found by then. */
 export async function weigh(call: Call, where: Where, signal: AbortSignal, ms = LONGEST_MS): Promise<Loss> {
 	const clock = new AbortController();
 	const timer = setTimeout(() => clock.abort(), ms);

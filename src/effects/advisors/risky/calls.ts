@@ -1,5 +1,5 @@
 /** Holds a risky call of the primary's until its chart has settled it. Its command stays here, out of the journal. */
-import { OWN_LABEL } from "../../shell/risk.ts";
+
 import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { Effect } from "../../../machines/effects.ts";
@@ -9,6 +9,7 @@ import { protectedBy } from "../../base/protected.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Ports, Primary } from "../../ports.ts";
 import { everyProgramMatches } from "../../shell/match.ts";
+import { OWN_LABEL } from "../../shell/risk.ts";
 import { findLast } from "../../transcript/branch.ts";
 import { type Made, readCall } from "../../transcript/call.ts";
 import { shownSubject } from "../../transcript/call-blocks.ts";

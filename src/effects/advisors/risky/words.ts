@@ -28,8 +28,8 @@ export interface HeldCall {
 }
 
 /** The call as it is shown, in at most about so many characters. */
-export function shortened({ kind }: Call, subject: string, chars: number): string {
-	return (kind === "shell" ? shortCommand : shortCode)(subject, chars);
+export function shortened({ kind, shell }: Call, subject: string, chars: number): string {
+	return kind === "shell" ? shortCommand(subject, chars, shell) : shortCode(subject, chars);
 }
 
 export function commandOf({ call }: HeldCall): string {
