@@ -17,8 +17,8 @@ interface Picture extends Size {
 }
 
 export const DOCS = new URL("../docs/charts/", import.meta.url);
-export const PAGE = new URL("../src/effects/journal/page/drawings/", import.meta.url);
-const STYLE = new URL("../src/effects/journal/page/chart.css", import.meta.url);
+export const PAGE = new URL("../drawings/", import.meta.url);
+const STYLE = new URL("../src/effects/trace/page/chart.css", import.meta.url);
 /** The trace page's room for a chart at 1280×720, with its panels open and folded, when text is 11 px high. */
 const OPEN: Size = { width: 1030, height: 460 };
 const FOLDED: Size = { width: 1370, height: 620 };

@@ -2,9 +2,9 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { Terminal } from "@xterm/xterm";
-import { launchChromium } from "../test/journal/browser.ts";
 import { createSandbox, ROOT } from "../test/support/sandbox.ts";
 import { openTerminal } from "../test/support/tmux.ts";
+import { launchChromium } from "../test/trace/browser.ts";
 import { advisor, primary, SETUP, TASK } from "./demo-story.ts";
 
 const [COLUMNS, ROWS] = [100, 24];

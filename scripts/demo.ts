@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { readJournal } from "../src/effects/journal/format.ts";
 import { journalFolder, readJournalFile } from "../src/effects/journal/store.ts";
-import { writeTrace } from "../src/effects/journal/trace.ts";
+import { writeTrace } from "../src/effects/trace/trace.ts";
 import type { Reply } from "../test/support/models.ts";
 import { Rpc } from "../test/support/rpc.ts";
 import { createSandbox } from "../test/support/sandbox.ts";

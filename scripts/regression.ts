@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chartsHash } from "../src/effects/journal/charts-hash.ts";
 import { checkpointLine, eventLine, type Reading, type Segment, toText } from "../src/effects/journal/format.ts";
-import type { Standard } from "../src/effects/journal/replay.ts";
+import type { Standard } from "../src/effects/trace/replay.ts";
 import { reduce } from "../src/machines/reducer.ts";
 import { fromCheckpoint, initialState, type State } from "../src/machines/state.ts";
 

@@ -1,7 +1,7 @@
 /** Accepts a change of behaviour: rewrites the named journals, or every fixture, with what the charts do now. */
 import { readFileSync, writeFileSync } from "node:fs";
 import { readJournal } from "../src/effects/journal/format.ts";
-import { describeReplay, replay } from "../src/effects/journal/replay.ts";
+import { describeReplay, replay } from "../src/effects/trace/replay.ts";
 import { BEHAVIOUR, fixturePaths, rerecord } from "./regression.ts";
 
 const named = process.argv.slice(2);

@@ -5,12 +5,12 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Reading, readJournal } from "../src/effects/journal/format.ts";
 import { createJournal } from "../src/effects/journal/journal.ts";
-import { writeTrace } from "../src/effects/journal/trace.ts";
 import type { Commit } from "../src/effects/ports.ts";
+import { writeTrace } from "../src/effects/trace/trace.ts";
 import { reduce } from "../src/machines/reducer.ts";
 import { initialState } from "../src/machines/state.ts";
-import { launchChromium } from "../test/journal/browser.ts";
-import { longSession } from "../test/journal/recorder.ts";
+import { launchChromium } from "../test/trace/browser.ts";
+import { longSession } from "../test/trace/recorder.ts";
 
 /** Times each action with the layout that it forces. Painting is left out, since there is no GPU here. */
 const ACTIONS = `(() => {

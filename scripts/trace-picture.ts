@@ -1,6 +1,6 @@
 /** Photographs a trace page, as for docs/trace.png: `<page> <picture> [light|dark] [event number]`. */
 import { pathToFileURL } from "node:url";
-import { launchChromium } from "../test/journal/browser.ts";
+import { launchChromium } from "../test/trace/browser.ts";
 
 const [path, picture, theme, event = ""] = process.argv.slice(2);
 if (!path || !picture) throw new Error("Usage: scripts/trace-picture.ts <page> <picture> [light|dark] [event number]");

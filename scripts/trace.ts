@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { messageOf } from "../src/effects/base/text.ts";
 import { readJournal } from "../src/effects/journal/format.ts";
 import { readJournalFile } from "../src/effects/journal/store.ts";
-import { writeTrace } from "../src/effects/journal/trace.ts";
+import { writeTrace } from "../src/effects/trace/trace.ts";
 
 // npm runs scripts in the package's folder, wherever the user is.
 const [journal, page, surplus] = process.argv.slice(2).map((path) => resolve(process.env.INIT_CWD ?? ".", path));

@@ -3,14 +3,14 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { readJournal } from "../../src/effects/journal/format.ts";
 import { journalFolder } from "../../src/effects/journal/store.ts";
-import { steerThenAside } from "../journal/recorder.ts";
-import { modeOf } from "../journal/scratch.ts";
 import { advise, call, inOrder, say, silence, step } from "../support/models.ts";
 import { expectJournalsToReplay, journalsIn } from "../support/replays.ts";
 import { type Rpc, runPrint } from "../support/rpc.ts";
 import { type Sandbox, type Setup, writeFiles } from "../support/sandbox.ts";
 import { sandbox, start, startIn } from "../support/start.ts";
 import { until } from "../support/until.ts";
+import { steerThenAside } from "../trace/recorder.ts";
+import { modeOf } from "../trace/scratch.ts";
 
 async function leaveNit(pi: Rpc, { P, A }: Sandbox) {
 	P.answers(say("done"));

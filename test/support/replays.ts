@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { readJournal } from "../../src/effects/journal/format.ts";
-import { describeReplay, replay } from "../../src/effects/journal/replay.ts";
 import { journalFolder } from "../../src/effects/journal/store.ts";
+import { describeReplay, replay } from "../../src/effects/trace/replay.ts";
 
 export function journalsIn(agentDir: string) {
 	const folder = journalFolder(agentDir);

@@ -1,8 +1,8 @@
 /** How a watcher is told what the user turned down: in this session, and in the project's earlier ones. */
 import type { Situation } from "../../machines/situation.ts";
 import { cut, oneLine } from "../base/text.ts";
-import type { Lesson } from "../journal/project/lessons.ts";
-import type { ProjectRecord } from "../journal/project/record.ts";
+import type { Lesson } from "../record/lessons.ts";
+import type { ProjectRecord } from "../record/record.ts";
 import { type Block, inert, literal } from "../transcript/blocks.ts";
 import { settledNote } from "../transcript/brief.ts";
 

@@ -6,8 +6,8 @@ import type { Roles } from "../advisors/role/roles.ts";
 import type { Runs } from "../advisors/runs.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Journal } from "../journal/journal.ts";
-import type { ProjectRecord } from "../journal/project/record.ts";
 import type { Ports } from "../ports.ts";
+import type { ProjectRecord } from "../record/record.ts";
 import type { Workspace } from "./roles/workspace.ts";
 import type { Surface } from "./surface.ts";
 

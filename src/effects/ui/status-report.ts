@@ -12,7 +12,7 @@ import { sealNotice } from "../config/sealed.ts";
 import { KEYS, keysAt, SETTINGS } from "../config/table.ts";
 import { withheldOf } from "../config/trust.ts";
 import { errorLogPath } from "../journal/error-log.ts";
-import type { PastReviews } from "../journal/past-reviews.ts";
+import type { PastReviews } from "../trace/past-reviews.ts";
 import { age } from "./cards.ts";
 import type { Parts } from "./parts.ts";
 import { whyUnwatched } from "./remarks.ts";

@@ -35,7 +35,7 @@ export const JOURNAL_COMMANDS: Command<Needs>[] = [
 		fits: isOneWord,
 		options: (parts, typed) => (typed.length === 0 ? subjects(parts) : []),
 		async run({ parts }, id) {
-			const { explain } = await lazy(() => import("../../journal/why.ts"));
+			const { explain } = await lazy(() => import("../../trace/why.ts"));
 			parts.notices.card({
 				level: "plain",
 				text: await explain(parts.journal, parts.core.view(), parts.platform.command, id),
@@ -48,7 +48,7 @@ export const JOURNAL_COMMANDS: Command<Needs>[] = [
 		about: "Write this session's statecharts as a web page",
 		fits: isPath,
 		async run({ parts }, typed) {
-			const { writeTrace } = await lazy(() => import("../../journal/trace.ts"));
+			const { writeTrace } = await lazy(() => import("../../trace/trace.ts"));
 			const name = `${encodeURIComponent(parts.branch.sessionId())}.html`;
 			const path = typed ? typedPath(parts, typed) : join(journalFolder(parts.platform.agentDir), name);
 			const written = await writeTrace(readJournal(await parts.journal.read()), path);
@@ -61,7 +61,7 @@ export const JOURNAL_COMMANDS: Command<Needs>[] = [
 		about: "Rerun a journal and report the first difference",
 		fits: isPath,
 		async run({ parts }, typed) {
-			const { describeReplay, replay } = await lazy(() => import("../../journal/replay.ts"));
+			const { describeReplay, replay } = await lazy(() => import("../../trace/replay.ts"));
 			const named = typed && typedPath(parts, typed);
 			const text = await (named ? readJournalFile(named) : parts.journal.read());
 			const path = named || parts.journal.path();

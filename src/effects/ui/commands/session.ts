@@ -79,7 +79,7 @@ export const SESSION_COMMANDS: Command<Needs & Parts<"calls">>[] = [
 		about: "Show state, cost and settings",
 		async run({ parts }) {
 			await parts.settings.reload();
-			const { pastReviews } = await lazy(() => import("../../journal/past-reviews.ts"));
+			const { pastReviews } = await lazy(() => import("../../trace/past-reviews.ts"));
 			const past = pastReviews(await parts.journal.read());
 			parts.notices.card({ level: "plain", text: statusReport(parts, past) });
 		},

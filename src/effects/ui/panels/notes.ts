@@ -1,7 +1,7 @@
 /** Every note of the session, with its state and what can be done about it. */
 import { type NoteSummary, noteSummaries, tallyStates } from "../../../machines/note-states.ts";
 import { cut, oneLine } from "../../base/text.ts";
-import { explain } from "../../journal/why.ts";
+import { explain } from "../../trace/why.ts";
 import { storedNotes } from "../../transcript/restoration.ts";
 import { bylineOf, markdown, titleOf, wrap } from "../cards.ts";
 import { act, findNote, NOTE_ACTIONS, stateInWords } from "../note-actions.ts";

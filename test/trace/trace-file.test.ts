@@ -3,7 +3,7 @@ import { chmodSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readJournal } from "../../src/effects/journal/format.ts";
-import { writeTrace } from "../../src/effects/journal/trace.ts";
+import { writeTrace } from "../../src/effects/trace/trace.ts";
 import { ROOT } from "../support/sandbox.ts";
 import { steerThenAside } from "./recorder.ts";
 import { modeOf, scratch } from "./scratch.ts";
@@ -42,5 +42,5 @@ test("the script writes the page beside the journal, and says what is wrong with
 });
 
 test("the page's scripts pass the type checker", () => {
-	expect(run(ROOT, "node_modules/.bin/tsc", "-p", "src/effects/journal/page")).toMatchObject({ status: 0, stdout: "" });
+	expect(run(ROOT, "node_modules/.bin/tsc", "-p", "src/effects/trace/page")).toMatchObject({ status: 0, stdout: "" });
 });

@@ -1,8 +1,8 @@
 /** The text of `/advisor report`: what each advisor cost in this project, beside what came of it. */
-import { tallyStates } from "../../../machines/note-states.ts";
-import { SEVERITIES } from "../../../machines/vocabulary.ts";
-import { showDollars } from "../../base/amounts.ts";
-import { count, oneLine } from "../../base/text.ts";
+import { tallyStates } from "../../machines/note-states.ts";
+import { SEVERITIES } from "../../machines/vocabulary.ts";
+import { showDollars } from "../base/amounts.ts";
+import { count, oneLine } from "../base/text.ts";
 import type { Figure } from "./figures.ts";
 
 type NoteFigure = Extract<Figure, { kind: "note" }>;

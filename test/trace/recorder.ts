@@ -1,7 +1,7 @@
 /** Makes journals from the reducer alone, one second an event. */
 import { chartsHash } from "../../src/effects/journal/charts-hash.ts";
 import { checkpointLine, eventLine, readJournal, SEGMENT_EVENTS, toText } from "../../src/effects/journal/format.ts";
-import { answer } from "../../src/effects/journal/why.ts";
+import { answer } from "../../src/effects/trace/why.ts";
 import type { Event } from "../../src/machines/events.ts";
 import { EMPTY_LEDGER, NO_USAGE } from "../../src/machines/ledger.ts";
 import { reduce } from "../../src/machines/reducer.ts";

@@ -1,8 +1,8 @@
 /** Prepares a journal for the trace page, so that the page only has to look things up. */
 import { type Edge, edgesOf } from "../../machines/kernel.ts";
 import { CHARTS } from "../../machines/state.ts";
-import { chartsHash } from "./charts-hash.ts";
-import type { Reading } from "./format.ts";
+import { chartsHash } from "../journal/charts-hash.ts";
+import type { Reading } from "../journal/format.ts";
 import { lanesOf } from "./lanes.ts";
 import type { PageData, PageEdge, PageEvent } from "./page/data.ts";
 import { filterKeys, filtersOf, spendingIn, subjectsOf } from "./page-subjects.ts";

@@ -2,12 +2,12 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { chartsHash } from "../../src/effects/journal/charts-hash.ts";
-import { spendingOf } from "../../src/effects/journal/costs.ts";
 import { checkpointLine, eventLine, readJournal, toText } from "../../src/effects/journal/format.ts";
-import { createSelection } from "../../src/effects/journal/page/selection.js";
-import { pageData } from "../../src/effects/journal/page-data.ts";
-import { storyOf } from "../../src/effects/journal/story.ts";
-import { answer } from "../../src/effects/journal/why.ts";
+import { spendingOf } from "../../src/effects/trace/costs.ts";
+import { createSelection } from "../../src/effects/trace/page/selection.js";
+import { pageData } from "../../src/effects/trace/page-data.ts";
+import { storyOf } from "../../src/effects/trace/story.ts";
+import { answer } from "../../src/effects/trace/why.ts";
 import { viewOf } from "../../src/machines/views.ts";
 import { scripts, simulate } from "../charts/simulate.ts";
 

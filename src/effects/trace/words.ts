@@ -3,7 +3,7 @@ import type { Verdict } from "../../machines/effects.ts";
 import type { Edge } from "../../machines/kernel.ts";
 import type { ExpiryReason, RiskyCall, SignalName } from "../../machines/vocabulary.ts";
 import { count } from "../base/text.ts";
-import type { EventLine } from "./format.ts";
+import type { EventLine } from "../journal/format.ts";
 
 /** What a sentence may mention. */
 export interface Scene {

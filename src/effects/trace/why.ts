@@ -1,8 +1,8 @@
 import type { View } from "../../machines/views.ts";
 import { cut, oneLine } from "../base/text.ts";
+import { type Reading, readJournal } from "../journal/format.ts";
+import type { Journal } from "../journal/journal.ts";
 import { describeCost } from "./costs.ts";
-import { type Reading, readJournal } from "./format.ts";
-import type { Journal } from "./journal.ts";
 import { type Story, storyOf } from "./story.ts";
 import { type Content, headingOf, modelInWords, type Subject } from "./subjects.ts";
 import { whyNoReview } from "./why-no-review.ts";

@@ -2,7 +2,7 @@
 import type { PendingNote } from "../../machines/effects.ts";
 import { type FollowedNote, type Note, type RunPlan, rank, type Severity } from "../../machines/vocabulary.ts";
 import { isNoise } from "../../machines/wording.ts";
-import type { EventLine } from "./format.ts";
+import type { EventLine } from "../journal/format.ts";
 import type { Content, Subject } from "./subjects.ts";
 
 export type Description = Content & Pick<Subject, "advisor" | "advisorName" | "task">;

@@ -5,7 +5,7 @@
 import type { Effect } from "../../machines/effects.ts";
 import { addUsage, NO_USAGE } from "../../machines/ledger.ts";
 import type { RunOutcome, Usage } from "../../machines/vocabulary.ts";
-import { type EventLine, readJournal } from "./format.ts";
+import { type EventLine, readJournal } from "../journal/format.ts";
 
 export interface LastReview {
 	id: string;

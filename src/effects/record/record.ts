@@ -3,11 +3,11 @@
  * directory, never in the repository. This file follows the state and says what to write. The stores load with the first write.
  */
 import { hash } from "node:crypto";
-import { type NoteSummary, noteSummaries } from "../../../machines/note-states.ts";
-import type { Note } from "../../../machines/vocabulary.ts";
-import { lazy, once } from "../../base/lazy.ts";
-import type { Commit, Ports } from "../../ports.ts";
-import { storedNotes } from "../../transcript/restoration.ts";
+import { type NoteSummary, noteSummaries } from "../../machines/note-states.ts";
+import type { Note } from "../../machines/vocabulary.ts";
+import { lazy, once } from "../base/lazy.ts";
+import type { Commit, Ports } from "../ports.ts";
+import { storedNotes } from "../transcript/restoration.ts";
 import type { Figure, Figures } from "./figures.ts";
 import type { Lesson, Lessons } from "./lessons.ts";
 

@@ -4,9 +4,9 @@
  */
 import { appendFile, mkdir, readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Mark, Severity } from "../../../machines/vocabulary.ts";
-import { once } from "../../base/lazy.ts";
-import { prune } from "../store.ts";
+import type { Mark, Severity } from "../../machines/vocabulary.ts";
+import { once } from "../base/lazy.ts";
+import { prune } from "../journal/store.ts";
 
 const FIGURES_VERSION = 1;
 export const DAYS_KEPT = 365;

@@ -6,8 +6,8 @@ import { addUsage } from "../../machines/ledger.ts";
 import type { Step } from "../../machines/reducer.ts";
 import type { FollowedNote, Note, RunPlan } from "../../machines/vocabulary.ts";
 import { gist } from "../../machines/wording.ts";
+import type { CheckpointLine, EventLine, Reading } from "../journal/format.ts";
 import { describeClosedNote, describeNote, describeRun, draftIn, newNoteIn, revisionIn } from "./contents.ts";
-import type { CheckpointLine, EventLine, Reading } from "./format.ts";
 import type { Content, Moment, Subject } from "./subjects.ts";
 import { concernsCall, EXPIRIES, type Scene, SIGNALS, sentenceFor, whyDue, whyRefused } from "./words.ts";
 

@@ -1,7 +1,7 @@
 /** The notes that the user marked wrong in a project. Each is a file of its own, so two processes need no lock. */
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { lazy } from "../../base/lazy.ts";
+import { lazy } from "../base/lazy.ts";
 
 const LESSON_VERSION = 1;
 const LESSONS_KEPT = 20;

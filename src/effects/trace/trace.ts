@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import writeFileAtomic from "write-file-atomic";
 import { CHARTS } from "../../machines/state.ts";
-import type { Reading } from "./format.ts";
+import type { Reading } from "../journal/format.ts";
 import { pageData } from "./page-data.ts";
 
 /** How a trace is told from a file that must not be overwritten. */
@@ -43,7 +43,7 @@ export async function renderTrace(reading: Reading): Promise<string> {
 	const style = await assets(STYLES.map((name) => `page/${name}.css`));
 	// A page that may load nothing cannot import, so its modules become one.
 	const script = (await assets(SCRIPTS.map((name) => `page/${name}.js`))).replace(/^import [^;]*;$/gm, "");
-	const drawings = await assets(Object.keys(CHARTS).map((name) => `page/drawings/${name}.svg`));
+	const drawings = await assets(Object.keys(CHARTS).map((name) => `../../../drawings/${name}.svg`));
 	const allowed = (source: string): string => `'sha256-${hash("sha256", source, "base64")}'`;
 	const policy =
 		`default-src 'none'; script-src ${allowed(script)}; style-src ${allowed(style)}; base-uri 'none'; ` +

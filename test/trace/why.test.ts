@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { sentenceFor } from "../../src/effects/journal/words.ts";
+import { sentenceFor } from "../../src/effects/trace/words.ts";
 import { consultPlan } from "../../src/machines/auto-consult.ts";
 import { edgesOf } from "../../src/machines/kernel.ts";
 import { CHARTS } from "../../src/machines/state.ts";

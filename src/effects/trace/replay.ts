@@ -2,8 +2,8 @@
 import { reduce } from "../../machines/reducer.ts";
 import { fromCheckpoint, type State } from "../../machines/state.ts";
 import { count, cut, messageOf, printable } from "../base/text.ts";
-import { chartsHash } from "./charts-hash.ts";
-import { type EventLine, type Reading, type Recorded, recorded, type Segment } from "./format.ts";
+import { chartsHash } from "../journal/charts-hash.ts";
+import { type EventLine, type Reading, type Recorded, recorded, type Segment } from "../journal/format.ts";
 
 const VALUE_CHARS = 300;
 

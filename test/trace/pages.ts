@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeEach, expect, onTestFinished } from "vitest";
 import { readJournal } from "../../src/effects/journal/format.ts";
-import { writeTrace } from "../../src/effects/journal/trace.ts";
+import { writeTrace } from "../../src/effects/trace/trace.ts";
 import { needs } from "../support/tools.ts";
 import { launchChromium } from "./browser.ts";
 import { scratch } from "./scratch.ts";
