@@ -12,7 +12,7 @@ export interface ConsultContext {
 }
 
 /** A consult has no tools, so it is one request, and one more if that overflowed. */
-export function consultPlan({ consult }: Policy, report?: Destination): RunPlan {
+export function consultPlan({ consult }: Pick<Policy, "consult">, report?: Destination): RunPlan {
 	const { model, fallbacks, timeoutMs } = consult;
 	const budget = { rounds: 0, spareRequests: 2, timeoutMs };
 	return {

@@ -1,6 +1,6 @@
 /** One word for where each note of the session stands, for lists and reports. */
 import type { Place } from "./effects.ts";
-import type { Situation } from "./situation.ts";
+import type { NotesView } from "./named-views.ts";
 import { type Fate, isFollowed, type Mark, type NoteOutcome, type Severity } from "./vocabulary.ts";
 
 export type NoteState = "held" | "waiting" | "sending" | "open" | Fate | NoteOutcome;
@@ -29,7 +29,7 @@ const BY_PLACE: Record<Place, NoteState> = {
 };
 
 /** Oldest first. */
-export function noteSummaries({ notes, closed, marks }: Situation): NoteSummary[] {
+export function noteSummaries({ pending, closed, marks }: NotesView): NoteSummary[] {
 	const marked = new Map(marks.map((mark) => [mark.id, mark]));
 	const summaries = new Map<string, NoteSummary>();
 	for (const note of closed) {
@@ -38,7 +38,7 @@ export function noteSummaries({ notes, closed, marks }: Situation): NoteSummary[
 		const state = mark?.outcome ?? (isFollowed(note) ? "open" : fate);
 		summaries.set(id, { id, advisor, severity, words: gist, state, fate, mark });
 	}
-	for (const { id, advisor, severity, text, place } of notes)
+	for (const { id, advisor, severity, text, place } of pending)
 		summaries.set(id, { id, advisor, severity, words: text, state: BY_PLACE[place], mark: marked.get(id) });
 	return [...summaries.values()].sort((a, b) => Number(a.id.slice(1)) - Number(b.id.slice(1)));
 }

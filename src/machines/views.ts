@@ -1,12 +1,20 @@
 /** What the effects read from the state. They read nothing else of it. */
 import type { PendingNote } from "./effects.ts";
 import { spentUsd, usageOf } from "./ledger.ts";
+import {
+	type NotesView,
+	notesView,
+	type PrimaryView,
+	primaryView,
+	type SwitchesView,
+	switchesView,
+} from "./named-views.ts";
 import { modelOf, retryMsOf } from "./review-steps.ts";
 import { type ActiveCall, type ActiveRun, isSwitchedOff, newsworthy, type Situation } from "./situation.ts";
 import type { SnapshotOf } from "./state.ts";
 import { only, type State, snapshotsOf } from "./state.ts";
 import { survey } from "./survey.ts";
-import type { AdvisorSpec, Failure, ModeChoice, Usage } from "./vocabulary.ts";
+import type { AdvisorSpec, Failure, ModeChoice, Policy, Task, Usage } from "./vocabulary.ts";
 
 export type Phase = "off" | "paused" | "no_model" | "out_of_budget" | "reviewing" | "retrying" | "blocked" | "idle";
 
@@ -33,8 +41,16 @@ export interface View {
 	power: "asConfigured" | "on" | "off";
 	/** Broken settings keep everything automatic off, until they are fixed or the user switches the advisor on. */
 	sealed: boolean;
+	switches: SwitchesView;
+	primary: PrimaryView;
 	watchers: WatcherView[];
+	/** Some watcher is reviewing, or is about to try a failed review again. */
+	reviewUnderway: boolean;
 	runs: ActiveRun[];
+	tasks: Task[];
+	/** How a second opinion is asked for, and when one is due unasked. */
+	consult: Policy["consult"];
+	notes: NotesView;
 	inbox: PendingNote[];
 	/** Undelivered notes that are not the user's to handle. */
 	underway: PendingNote[];
@@ -44,13 +60,15 @@ export interface View {
 	sessionModels: Record<string, string>;
 	usage: Record<string, Usage>;
 	spentUsd: number;
+	overBudget: boolean;
 	primaryWaits: boolean;
 	/** Whether a risky call is to be proposed at all, and the one that is being weighed or reviewed. */
 	checksCalls: boolean;
 	call?: ActiveCall;
+	/** Every risky call that is not over, oldest first. */
+	calls: ActiveCall[];
 	/** Whether a boundary in the middle of a run could deliver something or make the primary wait. */
 	needsBoundary: boolean;
-	world: Situation;
 }
 
 /** The numbers behind a decision, for explaining it later. */
@@ -100,17 +118,24 @@ export function viewOf(state: State): View {
 		mode,
 		power,
 		sealed,
+		switches: switchesView(world),
+		primary: primaryView(world),
 		watchers,
-		world,
+		reviewUnderway: world.watchers.some(({ reviewing, retrying }) => reviewing || retrying),
 		runs: world.runs,
+		tasks: world.tasks,
+		consult: world.policy.consult,
+		notes: notesView(world),
 		inbox: world.notes.filter((note) => note.place === "inbox"),
 		underway,
 		effort: only(state, "mode").context,
 		sessionModels: state.ledger.models,
 		usage: state.ledger.usage,
 		spentUsd: spentUsd(state.ledger),
+		overBudget: world.overBudget,
 		checksCalls: !isSwitchedOff(world) && (world.policy.risky?.mode ?? "off") !== "off",
 		call: world.calls.find(({ stage }) => stage === "weighing" || stage === "reviewing"),
+		calls: world.calls,
 		primaryWaits: only(state, "catch-up-backoff").matches("waiting"),
 		needsBoundary: underway.length > 0 || newsworthy(world).length > 0 || watchers.some(({ spec }) => spec.syncBacklog),
 	};

@@ -58,7 +58,7 @@ export function createAuditor(live: Live): Auditor {
 				if (effect.type === "finishRun") failures = effect.outcome.status === "failed" ? failures + 1 : 0;
 			if (failures >= MOST_FAILURES) halt.abort(`${MOST_FAILURES} reviews in a row failed`);
 			// The review that reaches the limit may still finish.
-			const { overBudget, runs } = core.view().world;
+			const { overBudget, runs } = core.view();
 			if (paid && overBudget && runs.length === 0) halt.abort("limits.sessionUsd was reached");
 		});
 		const loaded = auditPolicy(config);

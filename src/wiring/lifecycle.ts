@@ -12,15 +12,15 @@ export function createLifecycle(assembly: Assembly, greet: () => Promise<void>):
 	const signals = once(() => lazy(() => import("../effects/transcript/signals.ts")));
 
 	function wantsSignals(): boolean {
-		const { watching, automatic, policy } = core.view().world;
-		return watching || (automatic && policy.consult.whenStuck > 0);
+		const { switches, consult } = core.view();
+		return switches.watching || (switches.automatic && consult.whenStuck > 0);
 	}
 
 	/** Nobody will open the inbox of a headless run, so it waits for the last review and prints what is left. */
 	async function drain(): Promise<void> {
 		core.dispatch({ type: "session.draining" });
 		await primary.released();
-		for (const { severity, advisorName, text } of core.view().world.notes) {
+		for (const { severity, advisorName, text } of core.view().notes.pending) {
 			notices.autonomous({ level: "note", text: `${severity} from ${advisorName}: ${text}` });
 		}
 	}

@@ -8,7 +8,7 @@ function busy(title: string, failure?: { cause: string }) {
 	const note = { severity: "concern", title };
 	const watcher = (model: string, reviews: number) => ({ phase: "idle", model, reviews, unseen: 0, failure });
 	const watchers = [watcher("a/large-model-4-5:medium", 20), watcher("b/spare-model:medium", 7)];
-	return { mode: "on", watchers, inbox: [note, note], underway: [], runs: [], world: {}, spentUsd: 0.13 };
+	return { mode: "on", watchers, inbox: [note, note], underway: [], runs: [], spentUsd: 0.13 };
 }
 
 const TITLE = "The migration drops a column that is still read";

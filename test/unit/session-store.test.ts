@@ -106,9 +106,9 @@ test("another advisor's message is no receipt", () => {
 test("a session in format 2 opens whole", () => {
 	const lines = readFileSync(join(ROOT, "test/fixtures/snapshot-v2.jsonl"), "utf8").trim().split("\n");
 	const { problem, ...restoration } = restore(...lines.map((line) => JSON.parse(line)));
-	const { world } = viewOf(reduce(initialState(), { type: "session.restored", ...restoration }).state);
+	const { notes } = viewOf(reduce(initialState(), { type: "session.restored", ...restoration }).state);
 	expect(problem).toBeUndefined();
-	expect(noteSummaries(world).map(({ state }) => state)).toEqual(["fixed", "open", "dismissed", "wrong", "waiting"]);
+	expect(noteSummaries(notes).map(({ state }) => state)).toEqual(["fixed", "open", "dismissed", "wrong", "waiting"]);
 });
 
 test.for([

@@ -64,7 +64,7 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 		prompt: [
 			...lessons,
 			...batch.update,
-			...alreadyRaised(othersNotes(parts.core.view().world, id)),
+			...alreadyRaised(othersNotes(parts.core.view(), id)),
 			...reminders(run.pending),
 		],
 		tools: [],

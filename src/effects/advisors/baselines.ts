@@ -10,12 +10,12 @@ export function keepBaselines(core: Core, trees: Pick<Trees, "watch" | "drop">):
 	const closing = new AbortController();
 	core.subscribe(({ event: { type } }) => {
 		if (type === "session.closed") return closing.abort();
-		const { watchers, world } = core.view();
+		const { watchers, primary } = core.view();
 		// By a new prompt, the project may have become a repository, or git may be quicker.
 		const retry = type === "user.prompted";
 		for (const { spec, phase } of watchers) {
 			if (NOT_WATCHING.includes(phase) || type === "session.switched") trees.drop(spec.id);
-			else if (retry || world.primary === "working") trees.watch(spec.id, { retry, signal: closing.signal });
+			else if (retry || primary.working) trees.watch(spec.id, { retry, signal: closing.signal });
 		}
 	});
 }

@@ -1,5 +1,5 @@
 /** How a watcher is told what the user turned down: in this session, and in the project's earlier ones. */
-import type { Situation } from "../../machines/situation.ts";
+import type { NotesView } from "../../machines/named-views.ts";
 import { cut, oneLine } from "../base/text.ts";
 import type { Lesson } from "../record/lessons.ts";
 import type { ProjectRecord } from "../record/record.ts";
@@ -29,7 +29,7 @@ export async function lessonsFor(record: Pick<ProjectRecord, "lessons">): Promis
 }
 
 /** Each note of this session that the user dismissed or marked wrong, under a key that changes with what they did. */
-export function rejections({ closed, marks }: Situation): Map<string, Block> {
+export function rejections({ closed, marks }: NotesView): Map<string, Block> {
 	const wrong = new Map(
 		marks.flatMap((mark) => (mark.by === "user" && mark.outcome === "wrong" ? [[mark.id, mark]] : [])),
 	);

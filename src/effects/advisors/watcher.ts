@@ -77,7 +77,7 @@ export function takeBatch(
 	if (verdict !== "go") return undefined;
 	memory.attempted = to;
 
-	const working = core.view().world.primary === "working";
+	const { working } = core.view().primary;
 	const status = working ? "the agent is still working" : "the agent has stopped";
 	const job = {
 		route,

@@ -67,11 +67,11 @@ export function keepRecord({ core, branch, platform, notices }: Needs, root: () 
 	}
 
 	function followNotes(): void {
-		const { world } = core.view();
+		const { notes } = core.view();
 		const stored = once(() => storedNotes(branch.entries()));
-		for (const summary of noteSummaries(world)) {
+		for (const summary of noteSummaries(notes)) {
 			if (isAlike(summary, written.get(summary.id))) continue;
-			const note = world.notes.find(({ id }) => id === summary.id) ?? stored().get(summary.id);
+			const note = notes.pending.find(({ id }) => id === summary.id) ?? stored().get(summary.id);
 			if (note) addNote(summary, note);
 			written.set(summary.id, summary);
 		}
@@ -79,7 +79,7 @@ export function keepRecord({ core, branch, platform, notices }: Needs, root: () 
 
 	core.subscribe(({ event, effects }: Commit) => {
 		if (event.type === "session.restored")
-			written = new Map(noteSummaries(core.view().world).map((summary) => [summary.id, summary]));
+			written = new Map(noteSummaries(core.view().notes).map((summary) => [summary.id, summary]));
 		if (event.type === "session.closed" || !branch.isStored()) return;
 		if (event.type === "run.responded") {
 			const plan = core.view().runs.find(({ id }) => id === event.run)?.plan;

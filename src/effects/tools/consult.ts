@@ -38,7 +38,7 @@ async function consultOnBranch(
 			onUpdate?.(result(textOf(partial.content) || `${model} is thinking…`));
 		},
 	};
-	const plan = { ...consultPlan(parts.core.view().world.policy), fallbacks: undefined, ...modelsFor(route) };
+	const plan = { ...consultPlan(parts.core.view()), fallbacks: undefined, ...modelsFor(route) };
 	const run = parts.runs.request({ type: "run.requested", plan }, consultation);
 	const { promise, resolve } = Promise.withResolvers<Ending>();
 	const stop = parts.runs.subscribe((ending, id) => id === run && resolve(ending));

@@ -46,7 +46,7 @@ export function whyNoReview(view: View, command: string): string {
 		const { id, name } = watcher.spec;
 		const run = view.runs.find(({ plan }) => plan.advisor === id);
 		if (run) return `${name} is reviewing now, in ${run.id}.`;
-		if (view.world.switchedOff.includes(id))
+		if (view.switches.switchedOff.includes(id))
 			return `${name} is not reviewing, because you switched it off. /${command} on ${name} starts it.`;
 		return `${name} is not reviewing, because ${reasonOf(watcher, view)}.`;
 	});

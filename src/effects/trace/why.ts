@@ -69,7 +69,7 @@ export function answer(reading: Reading, view: View, command: string, asked: str
 	const runs = subjects.filter(({ task }) => task === asked);
 	if (runs.length > 0) return runs.map((run) => lifeOf(run, story)).join("\n\n");
 	// A fork has a journal of its own, and remembers only how earlier notes ended.
-	const closed = view.world.closed.find(({ id }) => id === asked);
+	const closed = view.notes.closed.find(({ id }) => id === asked);
 	if (closed) return oneLine(`${closed.id} was ${closed.fate}, but how is not in this journal: ${closed.gist}`);
 	const known = others.length > 0 ? ` Its latest notes are ${others.slice(-LISTED).join(", ")}.` : "";
 	const damage = reading.damage.length > 0 ? ` ${reading.damage[0]}` : "";

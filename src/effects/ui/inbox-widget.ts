@@ -1,6 +1,5 @@
 /** The waiting notes, as they stand beside the editor. */
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import { atRest } from "../../machines/situation.ts";
 import type { View } from "../../machines/views.ts";
 import { rank } from "../../machines/vocabulary.ts";
 import { count, cut, oneLine } from "../base/text.ts";
@@ -10,9 +9,9 @@ import { SEVERITY_COLORS, SEVERITY_MARKS } from "./cards.ts";
 const MOST_NOTES = 3;
 
 /** Enter sends the inbox only while the agent is at rest and the advisor is not paused. */
-function keysFor({ inbox, mode, world }: View): string {
+function keysFor({ inbox, mode, primary }: View): string {
 	const all = inbox.length > 1 ? " all" : "";
-	const send = atRest(world) && mode !== "paused" ? `enter sends${all} · alt+n reads` : "alt+n reads or sends";
+	const send = primary.atRest && mode !== "paused" ? `enter sends${all} · alt+n reads` : "alt+n reads or sends";
 	return `${send} · alt+x dismisses${all}`;
 }
 

@@ -31,7 +31,7 @@ export const NOTE_ACTIONS = {
 		applies: isUndelivered,
 		run({ core, platform }, { id }) {
 			core.dispatch({ type: "user.dismissed", note: id });
-			if (core.view().world.notes.some((note) => note.id === id)) throw new Error(`${id} is already being sent.`);
+			if (core.view().notes.pending.some((note) => note.id === id)) throw new Error(`${id} is already being sent.`);
 			return `Dismissed ${id}. /${platform.command} restore ${id} undoes that.`;
 		},
 	},
@@ -72,7 +72,7 @@ export function stateInWords({ state, mark }: NoteSummary): string {
 
 export function findNote({ core, platform }: Needs, typed: string): NoteSummary {
 	const id = `n${typed.replace(/^n/i, "")}`;
-	const note = noteSummaries(core.view().world).find((summary) => summary.id === id);
+	const note = noteSummaries(core.view().notes).find((summary) => summary.id === id);
 	if (!note) throw new Error(`There is no note ${cut(oneLine(typed), 40)}. /${platform.command} notes lists them.`);
 	return note;
 }

@@ -39,7 +39,7 @@ function remarks(parts: Needs): [subject: string, text: string][] {
 	const { layers, sources, instructing, advisors, consultRoute } = settings.config;
 	const dormant = layers.findLast(({ source }) => source === sources.main)?.dormant;
 	const off = dormant ? whyUnwatched(parts).map((text): [string, string] => [JSON.stringify(dormant), text]) : [];
-	const inUse = (core.view().world.watching && advisors.length > 0) || consultRoute;
+	const inUse = (core.view().switches.watching && advisors.length > 0) || consultRoute;
 	// A watchdog is also a hardware timer, and a repository may well have a page about one.
 	const pages = instructing.filter(({ scope, source }) => scope === "project" && basename(source) === "WATCHDOG.md");
 	const named = (inUse ? pages : []).map(({ source, instructions }): [string, string] => [

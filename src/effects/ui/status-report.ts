@@ -87,7 +87,7 @@ export function statusReport(parts: Needs, past: PastReviews): string {
 	const { config } = parts.settings;
 	const { values, consultRoute } = config;
 	const view = parts.core.view();
-	const notes = noteSummaries(view.world);
+	const notes = noteSummaries(view.notes);
 	const limit = values["limits.sessionUsd"];
 	const mode = { on: "on", off: "off for this process", paused: "paused", unwatched: "off by its settings" }[view.mode];
 	const stuck = values["consult.whenStuck"] || "off";
@@ -100,7 +100,7 @@ export function statusReport(parts: Needs, past: PastReviews): string {
 		...config.seals,
 		...sealNotice(parts),
 		...whyUnwatched(parts),
-		...(view.world.stopped ? ["The agent was stopped, so notes wait for your next prompt."] : []),
+		...(view.primary.stopped ? ["The agent was stopped, so notes wait for your next prompt."] : []),
 		...view.watchers.flatMap((watcher) =>
 			watcherLines(
 				parts,

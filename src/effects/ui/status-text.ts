@@ -36,12 +36,12 @@ export function reviewsOf(view: View): number {
 	return view.watchers.reduce((total, { reviews }) => total + reviews, 0);
 }
 
-function stateOf({ mode, sealed, watchers: all, world }: View): { state: string; cause?: string } {
+function stateOf({ mode, sealed, watchers: all, overBudget }: View): { state: string; cause?: string } {
 	const watchers = all.filter(({ phase }) => phase !== "off");
 	if (sealed) return { state: "OFF — SETTINGS BROKEN" };
 	if (mode === "paused") return { state: "PAUSED" };
 	if (mode !== "on" || watchers.length === 0) return { state: "OFF" };
-	if (world.overBudget) return { state: "LIMIT REACHED" };
+	if (overBudget) return { state: "LIMIT REACHED" };
 	const failure = watchers.find((watcher) => watcher.failure)?.failure;
 	if (failure) return { state: "ERROR", cause: cut(oneLine(failure.cause), CAUSE_CHARS) };
 	return { state: watchers.every(({ phase }) => phase === "no_model") ? "NO MODEL" : "ON" };

@@ -96,7 +96,7 @@ export function collectFindings(
 		audit,
 		async finish(redact) {
 			const short = async (text: string): Promise<string> => cut(oneLine((await redact([text])).join("")), STEP_CHARS);
-			for (const { id } of core.view().world.notes) Object.assign(notes.get(id) ?? {}, { end: "inbox" });
+			for (const { id } of core.view().notes.pending) Object.assign(notes.get(id) ?? {}, { end: "inbox" });
 			for (const note of notes.values()) note.step &&= { ...note.step, text: await short(note.step.text) };
 			for (const call of audit.stoppedCalls) call.command = await short(call.command);
 			return { ...audit, notes: [...notes.values()] };

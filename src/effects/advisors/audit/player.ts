@@ -44,7 +44,7 @@ function recordedClock({ core, config }: Stage): (entry: SessionEntry) => void {
 
 /** A real agent takes seconds for a turn. Waiting for each review gives every model the same batches, whatever its speed. */
 async function reviewed({ core, signal }: Stage): Promise<void> {
-	const isQuiet = (): boolean => !core.view().world.watchers.some(({ reviewing, retrying }) => reviewing || retrying);
+	const isQuiet = (): boolean => !core.view().reviewUnderway;
 	if (isQuiet() || signal.aborted) return;
 	const { promise, resolve } = Promise.withResolvers<void>();
 	const wake = (): void => resolve();
@@ -101,7 +101,7 @@ export async function play({ entries }: Recording, stage: Stage): Promise<void> 
 		if (message?.role === "assistant") position = await playTurn(position, message);
 		else if (message?.role === "user") {
 			// In mid-run, the user's message is a steer and no new prompt.
-			if (core.view().world.primary !== "working") dispatch({ type: "user.prompted" });
+			if (!core.view().primary.working) dispatch({ type: "user.prompted" });
 			stage.reveal(position + 1);
 			dispatch({ type: "message.seen", from: "user" });
 		} else stage.reveal(position + 1);
@@ -109,6 +109,6 @@ export async function play({ entries }: Recording, stage: Stage): Promise<void> 
 		// A long stretch with no review must not hold up the host.
 		await setImmediate();
 	}
-	if (!signal.aborted && core.view().world.primary === "working") dispatch({ type: "primary.settled" });
+	if (!signal.aborted && core.view().primary.working) dispatch({ type: "primary.settled" });
 	await reviewed(stage);
 }

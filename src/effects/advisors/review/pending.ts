@@ -1,6 +1,7 @@
 /** How a review is told of the notes that are not over: its advisor's own, pending or open, and other advisors'. */
 import type { PendingNote } from "../../../machines/effects.ts";
-import type { Situation } from "../../../machines/situation.ts";
+import type { NotesView } from "../../../machines/named-views.ts";
+import type { View } from "../../../machines/views.ts";
 import { type FollowedNote, rank } from "../../../machines/vocabulary.ts";
 import { cut, oneLine } from "../../base/text.ts";
 import { type Block, inert, literal } from "../../transcript/blocks.ts";
@@ -33,7 +34,7 @@ export function reminders(pending: PendingNote[]): Block[] {
 	return listed("pending", "These notes of yours are on their way. Do not raise them again.", notes.map(lineOf));
 }
 
-export function openNotes({ open }: Situation, advisor: string): Block[] {
+export function openNotes({ open }: NotesView, advisor: string): Block[] {
 	return listed(
 		"open",
 		"The agent has these notes of yours. When its work settles one, call close_advice with the outcome: fixed, declined " +
@@ -43,12 +44,12 @@ export function openNotes({ open }: Situation, advisor: string): Block[] {
 }
 
 /** What the other watchers have pending, and what they delivered last. */
-export function othersNotes({ notes, closed, watchers }: Situation, advisor: string): Line[] {
+export function othersNotes({ notes, watchers }: View, advisor: string): Line[] {
 	const isOthers = (note: { advisor: string }): boolean =>
 		note.advisor !== advisor && watchers.some(({ spec }) => spec.id === note.advisor);
 	return [
-		...closed.filter((note) => note.fate === "delivered" && isOthers(note)).slice(-OTHERS_SHOWN),
-		...notes.filter(isOthers).slice(-OTHERS_SHOWN).map(lineOf),
+		...notes.closed.filter((note) => note.fate === "delivered" && isOthers(note)).slice(-OTHERS_SHOWN),
+		...notes.pending.filter(isOthers).slice(-OTHERS_SHOWN).map(lineOf),
 	];
 }
 

@@ -62,10 +62,10 @@ async function review(parts: Needs, run: Run): Promise<RunResult> {
 	if (reason) expire(core, advisor.id, memory, reason);
 	memory.owner = owner;
 
-	const { world } = core.view();
-	const { stopped } = world;
-	const rejected = rejections(world);
-	const others = othersNotes(world, advisor.id);
+	const view = core.view();
+	const { stopped } = view.primary;
+	const rejected = rejections(view.notes);
+	const others = othersNotes(view, advisor.id);
 	const mayStop = advisor.tools.includes("request_stop");
 	const held = run.pending.filter((note) => note.awaitsReconfirm);
 	const waiting = parts.calls.askedOf(run.id);
@@ -79,7 +79,7 @@ async function review(parts: Needs, run: Run): Promise<RunResult> {
 			...(mayStop ? [runningCalls(parts, run)] : []),
 			...(continuing ? [...rejected].flatMap(([key, block]) => (memory.rejectionsTold?.has(key) ? [] : block)) : []),
 			...alreadyRaised(others),
-			...openNotes(world, advisor.id),
+			...openNotes(view.notes, advisor.id),
 			...reminders(run.pending),
 			...(waiting ? [callQuestion(waiting, batch.isProtected)] : []),
 		],
@@ -89,7 +89,7 @@ async function review(parts: Needs, run: Run): Promise<RunResult> {
 			...projectTools(parts, advisor.tools),
 			...(mayStop ? stopTools(parts, run) : []),
 		],
-		brief: (chars) => [...lessons, ...brief(branch, batch.from, core.view().world.closed, chars, batch.isProtected)],
+		brief: (chars) => [...lessons, ...brief(branch, batch.from, core.view().notes.closed, chars, batch.isProtected)],
 		contextTokens: advisor.values.contextTokens,
 		contextChars: advisor.values.contextChars,
 	});

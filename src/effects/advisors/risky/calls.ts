@@ -62,7 +62,7 @@ export function createRiskyCalls({ core, branch, notices, platform, primary, pro
 
 	return {
 		lastRefused: () => lastRefused,
-		askedOf: (run) => waiting.get(core.view().world.calls.find(({ reviews }) => reviews.includes(run))?.id ?? ""),
+		askedOf: (run) => waiting.get(core.view().calls.find(({ reviews }) => reviews.includes(run))?.id ?? ""),
 
 		async check({ isNested, signal, ...made }) {
 			const { values } = settings.config;

@@ -33,7 +33,7 @@ export function createRoles(parts: AssigningParts & PlacingParts & { runs: Runs 
 	const { core, notices, runs } = parts;
 	const dossiers = new Map<string, Dossier>();
 	const placer = createPlacer(parts, providers);
-	const tasks = (): Task[] => core.view().world.tasks;
+	const tasks = (): Task[] => core.view().tasks;
 	const prune = createRetention(parts.settings, (folder) =>
 		tasks().some((task) => task.plan.artifacts === folder && !isOver(task)),
 	);

@@ -1,7 +1,6 @@
 /** Turns the life of an Oh My Pi run into the events that pi's gives: turn ends, boundaries, aborts and settling. */
 import { setImmediate } from "node:timers/promises";
 import type { TurnEndEvent } from "@earendil-works/pi-coding-agent";
-import { unattended } from "../../../machines/situation.ts";
 import { PRIMARY_SECTION } from "../../transcript/advisory.ts";
 import { type Bridge, turnEnded } from "../bridge.ts";
 import type { OmpSession } from "./session.ts";
@@ -74,7 +73,7 @@ export function followTurns(session: OmpSession, transcript: Transcript, bridge:
 		if (!blocks.some((block) => block.includes(PRIMARY_SECTION))) agent.setSystemPrompt([...blocks, PRIMARY_SECTION]);
 		// Unlike a handler, this hook may take as long as a review does. The agent has room for one only, so it is set
 		// only where the user asked for that wait.
-		if (unattended(bridge.core.view().world))
+		if (bridge.core.view().primary.unattended)
 			agent.setOnBeforeYield?.(() => waitAfterTurn(signal).catch(bridge.notices.crashed));
 		await waitAfterTurn(signal);
 		if (completed && !signal?.aborted && transcript.reachesRun) await boundary(false);

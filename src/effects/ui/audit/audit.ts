@@ -90,7 +90,7 @@ async function run(screen: Screen<AuditNeeds>, typed: string): Promise<string | 
 	const { parts, ctx } = screen;
 	const { session, output, models, yes } = readRequest(parts, typed);
 	await parts.settings.reload();
-	if (parts.core.view().world.overBudget) throw new Error("limits.sessionUsd is reached, so nothing was sent.");
+	if (parts.core.view().overBudget) throw new Error("limits.sessionUsd is reached, so nothing was sent.");
 	const path = session ?? (await chooseSession(screen));
 	if (!path) return undefined;
 	const auditor = await parts.auditor();

@@ -16,11 +16,11 @@ function isPath(args: string): boolean {
 }
 
 function subjects({ core }: Needs): Option[] {
-	const { notes, closed, runs } = core.view().world;
+	const { notes, runs } = core.view();
 	const about = (text: string): string => cut(oneLine(text), 60);
 	return [
-		...notes.map(({ id, text }) => ({ word: id, about: about(text) })),
-		...closed.slice(-10).map(({ id, fate, gist }) => ({ word: id, about: about(`${fate}: ${gist}`) })),
+		...notes.pending.map(({ id, text }) => ({ word: id, about: about(text) })),
+		...notes.closed.slice(-10).map(({ id, fate, gist }) => ({ word: id, about: about(`${fate}: ${gist}`) })),
 		...runs.map(({ id, plan }) => ({ word: id, about: about(`${plan.purpose} by ${plan.name}`) })),
 		{ word: "refused", about: "The latest notes that were refused" },
 		{ word: "review", about: "Why no review is running" },

@@ -28,7 +28,7 @@ function commandFor([name, action]: [keyof typeof NOTE_ACTIONS, NoteAction]): Co
 		about: action.about,
 		fits: (args) => areIds(takesReason ? firstWord(args)[0].replace(/[:,]$/, "") : args),
 		options: ({ core }, typed) =>
-			(typed.length > 0 ? [] : noteSummaries(core.view().world))
+			(typed.length > 0 ? [] : noteSummaries(core.view().notes))
 				.filter((note) => action.applies(note))
 				.reverse()
 				.map((note) => ({ word: note.id, about: cut(oneLine(`${stateInWords(note)}: ${note.words}`), 60) })),

@@ -50,7 +50,7 @@ function switchOne(parts: Needs, typed: string, on: boolean): string {
 	parts.core.dispatch({ type: "user.switchedAdvisor", advisorId: id, on });
 	const view = parts.core.view();
 	if (view.power !== power) rememberSwitch(true);
-	rememberSwitchedOff(view.world.switchedOff);
+	rememberSwitchedOff(view.switches.switchedOff);
 	if (!on) return `${name} is off until this process ends, or until ${slash} on ${name}. Its notes are kept.`;
 	const others = view.watchers.filter(({ phase }) => phase === "off").map(({ spec }) => spec.name);
 	const paused = view.mode === "paused" ? `, but paused until ${slash} resume` : "";
@@ -100,7 +100,7 @@ export const SESSION_COMMANDS: Command<Needs & Parts<"calls">>[] = [
 				? `, but its roster has no enabled entry. See /${parts.platform.command} config`
 				: withModels(parts);
 			const passing =
-				parts.core.view().world.policy.watchByDefault || parts.platform.isSubagent()
+				parts.core.view().switches.watchByDefault || parts.platform.isSubagent()
 					? []
 					: [`That lasts until this process ends. /${parts.platform.command} enable saves it.`];
 			return [`The advisor is on${caveat}.`, ...passing, ...sealNotice(parts)].join("\n");

@@ -127,7 +127,7 @@ function savedSwitch(on: boolean): Command<Needs>["run"] {
 		const answer = await changeSetting(parts.settings, "user", "main", on);
 		rememberSwitch(on ? undefined : false);
 		parts.core.dispatch({ type: "user.switched", on: on ? null : false });
-		const { onDone, whenStuck } = parts.core.view().world.policy.consult;
+		const { onDone, whenStuck } = parts.core.view().consult;
 		const slash = `/${parts.platform.command}`;
 		const consults =
 			onDone || whenStuck > 0

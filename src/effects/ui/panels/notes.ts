@@ -56,7 +56,7 @@ export async function showNote(screen: Screen<Needs>, typedId: string): Promise<
 
 export async function showNotes(screen: Screen<Needs>): Promise<void> {
 	const { parts, ctx } = screen;
-	const all = (): NoteSummary[] => noteSummaries(parts.core.view().world);
+	const all = (): NoteSummary[] => noteSummaries(parts.core.view().notes);
 	if (all().length === 0) return parts.notices.answer("No note has been raised in this session.");
 	const stored = storedNotes(parts.branch.entries());
 	const label = (note: NoteSummary): string => `${note.id} ${note.severity} · ${stateInWords(note)}`;
