@@ -16,6 +16,7 @@ export const SHARED = {
 export default defineConfig({
 	test: {
 		...SHARED,
+		globalSetup: "test/support/bundle.ts",
 		projects: [
 			{ extends: true, test: { name: "contract", include: ["test/contract/**/*.test.ts"] } },
 			{

@@ -27,6 +27,6 @@ export default defineConfig({
 		...SHARED,
 		include: ["test/contract/*.test.ts", "test/omp/*.omp.ts", ...(process.env.FULL ? [MORE] : [])],
 		setupFiles: "test/omp/support/setup.ts",
-		globalSetup: "test/omp/support/providers.ts",
+		globalSetup: ["test/support/bundle.ts", "test/omp/support/providers.ts"],
 	},
 });

@@ -33,5 +33,6 @@ test("the charts use no randomness, invoke or spawn of XState's", () => {
 });
 
 test("every dynamic import waits its turn", () => {
-	expect(matching("src/**/*.ts", /(?<!lazy\(\s*\(\) =>\s*|typeof )\bimport\(/)).toEqual([]);
+	// The entry's comes before any other.
+	expect(matching("src/**/*.ts", /(?<!lazy\(\s*\(\) =>\s*|typeof )\bimport\(/)).toEqual(["src/entry.ts"]);
 });

@@ -1,9 +1,9 @@
-/** It guards the loader's module cache, so it has to live exactly as long: this is the one module-level variable. */
+/** It guards the loader's module cache, so it is kept in the module, to live exactly as long. */
 let loading: Promise<unknown> = Promise.resolve();
 
 /**
  * Every dynamic import goes through here, one at a time. pi's loader hands a second importer the unfinished exports of
- * a module that a first is still evaluating.
+ * a module that a first is still evaluating. That matters when the extension runs from its source.
  */
 export function lazy<Module>(load: () => Promise<Module>): Promise<Module> {
 	const loaded = loading.then(load);

@@ -27,9 +27,11 @@ function standIns(pi: ExtensionAPI) {
 
 /** Milliseconds of the profile in which the extension's own code was on the stack. */
 function ourTime({ nodes, samples = [], timeDeltas = [] }: import("node:inspector").Profiler.Profile) {
-	const source = new URL("../../../src/", import.meta.url).pathname;
+	const sources = ["src", "dist"].map((folder) => new URL(`../../../${folder}/`, import.meta.url).pathname);
 	const byId = new Map(nodes.map((node) => [node.id, node]));
-	const ours = new Set(nodes.filter(({ callFrame }) => callFrame.url.includes(source)).map(({ id }) => id));
+	const ours = new Set(
+		nodes.filter(({ callFrame }) => sources.some((folder) => callFrame.url.includes(folder))).map(({ id }) => id),
+	);
 	for (const id of ours) for (const child of byId.get(id)?.children ?? []) ours.add(child);
 	return samples.reduce((sum, id, index) => sum + (ours.has(id) ? (timeDeltas[index] ?? 0) / 1000 : 0), 0);
 }
