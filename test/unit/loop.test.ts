@@ -1,9 +1,9 @@
 /** The model loop on a faux model, under the real chart of a run. */
 import { Type } from "typebox";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { createDialogue, INSIDE } from "../../src/effects/model/dialogue.ts";
 import { createFeed } from "../../src/effects/model/feed.ts";
 import { converse } from "../../src/effects/model/loop.ts";
-import { createMemory } from "../../src/effects/model/memory.ts";
 import { createRuntime } from "../../src/effects/runtime.ts";
 import { literal, tagged } from "../../src/effects/transcript/blocks.ts";
 import { calls, fails, fauxModels, says } from "../support/ports.ts";
@@ -33,7 +33,9 @@ function loopOn(replies, { redact = true, history = [] } = {}) {
 	});
 	const { id } = core.dispatch({ type: "run.requested", plan: PLAN });
 	const controller = new AbortController();
-	const run = { id, plan: PLAN, signal: controller.signal, memory: { ...createMemory(), history }, feed: createFeed() };
+	const dialogue = createDialogue(() => {});
+	dialogue[INSIDE].history = history;
+	const run = { id, plan: PLAN, signal: controller.signal, dialogue, feed: createFeed() };
 	const settings = { config: { values: { "privacy.redact": redact } } };
 	const parts = { core, models, settings, branch: { sessionId: () => "session" } };
 	const usual = {
@@ -46,12 +48,14 @@ function loopOn(replies, { redact = true, history = [] } = {}) {
 }
 
 test("it runs tools until the model answers, accounts for each reply, and leaves the history to its caller", async () => {
-	const { go, requests, billed, memory, feed } = loopOn([calls("look"), says("the answer")]);
-	const { text, history, shortened } = await go({ tools: [tool(() => "seen")] });
+	const { go, requests, billed, dialogue, feed } = loopOn([calls("look"), says("the answer")]);
+	const { text, keep, shortened } = await go({ tools: [tool(() => "seen")] });
 	expect([text, shortened]).toEqual(["the answer", false]);
 	expect(requests).toEqual([["the prompt"], ["the prompt", "", "seen"]]);
-	expect(history.map(({ role }) => role)).toEqual(["user", "assistant", "toolResult", "assistant"]);
-	expect(memory).toMatchObject({ history: [], requests: 2 });
+	expect(dialogue.size().messages).toBe(0);
+	keep();
+	expect(dialogue[INSIDE].history.map(({ role }) => role)).toEqual(["user", "assistant", "toolResult", "assistant"]);
+	expect(dialogue.size().replies).toBe(2);
 	expect(billed).toEqual(["@test", "@test"]);
 	expect(feed.items.map(({ kind }) => kind)).toEqual(["system", "sent", "call", "result", "said"]);
 });
@@ -88,8 +92,8 @@ describe("it ends", () => {
 	test("with no further request once a tool has taken the answer", async () => {
 		const { go, requests } = loopOn([calls("look"), says("never asked for")]);
 		let done = false;
-		const { history } = await go({ tools: [tool(() => String((done = true)))], isDone: () => done });
-		expect([requests.length, history.at(-1).role]).toEqual([1, "toolResult"]);
+		const { endedOnTool } = await go({ tools: [tool(() => String((done = true)))], isDone: () => done });
+		expect([requests.length, endedOnTool]).toEqual([1, true]);
 	});
 
 	test("when it is aborted during a tool, and bills nothing more", async () => {
@@ -133,9 +137,9 @@ describe("history", () => {
 	});
 
 	test("gives way whole to the brief when it does not", async () => {
-		const { go, requests, memory } = loopOn([says("ok")], { history: earlier("x".repeat(9000)) });
+		const { go, requests, dialogue } = loopOn([says("ok")], { history: earlier("x".repeat(9000)) });
 		await go({ brief, contextTokens: 2048 });
-		expect([requests, memory.history]).toEqual([[["the brief\n\nthe prompt"]], []]);
+		expect([requests, dialogue.size().messages]).toEqual([[["the brief\n\nthe prompt"]], 0]);
 	});
 
 	test("is left out of the one replay after an overflow", async () => {

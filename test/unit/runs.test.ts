@@ -37,7 +37,7 @@ test("a failed review remembers nothing, so the next one is shown its work", asy
 	const parts = await assembled();
 	parts.replies(fails("401 invalid key"), says("ok"));
 	expect(await answered(parts, "first answer")).toMatchObject({ outcome: { status: "failed" }, result: undefined });
-	expect(parts.runs.memoryOf("default")).toMatchObject({ cursor: null, history: [] });
+	expect([parts.runs.cursorOf("default").position(), parts.runs.historySize("default").messages]).toEqual([null, 0]);
 	await answered(parts, "second answer");
 	expect(parts.requests.flat().at(-1)).toContain("first answer");
 });

@@ -32,6 +32,10 @@ test("the charts use no randomness, invoke or spawn of XState's", () => {
 	expect(matching("src/machines/*.ts", /Math\.random|\binvoke:|\{ spawn \}/)).toEqual([]);
 });
 
+test("only the model loop sees a dialogue's messages", () => {
+	expect(matching("src/**/*.ts", /\bINSIDE\b/).filter((path) => !/effects.model./.test(path))).toEqual([]);
+});
+
 test("every dynamic import waits its turn", () => {
 	// The entry's comes before any other.
 	expect(matching("src/**/*.ts", /(?<!lazy\(\s*\(\) =>\s*|typeof )\bimport\(/)).toEqual(["src/entry.ts"]);

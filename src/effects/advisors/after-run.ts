@@ -3,14 +3,13 @@ import { rank, SEVERITIES, type Severity } from "../../machines/vocabulary.ts";
 import { isRecord } from "../base/records.ts";
 import { cutOffError } from "../model/failure.ts";
 import { converse, redactorOf } from "../model/loop.ts";
-import { expire } from "../model/memory.ts";
 import { CHARS_PER_TOKEN } from "../model/window.ts";
-import { calibration, DATA, FAULTS, standing } from "./instructions.ts";
+import { calibration, DATA, FAULTS, projectGuidance } from "./instructions.ts";
 import type { Run, RunKind, RunResult } from "./kind.ts";
 import { lessonsFor } from "./rejected.ts";
 import { alreadyRaised, othersNotes, reminders } from "./review/pending.ts";
-import type { WatcherParts } from "./watcher.ts";
-import { takeBatch, toDraft } from "./watcher.ts";
+import type { Lenses, WatcherParts } from "./watcher.ts";
+import { createLenses, takeBatch, toDraft } from "./watcher.ts";
 
 const UPDATE_CHARS = 30_000;
 const CHARS = { argument: 200, excerpt: 300 };
@@ -45,20 +44,20 @@ export function parseNotes(reply: string): ReturnType<typeof notesAt> | undefine
 	return arrays.find((notes) => notes.length > 0) ?? arrays[0];
 }
 
-async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
-	const tree = await parts.trees.changes(run.plan.advisor, run.memory.cursor, {
+async function review(parts: WatcherParts, lenses: Lenses, run: Run): Promise<RunResult> {
+	const tree = await parts.trees.changes(run.plan.advisor, run.cursor.position(), {
 		redact: redactorOf(parts.settings),
 		signal: run.signal,
 	});
 	const lessons = await lessonsFor(parts.record);
-	const batch = takeBatch(parts, run, CHARS, tree);
+	const batch = takeBatch(parts, run, lenses, tree);
 	if (!batch) return { text: "" };
 	const { values, instructions, id } = batch.advisor;
-	const shared = [...calibration(values), ...standing(instructions, [])];
+	const shared = [...calibration(values), ...projectGuidance(instructions, [])];
 	const system = [values.systemPrompt || PROMPT, ...shared, FORMAT];
 	// The watcher may have had a history before it was given this preset.
-	expire(parts.core, id, run.memory, "rebuilt");
-	const { text, cutOff, hollow } = await converse(parts, run, {
+	run.dialogue.expire("rebuilt");
+	const { text, cutOff, isEmpty } = await converse(parts, run, {
 		...batch.job,
 		system,
 		prompt: [
@@ -80,13 +79,13 @@ async function review(parts: WatcherParts, run: Run): Promise<RunResult> {
 	}
 	return {
 		text,
-		hollow,
+		isEmpty,
 		unshown: run.pending.map((note) => note.id),
-		accept: tree.accept,
-		remember: { cursor: batch.to, lastReviewAt: Date.now() },
+		accept: batch.accept,
 	};
 }
 
 export function createKind(parts: WatcherParts): RunKind {
-	return { perform: (run) => review(parts, run) };
+	const lenses = createLenses(CHARS);
+	return { perform: (run) => review(parts, lenses, run) };
 }

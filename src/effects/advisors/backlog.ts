@@ -12,10 +12,10 @@ const BACKLOG_VERSION = 1;
 const OLDEST_MS = 30 * 24 * 3_600_000;
 
 /** An advisor's id, and the last entry that it has reviewed. `null` is the start of the session. */
-type Place = [advisor: string, cursor: string | null];
+type StoredCursor = [advisor: string, cursor: string | null];
 
 /** A file that is missing, torn or of another version is no backlog. */
-function read(path: string): Place[] {
+function read(path: string): StoredCursor[] {
 	try {
 		const { version, places } = JSON.parse(readFileSync(path, "utf8"));
 		return version === BACKLOG_VERSION ? [...new Map<string, string | null>(places)] : [];
@@ -40,7 +40,7 @@ export function keepBacklog(parts: Pick<Ports, "core" | "branch" | "platform"> &
 	function save(): void {
 		if (!kept) return;
 		const owing = parts.core.view().watchers.filter(({ owesReview }) => owesReview);
-		const places = owing.map(({ spec }): Place => [spec.id, parts.runs.memoryOf(spec.id).cursor]);
+		const places = owing.map(({ spec }): StoredCursor => [spec.id, parts.runs.cursorOf(spec.id).position()]);
 		if (JSON.stringify(places) === kept.places) return;
 		kept.places = JSON.stringify(places);
 		if (places.length === 0) rmSync(kept.path, { force: true });
@@ -66,7 +66,7 @@ export function keepBacklog(parts: Pick<Ports, "core" | "branch" | "platform"> &
 				(entry) => entry.type === "message" && entry.message.role === "assistant",
 			).length;
 			if (turns === 0) continue;
-			parts.runs.memoryOf(advisor).cursor = cursor;
+			parts.runs.cursorOf(advisor).restore(cursor);
 			parts.core.dispatch({ type: "backlog.restored", advisor, turns });
 		}
 		kept = { path, places: JSON.stringify(places) };

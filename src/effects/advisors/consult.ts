@@ -16,7 +16,7 @@ import { extensionMessage } from "../transcript/extension-message.ts";
 import { isPrompt } from "../transcript/prompt.ts";
 import type { Trees } from "../tree/trees.ts";
 import { hazardIn } from "./hazard.ts";
-import { CUT_OFF, DATA, standing } from "./instructions.ts";
+import { CUT_OFF, DATA, projectGuidance } from "./instructions.ts";
 import type { Run, RunKind, RunResult } from "./kind.ts";
 
 /** A report is not cut like a note, but it is stored in the snapshot until it is delivered. */
@@ -58,7 +58,7 @@ async function consult(parts: Needs, run: Run<Consultation>): Promise<RunResult>
 
 	const { text, cutOff } = await converse(parts, run, {
 		route,
-		system: [PROMPT, ...standing(config.instructions, parts.project.contextFiles())],
+		system: [PROMPT, ...projectGuidance(config.instructions, parts.project.contextFiles())],
 		prompt: [
 			...digest(
 				branch.slice(0, Math.max(0, opening)).filter(({ entry }) => extensionMessage(entry)),

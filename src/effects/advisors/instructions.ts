@@ -25,7 +25,8 @@ export const CUT_OFF = "[This answer is incomplete: it was cut off at the model'
 /** No image is sent, whatever the model could read. */
 const NO_IMAGES = "The agent sees images, and you do not. Never advise that visual evidence is missing.";
 
-export function standing(instructions: string[], files: ContextFile[]): string[] {
+/** The project's context files and the user's instructions, as paragraphs of a system prompt. */
+export function projectGuidance(instructions: string[], files: ContextFile[]): string[] {
 	return [
 		NO_IMAGES,
 		...(files.length > 0 ? ["The agent works under these project files. Hold it to them."] : []),

@@ -1,15 +1,15 @@
-/** Starts and ends the work behind runs, and keeps each advisor's memory and feed between them. */
+/** Starts and ends the work behind runs, and keeps each advisor's cursor, dialogue and feed between them. */
 import { setImmediate } from "node:timers/promises";
 import type { Effect } from "../../machines/effects.ts";
 import type { Event } from "../../machines/events.ts";
 import type { RunOutcome, RunPlan } from "../../machines/vocabulary.ts";
 import { lazy } from "../base/lazy.ts";
+import { createDialogue, type Dialogue } from "../model/dialogue.ts";
 import { createFeed, type Feed } from "../model/feed.ts";
-import { createMemory, expire, type Memory } from "../model/memory.ts";
 import type { Ports } from "../ports.ts";
-import { findLast } from "../transcript/branch.ts";
 import type { Trees } from "../tree/trees.ts";
-import type { Run, RunKind, RunResult } from "./kind.ts";
+import { type Cursor, createCursor } from "./cursor.ts";
+import type { RunKind, RunResult } from "./kind.ts";
 
 /** Each kind loads with its first run, and not with the host. */
 export type Kinds = Record<RunPlan["purpose"], () => Promise<RunKind>>;
@@ -31,43 +31,66 @@ export interface Runs {
 	request(event: Event, input: unknown): string;
 	/** Called as each run ends. Returns the way to stop. */
 	subscribe(listener: (ending: Ending, run: string) => void): () => void;
+	cursorOf(advisor: string): Pick<Cursor, "position" | "restore">;
+	historySize(advisor: string): ReturnType<Dialogue["size"]>;
 	/** An owner is a role's task, or else an advisor. */
-	memoryOf(owner: string): Memory;
 	feedOf(owner: string): Feed;
 	forget(owner: string): void;
 }
 
+/** The latest start of a run that has not finished. */
+interface Start {
+	controller: AbortController;
+	result?: RunResult;
+	/** Why it failed, if it did. */
+	cause?: string;
+}
+
 type Needs = Pick<Ports, "core" | "branch" | "notices"> & { trees: Pick<Trees, "drop"> };
 
+function keptIn<Part>(parts: Map<string, Part>, owner: string, create: () => Part): Part {
+	const part = parts.get(owner) ?? create();
+	parts.set(owner, part);
+	return part;
+}
+
 export function createRuns({ core, branch, notices, trees }: Needs, kinds: Kinds): Runs {
-	const live = new Map<string, { controller: AbortController; result?: RunResult }>();
+	const live = new Map<string, Start>();
 	const inputs = new Map<string, unknown>();
-	const owners = new Map<string, { memory: Memory; feed: Feed }>();
+	const cursors = new Map<string, Cursor>();
+	const dialogues = new Map<string, Dialogue>();
+	const feeds = new Map<string, Feed>();
 	const listeners = new Set<Parameters<Runs["subscribe"]>[0]>();
 
-	function keptFor(owner: string): Pick<Run, "memory" | "feed"> {
-		const kept = owners.get(owner) ?? { memory: createMemory(), feed: createFeed() };
-		owners.set(owner, kept);
-		return kept;
-	}
+	const cursorOf = (advisor: string): Cursor => keptIn(cursors, advisor, () => createCursor(branch));
+	const feedOf = (owner: string): Feed => keptIn(feeds, owner, createFeed);
+	const dialogueOf = (advisor: string, owner = advisor): Dialogue =>
+		keptIn(dialogues, owner, () =>
+			createDialogue((reason) => core.dispatch({ type: "history.expired", advisor, reason })),
+		);
 
-	async function perform({ run: id, plan, pending }: Of<"startRun">, signal: AbortSignal): Promise<void> {
+	async function perform({ run: id, plan, pending }: Of<"startRun">, start: Start): Promise<void> {
+		const { signal } = start.controller;
 		try {
 			// Lets the host's handler return first, and store the message that it was about.
 			await setImmediate();
 			const kind = await kinds[plan.purpose]();
 			signal.throwIfAborted();
 			const input = inputs.get(plan.task ?? id);
-			const result = await kind.perform({ id, plan, pending, signal, input, ...keptFor(plan.task ?? plan.advisor) });
-			Object.assign(live.get(id) ?? {}, { result });
-			const { text, report, unshown, hollow } = result;
+			const cursor = cursorOf(plan.advisor);
+			const dialogue = dialogueOf(plan.advisor, plan.task);
+			const feed = feedOf(plan.task ?? plan.advisor);
+			start.result = await kind.perform({ id, plan, pending, signal, input, cursor, dialogue, feed });
+			// Its end must not be taken for that of a later start.
+			signal.throwIfAborted();
+			const { text, report, unshown, isEmpty } = start.result;
 			core.dispatch({
 				type: "run.ended",
 				run: id,
 				proseChars: text.length,
 				report,
 				unshown,
-				...(hollow && { hollow }),
+				...(isEmpty && { hollow: isEmpty }),
 			});
 		} catch (error) {
 			if (signal.aborted) return;
@@ -75,38 +98,41 @@ export function createRuns({ core, branch, notices, trees }: Needs, kinds: Kinds
 				({ toFailure }) => toFailure(error),
 				() => ({ cause: 'a package did not load, so run "npm install" in the folder of pi-advisor', transient: false }),
 			);
+			if (signal.aborted) return;
+			start.cause = failure.cause;
 			core.dispatch({ type: "run.errored", run: id, failure });
 		}
 	}
 
+	function showFailure(plan: RunPlan, cause: string): void {
+		feedOf(plan.task ?? plan.advisor).add("event", `The run failed: ${cause}`);
+	}
+
 	function forget(owner: string): void {
-		owners.delete(owner);
-		inputs.delete(owner);
+		for (const kept of [cursors, dialogues, feeds, inputs]) kept.delete(owner);
 		trees.drop(owner);
 	}
 
 	return {
 		forget,
-		memoryOf: (owner) => keptFor(owner).memory,
-		feedOf: (owner) => keptFor(owner).feed,
+		cursorOf,
+		feedOf,
+		historySize: (advisor) => dialogueOf(advisor).size(),
 
 		start(effect) {
-			// A run starts again when it falls back to another model.
-			live.get(effect.run)?.controller.abort();
-			const controller = new AbortController();
-			live.set(effect.run, { controller });
-			perform(effect, controller.signal).catch(notices.crashed);
+			// A run starts again when it is retried, or falls back to another model.
+			const earlier = live.get(effect.run);
+			earlier?.controller.abort();
+			if (earlier?.cause) showFailure(effect.plan, earlier.cause);
+			const start = { controller: new AbortController() };
+			live.set(effect.run, start);
+			perform(effect, start).catch(notices.crashed);
 		},
 
 		finish({ run: id, plan, outcome }) {
-			const { memory, feed } = keptFor(plan.task ?? plan.advisor);
 			const result = outcome.status === "completed" ? live.get(id)?.result : undefined;
-			Object.assign(memory, result?.remember);
 			result?.accept?.();
-			if (outcome.status === "failed") {
-				memory.lastFailure = { at: Date.now(), model: plan.model, cause: outcome.cause };
-				feed.add("event", `The run failed: ${outcome.cause}`);
-			}
+			if (outcome.status === "failed") showFailure(plan, outcome.cause);
 			live.get(id)?.controller.abort();
 			live.delete(id);
 			inputs.delete(id);
@@ -114,22 +140,13 @@ export function createRuns({ core, branch, notices, trees }: Needs, kinds: Kinds
 		},
 
 		moveCursor({ advisor, move }) {
-			const { memory } = keptFor(advisor);
-			const before = memory.cursor;
-			if (move === "forget") forget(advisor);
-			else if (move === "skip") memory.cursor = branch.getLeafId();
-			else if (move === "pass") {
-				memory.cursor = memory.attempted ?? branch.getLeafId();
-				expire(core, advisor, memory, "refused");
-			} else if (move === "rewind") {
-				const reply = findLast(branch, (entry) => entry.type === "message" && entry.message.role === "assistant");
-				if (reply) memory.cursor = reply.parentId;
-			} else if (memory.cursor !== null && !findLast(branch, (entry) => entry.id === memory.cursor)) {
-				memory.cursor = branch.getLeafId();
-				expire(core, advisor, memory, "otherBranch");
-			}
+			if (move === "forget") return forget(advisor);
+			const hasMoved = cursorOf(advisor).move(move);
+			if (move === "pass") dialogueOf(advisor).expire("refused");
+			if (!hasMoved || move === "rewind") return;
+			if (move === "rebase") dialogueOf(advisor).expire("otherBranch");
 			// Work that is passed over must not come back as a change to the working tree.
-			if (move !== "rewind" && memory.cursor !== before) trees.drop(advisor);
+			trees.drop(advisor);
 		},
 
 		request(event, input) {

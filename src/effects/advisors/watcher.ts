@@ -10,11 +10,13 @@ import type { Job, LoopParts } from "../model/job.ts";
 import type { Ports } from "../ports.ts";
 import type { ProjectRecord } from "../record/record.ts";
 import { type Block, literal } from "../transcript/blocks.ts";
+import type { Lens } from "../transcript/call-blocks.ts";
 import { stepsAfter } from "../transcript/calls.ts";
 import { digest } from "../transcript/digest.ts";
 import { changedFiles, recall } from "../transcript/recall.ts";
 import { signalBlocks } from "../transcript/signals.ts";
 import type { TreeChanges, Trees } from "../tree/trees.ts";
+import type { Position } from "./cursor.ts";
 import { type HazardParts, hazardIn } from "./hazard.ts";
 import type { Run } from "./kind.ts";
 
@@ -26,10 +28,11 @@ export type WatcherParts = LoopParts &
 
 export interface Batch {
 	advisor: Advisor;
-	/** The entries after `from`, up to and including `to`. */
+	/** The entries after `from`, up to the latest. */
 	entries: SessionEntry[];
-	from: string | null;
-	to: string | null;
+	from: Position;
+	/** Counts the entries, and the changes to the working tree, as reviewed. */
+	accept(): void;
 	update: Block[];
 	isProtected: Protection;
 	/** How the watcher's settings want its requests made. */
@@ -40,42 +43,57 @@ function saidByAgent(entry: SessionEntry): string {
 	return entry.type === "message" && entry.message.role === "assistant" ? textOf(entry.message.content) : "";
 }
 
+/** How much of each call a watcher is shown. */
+export type Lenses = (advisor: Advisor, root: string) => Lens;
+
+/** Each lens is kept for as long as its build, since the patterns of protected paths are slow to compile. */
+export function createLenses(chars: { argument: number; excerpt: number }): Lenses {
+	const kept = new Map<string, { key: string; lens: Lens }>();
+	return (advisor, root) => {
+		const key = `${buildOf(advisor)} ${root}`;
+		const known = kept.get(advisor.id);
+		if (known?.key === key) return known.lens;
+		const { values } = advisor;
+		const lens: Lens = {
+			thinking: values.includePrimaryThinking,
+			args: { all: false, chars: chars.argument },
+			resultChars: values.toolResults === "excerpt" ? chars.excerpt : 0,
+			failures: values.toolResults === "failures",
+			isProtected: protectedBy(values["privacy.protectedPaths"], root),
+		};
+		kept.set(advisor.id, { key, lens });
+		return lens;
+	};
+}
+
 /** Digests what is unseen, and asks the run's chart whether it is worth a request. If it is not, there is no batch. */
 export function takeBatch(
 	{ core, branch, settings }: WatcherParts,
-	{ id, plan, memory }: Run,
-	chars: { argument: number; excerpt: number },
+	{ id, plan, cursor }: Run,
+	lensOf: Lenses,
 	tree: TreeChanges,
 ): Batch | undefined {
 	const advisor = settings.config.advisors.find((candidate) => candidate.id === plan.advisor);
 	const route = advisor?.routes.find((candidate) => candidate.id === plan.model);
 	if (!advisor || !route) throw new Error(`${plan.model} is no longer configured`);
 	const { values } = advisor;
-	const build = buildOf(advisor);
-	if (memory.lens?.build !== build) {
-		memory.lens = {
-			build,
-			thinking: values.includePrimaryThinking,
-			args: { all: false, chars: chars.argument },
-			resultChars: values.toolResults === "excerpt" ? chars.excerpt : 0,
-			failures: values.toolResults === "failures",
-			isProtected: protectedBy(values["privacy.protectedPaths"], settings.config.root),
-		};
+	const lens = lensOf(advisor, settings.config.root);
+	const unseen = cursor.unseen();
+	const { from } = unseen;
+	function accept(): void {
+		unseen.accept();
+		tree.accept();
 	}
-	const [from, to] = [memory.cursor, branch.getLeafId()];
 	const steps = stepsAfter(branch, from);
 	const entries = steps.map(({ entry }) => entry);
-	const observed = digest(steps, memory.lens);
+	const observed = digest(steps, lens);
 	observed.push(...tree.blocks);
 	const observations = observed.filter(({ texts }) => texts.length > 0).length;
 	const agentChars = entries.map(saidByAgent).join("").length;
 	const { verdict } = core.dispatch({ type: "run.prepared", run: id, observations, agentChars });
-	if (verdict === "skipped") {
-		memory.cursor = to;
-		tree.accept();
-	}
+	if (verdict === "skipped") accept();
 	if (verdict !== "go") return undefined;
-	memory.attempted = to;
+	unseen.attempt();
 
 	const { working } = core.view().primary;
 	const status = working ? "the agent is still working" : "the agent has stopped";
@@ -94,7 +112,7 @@ export function takeBatch(
 		...signalBlocks(branch, from, { finished: !working, root: settings.config.root, cwd: settings.config.cwd }),
 		literal("</update>"),
 	];
-	return { advisor, entries, from, to, update, isProtected: memory.lens.isProtected, job };
+	return { advisor, entries, from, accept, update, isProtected: lens.isProtected, job };
 }
 
 /** Makes what a model wrote fit to show and to send: printable, within its limit, and flagged if it orders harm. */

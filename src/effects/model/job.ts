@@ -1,13 +1,13 @@
 /** What a kind of run asks of the model loop, and what it gets back. */
-import type { AgentMessage, AgentTool } from "@earendil-works/pi-agent-core";
+import type { AgentTool } from "@earendil-works/pi-agent-core";
 import type { AssistantMessage, CacheRetention } from "@earendil-works/pi-ai";
 import type { RunPlan } from "../../machines/vocabulary.ts";
 import type { Route } from "../config/routes.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Ports } from "../ports.ts";
 import type { Block } from "../transcript/blocks.ts";
+import type { Dialogue } from "./dialogue.ts";
 import type { Feed } from "./feed.ts";
-import type { Memory } from "./memory.ts";
 
 export interface Tool {
 	name: string;
@@ -25,7 +25,7 @@ export interface LoopRun {
 	id: string;
 	plan: RunPlan;
 	signal: AbortSignal;
-	memory: Memory;
+	dialogue: Dialogue;
 	feed: Feed;
 }
 
@@ -48,6 +48,8 @@ export interface Job {
 	contextChars?: number | null;
 	maxTokens?: number;
 	cacheRetention?: CacheRetention;
+	/** If its run starts again, it goes on from the messages that it has, in place of the prompt. It has no `brief`. */
+	resumable?: boolean;
 	/** A tool has taken the final answer, so no further request is needed. */
 	isDone?: () => boolean;
 	/** Asked before each request, for words to add to the conversation. */
@@ -58,14 +60,16 @@ export interface Job {
 export interface Exchange {
 	/** The model's latest words. */
 	text: string;
-	/** What the memory's history becomes if the run completes. */
-	history: AgentMessage[];
+	/** Adds the exchange to the dialogue's history. `told` are the keys of all the facts that the model now knows. */
+	keep(told?: Iterable<string>): void;
+	/** The loop ended before the model had seen the result of its last call. */
+	endedOnTool: boolean;
 	/** The prompt did not fit the budget whole. */
 	shortened: boolean;
 	/** The last reply ran into the output limit, so `text` is not the whole answer. */
 	cutOff: boolean;
 	/** The provider sent neither content nor usage, which is no answer at all. */
-	hollow: boolean;
+	isEmpty: boolean;
 	/** For each question, whether the last request held it. */
 	asked: boolean[];
 }

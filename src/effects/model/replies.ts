@@ -1,6 +1,7 @@
 /** What is done with each reply: it is measured as it streams in, shown in the feed, and paid for. */
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { toUsage } from "../transcript/restoration.ts";
+import { INSIDE } from "./dialogue.ts";
 import type { Feed } from "./feed.ts";
 import type { Job, LoopParts, LoopRun } from "./job.ts";
 
@@ -22,7 +23,7 @@ export function excessOf({ content }: AssistantMessage): string | undefined {
 	return chars > LONGEST_REPLY_CHARS ? `was longer than ${LONGEST_REPLY_CHARS} characters` : undefined;
 }
 
-export function isHollow({ content, usage }: AssistantMessage): boolean {
+export function isEmptyReply({ content, usage }: AssistantMessage): boolean {
 	const blank = content.every((block) => block.type === "text" && !block.text.trim());
 	return blank && usage.input + usage.cacheRead + usage.cacheWrite + usage.output === 0;
 }
@@ -37,14 +38,13 @@ export function show(feed: Feed, { content }: AssistantMessage): void {
 
 /** Also for a request that timed out or was cancelled, since the provider bills what it had read by then. */
 export function account(parts: LoopParts, run: LoopRun, { tools }: Job, reply: AssistantMessage): void {
-	const { memory } = run;
+	const inside = run.dialogue[INSIDE];
 	const calls = reply.content.filter((block) => block.type === "toolCall");
 	const usage = toUsage(reply.usage);
-	memory.requests++;
-	memory.lastRequestAt = Date.now();
-	memory.reportedTokens = usage.input + usage.cacheRead + usage.cacheWrite;
+	inside.lastRequestAt = Date.now();
+	inside.reportedTokens = usage.input + usage.cacheRead + usage.cacheWrite;
 	const investigates = calls.some((call) => tools.find((tool) => tool.name === call.name)?.investigates);
 	const { advisor } = run.plan;
 	parts.core.dispatch({ type: "run.responded", run: run.id, advisor, usage, toolCalls: calls.length, investigates });
-	if (memory.reportedTokens + usage.output > 0) parts.models.recordUsage(advisor, reply);
+	if (inside.reportedTokens + usage.output > 0) parts.models.recordUsage(advisor, reply);
 }

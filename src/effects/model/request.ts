@@ -65,15 +65,16 @@ export interface Shaped {
 }
 
 /** Names a reply together with the request that it answered. */
-export function bondOf(prefix: string, reply: AssistantMessage): string {
+export function replyKey(prefix: string, reply: AssistantMessage): string {
 	return `${prefix} ${reply.timestamp}`;
 }
 
-/** `bonds` holds `bondOf` each reply so far. A reply stays whole only behind the very request that it answered. */
-export function shape(system: string, messages: AgentMessage[], bonds: ReadonlySet<string>): Shaped {
+/** `replyKeys` holds the key of each reply so far. A reply stays whole only behind the very request that it answered. */
+export function shape(system: string, messages: AgentMessage[], replyKeys: ReadonlySet<string>): Shaped {
 	let prefix = hash("sha1", system);
 	const shaped = alternating(messages).map((message) => {
-		const sent = message.role === "assistant" && !bonds.has(bondOf(prefix, message)) ? detached(message) : message;
+		const sent =
+			message.role === "assistant" && !replyKeys.has(replyKey(prefix, message)) ? detached(message) : message;
 		prefix = hash("sha1", prefix + JSON.stringify("content" in sent ? sent.content : ""));
 		return sent;
 	});

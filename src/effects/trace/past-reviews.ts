@@ -4,7 +4,7 @@
  */
 import type { Effect } from "../../machines/effects.ts";
 import { addUsage, NO_USAGE } from "../../machines/ledger.ts";
-import type { RunOutcome, Usage } from "../../machines/vocabulary.ts";
+import type { RunOutcome, RunPlan, Usage } from "../../machines/vocabulary.ts";
 import { type EventLine, readJournal } from "../journal/format.ts";
 
 export interface LastReview {
@@ -21,6 +21,7 @@ export interface Tally {
 	toolCalls: number;
 	usage: Usage;
 	last?: LastReview;
+	lastFailure?: { at: number; model: string; cause: string };
 }
 
 export interface PastReviews {
@@ -30,6 +31,7 @@ export interface PastReviews {
 }
 
 interface Underway {
+	plan?: RunPlan;
 	usage: Usage;
 	deeds: string[];
 }
@@ -64,6 +66,10 @@ export function pastReviews(journal: string): PastReviews {
 		return run;
 	}
 
+	function noteFailure(plan: RunPlan | undefined, at: number, cause: string): void {
+		if (plan) of(plan.advisor).lastFailure = { at, model: plan.model, cause };
+	}
+
 	for (const line of segments.flatMap(({ lines }) => lines)) {
 		const { event, at, effects } = line;
 		if (event.type === "run.responded" && event.usage) {
@@ -73,16 +79,20 @@ export function pastReviews(journal: string): PastReviews {
 			tally.usage = addUsage(tally.usage, event.usage);
 			run.usage = addUsage(run.usage, event.usage);
 		}
+		// The id of a silent review is not stored, so the next process may give it out again.
+		if (event.type === "session.restored") runs.clear();
+		// A run that is retried may yet complete, so its end would not tell of this.
+		if (event.type === "run.errored") noteFailure(runs.get(event.run)?.plan, at, event.failure?.cause);
 		const deed = deedIn(line);
 		if (deed && "run" in event) underway(event.run).deeds.push(deed);
 		for (const effect of effects as Effect[]) {
-			// The id of a silent review is not stored, so the next process may give it out again.
-			if (effect.type === "startRun") runs.delete(effect.run);
+			if (effect.type === "startRun") underway(effect.run).plan = effect.plan;
 			if (effect.type !== "finishRun" || !effect.plan || !effect.outcome || effect.outcome.status === "skipped")
 				continue;
 			const { usage, deeds } = underway(effect.run);
 			const tally = of(effect.plan.advisor);
 			if (effect.outcome.status === "completed") tally.reviews++;
+			if (effect.outcome.status === "failed") noteFailure(effect.plan, at, effect.outcome.cause);
 			tally.last = { id: effect.run, at, result: resultOf(effect.outcome, deeds), usage };
 		}
 	}

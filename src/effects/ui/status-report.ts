@@ -41,13 +41,13 @@ function watcherLines(
 	past: PastReviews,
 	advisor?: Advisor,
 ): string[] {
-	const memory = parts.runs.memoryOf(spec.id);
+	const history = parts.runs.historySize(spec.id);
 	const route = advisor?.routes.find(({ id }) => id === model);
 	const budget = route && advisor ? budgetText(route, advisor) : " tokens";
-	const { reviews, requests, toolCalls, last, usage: counted } = past.of(spec.id);
+	const { reviews, requests, toolCalls, last, lastFailure, usage: counted } = past.of(spec.id);
 	const partial = counted.input + counted.output < usage.input + usage.output;
 	const since = partial ? ` in the last ${age(Date.now() - past.since)} (the journal goes back no further)` : "";
-	const time = memory.lastFailure && new Date(memory.lastFailure.at).toLocaleTimeString();
+	const time = lastFailure && new Date(lastFailure.at).toLocaleTimeString();
 	return [
 		`${spec.name}: ${PHASES[phase]} · ${model ?? (advisor?.values.model || FOLLOW_CHAT)} · tools: ${showValue(advisor?.tools)}`,
 		`  ${describeUsage(usage)} · ${count(reviews, "review")}, ${count(requests, "request")}, ${count(toolCalls, "tool call")}${since}`,
@@ -57,9 +57,9 @@ function watcherLines(
 					`    ${describeUsage(last.usage)}`,
 				]
 			: []),
-		`  ${count(unseen, "turn")} pending · memory: ${count(memory.history.length, "message")}, ${showTokens(memory.reportedTokens)}${budget}, ${count(resets, "reset")}`,
-		...(memory.lastFailure
-			? [`  ${failure ? "failing" : "last failure"}, ${time}, ${memory.lastFailure.model}: ${memory.lastFailure.cause}`]
+		`  ${count(unseen, "turn")} pending · memory: ${count(history.messages, "message")}, ${showTokens(history.tokens)}${budget}, ${count(resets, "reset")}`,
+		...(lastFailure
+			? [`  ${failure ? "failing" : "last failure"}, ${time}, ${lastFailure.model}: ${lastFailure.cause}`]
 			: []),
 	];
 }
@@ -92,7 +92,7 @@ export function statusReport(parts: Needs, past: PastReviews): string {
 	const mode = { on: "on", off: "off for this process", paused: "paused", unwatched: "off by its settings" }[view.mode];
 	const stuck = values["consult.whenStuck"] || "off";
 	const { undoing, others } = withheldOf(config.grants);
-	const failed = view.watchers.some(({ spec }) => parts.runs.memoryOf(spec.id).lastFailure);
+	const failed = view.watchers.some(({ spec }) => past.of(spec.id).lastFailure);
 	return [
 		`The advisor is ${view.sealed ? "off, because its settings are broken" : mode} · spent ${showDollars(view.spentUsd)}${limit === null ? "" : ` of ${showDollars(limit)}`} · ${view.inbox.length} in the inbox, ${view.underway.length} underway`,
 		...(view.spentUsd > 0 ? ["The session's total cost in the footer already includes what advisors spent."] : []),

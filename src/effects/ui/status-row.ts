@@ -1,4 +1,5 @@
 /** Keeps the footer's row, the inbox widget and the events for other extensions in step with the state. */
+import type { Effect } from "../../machines/effects.ts";
 import type { View } from "../../machines/views.ts";
 import { splitLevel } from "../config/routes.ts";
 import { fitted } from "./cards.ts";
@@ -6,14 +7,17 @@ import { widgetLines } from "./inbox-widget.ts";
 import type { Parts } from "./parts.ts";
 import { reviewsOf, statusRow } from "./status-text.ts";
 
-type Needs = Parts<"core" | "notices" | "platform" | "runs" | "settings" | "surface">;
+type Needs = Parts<"core" | "notices" | "platform" | "settings" | "surface">;
+
+function completesReview(effect: Effect): boolean {
+	return effect.type === "finishRun" && effect.outcome.status === "completed" && !effect.plan.advisor.startsWith("@");
+}
 
 /** What a parent process is told of a subagent's advisor. */
-function telemetry(parts: Needs, view: View, closed: boolean): object {
+function telemetry(parts: Needs, view: View, closed: boolean, lastReviewAt: number): object {
 	const phases = view.watchers.map(({ phase, failure }) => (failure && phase !== "reviewing" ? "error" : phase));
 	const known = (["paused", "reviewing", "error", "idle", "no_model"] as const).find((phase) => phases.includes(phase));
 	const { advisors, root } = parts.settings.config;
-	const lastReviewAt = Math.max(0, ...view.watchers.map(({ spec }) => parts.runs.memoryOf(spec.id).lastReviewAt ?? 0));
 	return {
 		state: closed
 			? "stopped"
@@ -53,9 +57,11 @@ export function followState(parts: Needs): void {
 		return before !== shown.set(what, JSON.stringify(value)).get(what);
 	};
 
+	let lastReviewAt = 0;
+
 	function draw(closed = false): void {
 		const view = parts.core.view();
-		const status = parts.platform.isSubagent() && telemetry(parts, view, closed);
+		const status = parts.platform.isSubagent() && telemetry(parts, view, closed, lastReviewAt);
 		if (status && changed("telemetry", status)) parts.surface.pi.events.emit("pi-advisor:status", status);
 		const summary = stateAsData(view);
 		if (!closed && changed("summary", summary)) parts.surface.pi.events.emit("pi-advisor:state", summary);
@@ -89,7 +95,8 @@ export function followState(parts: Needs): void {
 	}
 
 	shown.set("widget", "false");
-	parts.core.subscribe(({ event }) => {
+	parts.core.subscribe(({ event, effects }) => {
+		if (effects.some(completesReview)) lastReviewAt = Date.now();
 		if (event.type === "session.restored" && parts.surface.ctx().mode === "tui")
 			process.stdout.off("resize", resized).on("resize", resized);
 		if (event.type === "session.closed") process.stdout.off("resize", resized);

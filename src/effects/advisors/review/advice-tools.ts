@@ -67,7 +67,7 @@ function nextStep({ used, of }: { used: number; of: number }): string {
 const CLOSINGS = ["fixed", "declined", "wrong"] as const;
 type Closing = (typeof CLOSINGS)[number];
 
-interface Args {
+interface NoteArguments {
 	note: string;
 	targetId: string;
 	severity?: Severity;
@@ -81,7 +81,7 @@ export function adviceTools(parts: Pick<WatcherParts, "core" | "settings" | "bra
 	const severity = Type.Optional(Type.Unsafe<Severity>({ type: "string", enum: [...SEVERITIES] }));
 	const ShortTitle = Type.Optional(Type.String());
 	const answer = (event: AdvisorToolEvent, chars?: number): string => describeReply(parts.core.dispatch(event), chars);
-	const update = async (args: Args, mayFollowUp: boolean): Promise<string> => {
+	const update = async (args: NoteArguments, mayFollowUp: boolean): Promise<string> => {
 		const draft = {
 			...(await toDraft(parts, run, args.note, args.ShortTitle)),
 			severity: mayFollowUp ? args.severity : undefined,
@@ -99,7 +99,7 @@ export function adviceTools(parts: Pick<WatcherParts, "core" | "settings" | "bra
 				ShortTitle,
 				reconfirms: Type.Optional(Type.String()),
 			}),
-			async run(args: Partial<Args>) {
+			async run(args: Partial<NoteArguments>) {
 				const draft = {
 					...(await toDraft(parts, run, args.note ?? "", args.ShortTitle)),
 					severity: args.severity ?? "nit",
@@ -112,19 +112,19 @@ export function adviceTools(parts: Pick<WatcherParts, "core" | "settings" | "bra
 			description:
 				"Replace the text of a pending note; it can also set the title or raise the severity. On a delivered note, it sends a follow-up.",
 			parameters: Type.Object({ targetId, note, ShortTitle, severity }),
-			run: (args: Args) => update(args, true),
+			run: (args: NoteArguments) => update(args, true),
 		},
 		{
 			name: "revise_advice",
 			description: "Replace the text of a pending note, and nothing else.",
 			parameters: Type.Object({ targetId, note }),
-			run: (args: Args) => update(args, false),
+			run: (args: NoteArguments) => update(args, false),
 		},
 		{
 			name: "withdraw_advice",
 			description: "Remove a pending note that no longer applies.",
 			parameters: Type.Object({ targetId }),
-			run: (args: Args) => answer({ type: "advice.withdrawn", run: run.id, target: args.targetId }),
+			run: (args: NoteArguments) => answer({ type: "advice.withdrawn", run: run.id, target: args.targetId }),
 		},
 		{
 			name: "close_advice",

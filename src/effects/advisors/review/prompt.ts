@@ -2,7 +2,7 @@
 
 import type { Advisor } from "../../config/resolve.ts";
 import type { ContextFile } from "../../ports.ts";
-import { calibration, DATA, FAULTS, standing } from "../instructions.ts";
+import { calibration, DATA, FAULTS, projectGuidance } from "../instructions.ts";
 
 const LOOKING: ReadonlySet<string> = new Set(["read", "grep", "bash"]);
 
@@ -21,5 +21,5 @@ ${DATA}`;
 
 export function reviewPrompt({ values, instructions, tools }: Advisor, files: ContextFile[]): string[] {
 	const opening = values.systemPrompt || watching(tools.some((tool) => LOOKING.has(tool)));
-	return [opening, ...calibration(values), ...standing(instructions, files)];
+	return [opening, ...calibration(values), ...projectGuidance(instructions, files)];
 }

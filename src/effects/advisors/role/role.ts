@@ -10,7 +10,7 @@ import { redactFields } from "../../model/redact.ts";
 import type { Ports } from "../../ports.ts";
 import { type Block, literal, type Redact, tagged } from "../../transcript/blocks.ts";
 import type { Trees } from "../../tree/trees.ts";
-import { CUT_OFF, standing } from "../instructions.ts";
+import { CUT_OFF, projectGuidance } from "../instructions.ts";
 import type { Assessment, Run, RunKind, RunResult } from "../kind.ts";
 import { projectTools } from "../project-tools.ts";
 import type { Assignment } from "./assignment.ts";
@@ -31,11 +31,25 @@ export interface TaskInput {
 	/** The files that it has opened so far. */
 	files: string[];
 	driver?: RuntimeDriver;
+	/** Of its latest run. */
+	progress?: Progress;
+}
+
+/** How far a run has come. It outlasts a failure, so that the run can start again and go on. */
+interface Progress {
+	run: string;
+	/** What opened the exchange that is not over yet. */
+	prompt: Block[];
+	/** The prompt has gone to the loop, and so can take no more. */
+	hasAsked?: boolean;
+	/** The report that ends that exchange, once the model has handed it in. */
+	submitted?: unknown;
+	outcome: Outcome;
 }
 
 type Needs = LoopParts & Pick<Ports, "project" | "notices"> & { trees: Pick<Trees, "diff"> };
 type TaskRun = Run<TaskInput> & { input: TaskInput };
-type Outcome = Assessment & { text: string };
+type Outcome = Assessment & { text: string; endedOnTool?: boolean };
 
 function answer(text: string, structured: unknown): Outcome {
 	const report = isReport(structured) ? structured : undefined;
@@ -46,19 +60,18 @@ function answer(text: string, structured: unknown): Outcome {
 	};
 }
 
-async function runHere(parts: Needs, run: TaskRun, route: Route, opening: Block[]): Promise<Outcome> {
-	const { memory, feed, input } = run;
+async function runHere(parts: Needs, run: TaskRun, route: Route, progress: Progress): Promise<Outcome> {
+	const { dialogue, feed, input } = run;
 	const { assignment, messages } = input;
 	const { card, root, cwd, request } = assignment;
-	const result: Outcome = { text: "" };
-	let submitted: unknown;
+	const { outcome } = progress;
 	const submit: Tool = {
 		name: "submit_result",
 		description: "Hand in your verdict and your full report. This ends the run.",
 		parameters: Type.Unsafe(advisorReportSchema),
 		run(report: unknown) {
 			if (!isReport(report)) throw new Error("report_markdown must hold your report.");
-			submitted = report;
+			progress.submitted = report;
 			return "Submitted.";
 		},
 	};
@@ -72,33 +85,43 @@ async function runHere(parts: Needs, run: TaskRun, route: Route, opening: Block[
 		},
 	});
 	const files = root === parts.settings.config.root ? parts.project.contextFiles() : [];
-	const system = memory.system?.raw ?? [
+	const system = dialogue.systemPrompt() ?? [
 		card.systemPrompt,
 		...(card.output === "schema" ? [SUBMIT] : []),
-		...standing([], files),
+		...projectGuidance([], files),
 	];
 
 	// A message may come while the last reply is being written, and then takes one more exchange.
-	for (let prompt = opening; prompt.length > 0 || messages.length > 0; prompt = []) {
-		submitted = undefined;
-		const { text, history, shortened, cutOff } = await converse(parts, run, {
+	while (progress.prompt.length > 0 || messages.length > 0) {
+		// An exchange that goes on gets its new messages as interjections.
+		if (!progress.hasAsked) progress.prompt.push(...messages.splice(0).map((message) => tagged("task", message)));
+		progress.hasAsked = true;
+		const { text, keep, shortened, cutOff, endedOnTool } = await converse(parts, run, {
 			route,
 			system,
-			prompt: [...prompt, ...messages.splice(0).map((message) => tagged("task", message))],
+			prompt: progress.prompt,
+			resumable: true,
 			shortestBlock: Number.POSITIVE_INFINITY,
 			tools: card.output === "schema" ? [...tools, submit] : tools,
-			isDone: () => submitted !== undefined,
+			isDone: () => progress.submitted !== undefined,
 			interjections(finalizing) {
-				if (finalizing) result.stoppedBy = "turn_budget";
-				return [...messages.splice(0), ...(finalizing ? [WRAP_UP] : [])];
+				// The chart says it anew to a run that starts again.
+				const mustWrapUp = finalizing && !outcome.stoppedBy;
+				if (mustWrapUp) outcome.stoppedBy = "turn_budget";
+				return [...messages.splice(0), ...(mustWrapUp ? [WRAP_UP] : [])];
 			},
 		});
-		memory.history = history;
-		result.truncated ||= shortened;
-		if (text || submitted) Object.assign(result, answer(cutOff ? `${text}\n\n${CUT_OFF}` : text, submitted));
-		if (submitted) feed.add("said", result.text);
+		keep();
+		const { submitted } = progress;
+		progress.prompt = [];
+		progress.hasAsked = false;
+		progress.submitted = undefined;
+		outcome.truncated ||= shortened;
+		outcome.endedOnTool = endedOnTool;
+		if (text || submitted) Object.assign(outcome, answer(cutOff ? `${text}\n\n${CUT_OFF}` : text, submitted));
+		if (submitted) feed.add("said", outcome.text);
 	}
-	return result;
+	return outcome;
 }
 
 async function runElsewhere(
@@ -178,23 +201,36 @@ async function runElsewhere(
 	return result;
 }
 
-async function performTask(parts: Needs, run: TaskRun): Promise<RunResult> {
-	const { memory, input } = run;
+async function begin(parts: Needs, run: TaskRun): Promise<Outcome> {
+	const { dialogue, input } = run;
 	const { provider, route, request } = input.assignment;
 	const redact = redactorOf(parts.settings);
-	const continuing = memory.history.length > 0 || input.driver !== undefined;
-	const context = continuing ? undefined : await packet(parts, input.assignment, redact, run.signal);
-	const opening = context ? [literal(context.text), { ...tagged("task", request.task), keep: true }] : [];
-	const outcome = provider
-		? await runElsewhere(parts, run, provider, redact, context?.text ?? "")
-		: route && (await runHere(parts, run, linkOf(route, run.plan), opening));
-	const { text, ...said } = outcome ?? { text: "" };
-	const assessment = { ...said, truncated: said.truncated || context?.truncated };
+	const isFollowUp = dialogue.size().messages > 0 || input.driver !== undefined;
+	const context = isFollowUp ? undefined : await packet(parts, input.assignment, redact, run.signal);
+	run.signal.throwIfAborted();
+	const prompt = context ? [literal(context.text), { ...tagged("task", request.task), keep: true }] : [];
+	const truncated = context?.truncated;
+	input.progress = { run: run.id, prompt, outcome: { text: "", truncated } };
+	if (provider) return { ...(await runElsewhere(parts, run, provider, redact, context?.text ?? "")), truncated };
+	return route ? runHere(parts, run, linkOf(route, run.plan), input.progress) : { text: "" };
+}
+
+function goOn(parts: Needs, run: TaskRun, progress: Progress): Promise<Outcome> {
+	const { provider, route } = run.input.assignment;
+	// A driver can only continue a run that has completed, and starting over could do the same thing twice.
+	if (provider || !route) throw new Error("the run was interrupted, and its runtime provider cannot take it up again");
+	return runHere(parts, run, linkOf(route, run.plan), progress);
+}
+
+async function performTask(parts: Needs, run: TaskRun): Promise<RunResult> {
+	const { progress, files } = run.input;
+	const outcome = progress?.run === run.id ? await goOn(parts, run, progress) : await begin(parts, run);
+	const { text, endedOnTool, ...assessment } = outcome;
 	if (text) return { text, assessment };
 	// With no finalizing turns, the budget ends a run without a word of warning.
-	if (!said.stoppedBy && memory.history.at(-1)?.role !== "toolResult") throw new Error("the answer was empty");
+	if (!assessment.stoppedBy && !endedOnTool) throw new Error("the answer was empty");
 	return {
-		text: `No answer was reached in ${memory.requests} turns. Files opened: ${input.files.join(", ") || "none"}.`,
+		text: `No answer was reached in ${run.dialogue.size().replies} turns. Files opened: ${files.join(", ") || "none"}.`,
 		assessment: { ...assessment, stoppedBy: "turn_budget" },
 	};
 }
