@@ -36,6 +36,13 @@ test("only the model loop sees a dialogue's messages", () => {
 	expect(matching("src/**/*.ts", /\bINSIDE\b/).filter((path) => !/effects.model./.test(path))).toEqual([]);
 });
 
+test("only the files that the architecture names keep state outside a session", () => {
+	const variable = /^(?:export )?(?:let |var |const \w+ = new (?:Weak)?(?:Map|Set)(?:<.*>)?\(\))|\bglobalThis\b/m;
+	const named = /^- \*\*State lives in.*?\n\n/ms.exec(read("docs/architecture.md"))[0].match(/src\/[^)]+/g);
+	const found = matching("src/{effects,machines,wiring}/**/*.ts", variable).map((path) => path.replaceAll("\\", "/"));
+	expect(found.filter((path) => !path.includes("/page/")).sort()).toEqual(named.sort());
+});
+
 test("every dynamic import waits its turn", () => {
 	// The entry's comes before any other.
 	expect(matching("src/**/*.ts", /(?<!lazy\(\s*\(\) =>\s*|typeof )\bimport\(/)).toEqual(["src/entry.ts"]);

@@ -2,14 +2,17 @@
  * Keeps each watcher's place in the session for as long as it owes a review, so that a reload or a crash skips no work.
  * It is a small file beside the session and not an entry in it, because it changes with every review.
  */
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { having, listOf, oneOf, parseChecked } from "../base/checks.ts";
+import { DAY_MS, filesNamed, prune } from "../base/prune.ts";
 import type { Ports } from "../ports.ts";
 import { entriesAfter, findLast } from "../transcript/branch.ts";
 import type { Runs } from "./runs.ts";
 
 const BACKLOG_VERSION = 1;
-const OLDEST_MS = 30 * 24 * 3_600_000;
+const OLDEST_MS = 30 * DAY_MS;
+const BACKLOG = having({ version: oneOf(BACKLOG_VERSION), places: listOf(Array.isArray) });
 
 /** An advisor's id, and the last entry that it has reviewed. `null` is the start of the session. */
 type StoredCursor = [advisor: string, cursor: string | null];
@@ -17,17 +20,10 @@ type StoredCursor = [advisor: string, cursor: string | null];
 /** A file that is missing, torn or of another version is no backlog. */
 function read(path: string): StoredCursor[] {
 	try {
-		const { version, places } = JSON.parse(readFileSync(path, "utf8"));
-		return version === BACKLOG_VERSION ? [...new Map<string, string | null>(places)] : [];
+		const backlog = parseChecked<{ places: StoredCursor[] }>(readFileSync(path, "utf8"), BACKLOG);
+		return [...new Map(backlog?.places)];
 	} catch {
 		return [];
-	}
-}
-
-function prune(folder: string): void {
-	for (const path of readdirSync(folder).map((name) => join(folder, name))) {
-		const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-		if (Date.now() - changed > OLDEST_MS) rmSync(path, { force: true });
 	}
 }
 
@@ -71,6 +67,8 @@ export function keepBacklog(parts: Pick<Ports, "core" | "branch" | "platform"> &
 		}
 		kept = { path, places: JSON.stringify(places) };
 		save();
-		if (statSync(folder, { throwIfNoEntry: false })) prune(folder);
+		const isInUse = (file: string): boolean => file === kept?.path;
+		// Nothing waits for it, and the next session tries again.
+		prune(folder, { oldestMs: OLDEST_MS, dateOf: filesNamed(/\.json$/), isInUse }).catch(() => {});
 	};
 }

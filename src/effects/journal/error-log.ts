@@ -1,7 +1,8 @@
 /** Every distinct review failure, one JSON line each, so that it can be looked up after the session. */
-import { appendFile, mkdir, rename, stat } from "node:fs/promises";
+import { appendFile, mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Effect } from "../../machines/effects.ts";
+import { rotate } from "./rotation.ts";
 
 const LARGEST_BYTES = 256 * 1024;
 
@@ -15,5 +16,5 @@ export async function appendFailure(agentDir: string, failure: Extract<Effect, {
 	await mkdir(dirname(path), { recursive: true, mode: 0o700 });
 	const record = { timestamp: new Date().toISOString(), advisor, model, generation, cause };
 	await appendFile(path, `${JSON.stringify(record)}\n`, { mode: 0o600 });
-	if ((await stat(path)).size > LARGEST_BYTES) await rename(path, `${path}.1`);
+	await rotate(path, LARGEST_BYTES);
 }

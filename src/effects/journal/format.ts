@@ -5,6 +5,8 @@ import { activeStates } from "../../machines/kernel.ts";
 import type { Reduction, Step } from "../../machines/reducer.ts";
 import { type Checkpoint, type State, toCheckpoint } from "../../machines/state.ts";
 import { type Facts, factsOf } from "../../machines/views.ts";
+import { type Check, having, listOf, number, parseChecked, text } from "../base/checks.ts";
+import { isRecord } from "../base/records.ts";
 import type { Commit } from "../ports.ts";
 
 export const JOURNAL_VERSION = 1;
@@ -77,36 +79,35 @@ export function toText(lines: (CheckpointLine | EventLine)[]): string {
 	return lines.map((line) => `${JSON.stringify(line)}\n`).join("");
 }
 
-function areStrings(...values: unknown[]): boolean {
-	return values.every((value) => typeof value === "string");
+const INSTANCE = having({ id: text, chart: text, context: Boolean });
+const CHECKPOINT_LINE = having({
+	at: number,
+	checkpoint: having({ ledger: Boolean, instances: listOf(INSTANCE) }),
+	states: isRecord,
+});
+const EDGE = having({ from: text, on: text, to: listOf(text) });
+const STEP = having({ id: text, chart: text, heard: text, states: listOf(text), edges: listOf(EDGE) });
+const EVENT_LINE = having({
+	at: number,
+	event: having({ type: text }),
+	facts: having({ turns: number }),
+	trace: listOf(STEP),
+	effects: listOf(having({ type: text })),
+	reply: Boolean,
+});
+
+function namesEveryState({ checkpoint, states }: CheckpointLine): boolean {
+	return checkpoint.instances.every(({ id }) => listOf(text)(states[id]));
 }
 
-/** These two throw where a list is missing, which counts as damage too. */
-function isWholeCheckpoint({ at, checkpoint, states }: CheckpointLine): boolean {
-	const named = checkpoint.instances.every(
-		({ id, chart, context }) => areStrings(id, chart, ...(states[id] as string[])) && context,
-	);
-	return Number.isFinite(at) && Boolean(checkpoint.ledger) && named;
-}
+const isWholeLine: Check = (line) => {
+	if (!isRecord(line) || !("journal" in line)) return EVENT_LINE(line);
+	// Of a newer format, only the version is read.
+	if (Number(line.journal) > JOURNAL_VERSION) return true;
+	return CHECKPOINT_LINE(line) && namesEveryState(line as unknown as CheckpointLine);
+};
 
-function isWholeEvent({ at, event, facts, trace, effects, reply }: EventLine): boolean {
-	const isStep = ({ id, chart, heard, states, edges }: Step): boolean =>
-		areStrings(id, chart, heard, ...states) && edges.every((edge) => areStrings(edge.from, edge.on, ...edge.to));
-	const typed = areStrings(event.type, ...effects.map(({ type }) => type));
-	return Number.isFinite(at) && Number.isFinite(facts.turns) && Boolean(reply) && typed && trace.every(isStep);
-}
-
-function parseLine(text: string): CheckpointLine | EventLine | undefined {
-	try {
-		const line: CheckpointLine | EventLine = JSON.parse(text);
-		const whole = "journal" in line ? line.journal > JOURNAL_VERSION || isWholeCheckpoint(line) : isWholeEvent(line);
-		return whole ? line : undefined;
-	} catch {
-		return undefined;
-	}
-}
-
-export function readJournal(text: string): Reading {
+export function readJournal(journal: string): Reading {
 	const reading: Reading = { segments: [], damage: [] };
 	/** `skipped`: what is wrong with this segment has been said. */
 	let open: Segment | "skipped" | undefined;
@@ -114,9 +115,9 @@ export function readJournal(text: string): Reading {
 		reading.damage.push(why);
 		return "skipped";
 	};
-	for (const [index, raw] of text.split("\n").entries()) {
+	for (const [index, raw] of journal.split("\n").entries()) {
 		if (!raw.trim()) continue;
-		const line = parseLine(raw);
+		const line = parseChecked<CheckpointLine | EventLine>(raw, isWholeLine);
 		if (line && "journal" in line) {
 			if (line.journal === JOURNAL_VERSION) reading.segments.push((open = { start: line, lines: [] }));
 			else

@@ -5,12 +5,13 @@
 import { appendFile, mkdir, readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Mark, Severity } from "../../machines/vocabulary.ts";
+import { type Check, having, number, oneOf, parseChecked, text } from "../base/checks.ts";
 import { once } from "../base/lazy.ts";
-import { prune } from "../journal/store.ts";
+import { DAY_MS, filesNamed, prune } from "../base/prune.ts";
+import { fieldsOf } from "../base/records.ts";
 
 const FIGURES_VERSION = 1;
 export const DAYS_KEPT = 365;
-const DAY_MS = 24 * 3_600_000;
 /** For all projects together. */
 const FOLDER_BYTES = 50 * 1024 * 1024;
 
@@ -31,23 +32,22 @@ function dayOf(time: number): string {
 	return new Date(time).toISOString().slice(0, 10);
 }
 
+const FIGURE = having({ version: oneOf(FIGURES_VERSION), at: number, advisor: text, model: text });
+const MORE_BY_KIND = new Map<unknown, Check>([
+	["spend", having({ usd: number })],
+	["note", having({ key: text, severity: text, state: text })],
+]);
+
 function parse(line: string): (Figure & { at: number }) | undefined {
-	try {
-		const figure = JSON.parse(line);
-		const { version, at, kind, advisor, model, usd, key, severity, state } = figure;
-		const texts = [advisor, model, ...(kind === "note" ? [key, severity, state] : [])];
-		const numbers = [at, ...(kind === "spend" ? [usd] : [])];
-		const whole = texts.every((text) => typeof text === "string") && numbers.every(Number.isFinite);
-		return version === FIGURES_VERSION && whole ? figure : undefined;
-	} catch {
-		return undefined;
-	}
+	return parseChecked(line, (figure) => FIGURE(figure) && (MORE_BY_KIND.get(fieldsOf(figure).kind)?.(figure) ?? true));
 }
 
 export function createFigures(agentDir: string, project: () => string): Figures {
 	const folder = join(agentDir, "pi-advisor", "figures");
 	const create = (): Promise<unknown> => mkdir(folder, { recursive: true, mode: 0o700 });
-	const tidy = once(() => prune(folder, FOLDER_BYTES, DAYS_KEPT * DAY_MS));
+	const retention = { mostBytes: FOLDER_BYTES, oldestMs: DAYS_KEPT * DAY_MS, dateOf: filesNamed(/\.jsonl$/) };
+	// A file that will not go must not stop the figures.
+	const tidy = once(() => prune(folder, retention).catch(() => {}));
 	return {
 		async add(figure) {
 			await create();
@@ -65,7 +65,7 @@ export function createFigures(agentDir: string, project: () => string): Figures 
 				(name) => name.startsWith(project()) && name >= `${project()}-${dayOf(since)}`,
 			);
 			const texts = await Promise.all(names.sort().map((name) => readFile(join(folder, name), "utf8")));
-			const lines = texts.flatMap((text) => text.split("\n").filter((line) => line.trim())).map(parse);
+			const lines = texts.flatMap((day) => day.split("\n").filter((line) => line.trim())).map(parse);
 			return {
 				figures: lines.flatMap((figure) => (figure && figure.at >= since ? figure : [])),
 				unread: lines.filter((figure) => !figure).length,

@@ -1,7 +1,9 @@
 /** The notes that the user marked wrong in a project. Each is a file of its own, so two processes need no lock. */
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { having, number, oneOf, parseChecked, text } from "../base/checks.ts";
 import { lazy } from "../base/lazy.ts";
+import { prune } from "../base/prune.ts";
 
 const LESSON_VERSION = 1;
 const LESSONS_KEPT = 20;
@@ -20,32 +22,31 @@ export interface Lessons {
 	remove(key: string): Promise<void>;
 }
 
-async function read(folder: string, name: string): Promise<Lesson[]> {
-	try {
-		const { version, markedAt, note, reason } = JSON.parse(await readFile(join(folder, name), "utf8"));
-		if (version !== LESSON_VERSION || typeof note !== "string" || !Number.isFinite(markedAt)) return [];
-		return [{ key: name.slice(0, -".json".length), markedAt, note, ...(typeof reason === "string" && { reason }) }];
-	} catch {
-		return [];
-	}
+const LESSON = having({ version: oneOf(LESSON_VERSION), markedAt: number, note: text });
+
+async function read(path: string): Promise<Lesson | undefined> {
+	if (!path.endsWith(".json")) return undefined;
+	const stored = parseChecked<Lesson>(await readFile(path, "utf8").catch(() => ""), LESSON);
+	if (!stored) return undefined;
+	const { markedAt, note, reason } = stored;
+	return { key: basename(path, ".json"), markedAt, note, ...(text(reason) && { reason }) };
 }
 
 export function createLessons(agentDir: string, project: () => string): Lessons {
 	const folder = (): string => join(agentDir, "pi-advisor", "lessons", project());
-	const lessons: Lessons = {
+	return {
 		async add({ key, ...lesson }) {
 			await mkdir(folder(), { recursive: true, mode: 0o700 });
-			const text = JSON.stringify({ version: LESSON_VERSION, ...lesson });
+			const json = JSON.stringify({ version: LESSON_VERSION, ...lesson });
 			const { default: writeFileAtomic } = await lazy(() => import("write-file-atomic"));
-			await writeFileAtomic(join(folder(), `${key}.json`), text, { mode: 0o600 });
-			for (const old of (await lessons.list()).slice(LESSONS_KEPT)) await lessons.remove(old.key);
+			await writeFileAtomic(join(folder(), `${key}.json`), json, { mode: 0o600 });
+			await prune(folder(), { mostEntries: LESSONS_KEPT, dateOf: async (path) => (await read(path))?.markedAt });
 		},
 		async list() {
-			const names = (await readdir(folder()).catch(() => [])).filter((name) => name.endsWith(".json"));
-			const found = await Promise.all(names.map((name) => read(folder(), name)));
-			return found.flat().sort((a, b) => b.markedAt - a.markedAt);
+			const names = await readdir(folder()).catch(() => []);
+			const found = await Promise.all(names.map((name) => read(join(folder(), name))));
+			return found.filter((lesson) => lesson !== undefined).sort((a, b) => b.markedAt - a.markedAt);
 		},
 		remove: (key) => rm(join(folder(), `${key}.json`), { force: true }),
 	};
-	return lessons;
 }

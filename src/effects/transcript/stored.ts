@@ -14,26 +14,12 @@ import {
 	TIERS,
 	type Usage,
 } from "../../machines/vocabulary.ts";
+import { amount, type Check, flag, listOf, maybe, oneOf, type Shape, text, words } from "../base/checks.ts";
 import { fieldsOf, isRecord, itemsOf } from "../base/records.ts";
 
 export type Data = Record<string, unknown>;
 /** Hears the name of each damaged field. */
 export type DamageReport = (field: string) => void;
-type Check = (value: unknown) => boolean;
-type Shape<T> = { [Field in keyof T]-?: Check };
-
-const text: Check = (value) => typeof value === "string";
-const words: Check = (value) => typeof value === "string" && value.trim() !== "";
-const flag: Check = (value) => typeof value === "boolean";
-const amount: Check = (value) => typeof value === "number" && Number.isFinite(value) && value >= 0;
-const maybe =
-	(check: Check): Check =>
-	(value) =>
-		value === undefined || check(value);
-const oneOf =
-	(...options: unknown[]): Check =>
-	(value) =>
-		options.includes(value);
 
 /** An id names a chart, so any other text could replace one. Fifteen digits leave the sequence room to count on. */
 export const isNoteId: Check = (value) => typeof value === "string" && /^n\d{1,15}$/.test(value);
@@ -85,7 +71,7 @@ const PLAN: Shape<RunPlan> = {
 	spareRequests: amount,
 	timeoutMs: amount,
 	report: oneOf(undefined),
-	fallbacks: maybe((value) => Array.isArray(value) && value.every(text)),
+	fallbacks: maybe(listOf(text)),
 	background: maybe(flag),
 	task: maybe(text),
 	artifacts: maybe(text),

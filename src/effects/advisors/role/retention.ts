@@ -1,14 +1,17 @@
 /** Deletes the folders of runs that are too old or too many. */
-import { readdir, readFile, rm, rmdir } from "node:fs/promises";
+import type { Stats } from "node:fs";
+import { readdir, readFile, rmdir } from "node:fs/promises";
 import { join } from "node:path";
+import { having, number, oneOf, parseChecked } from "../../base/checks.ts";
+import { DAY_MS, prune } from "../../base/prune.ts";
 import type { Settings } from "../../config/settings.ts";
 import { artifactsBase, sharedBase, WRITER } from "./artifacts.ts";
 
-const DAY_MS = 24 * 3_600_000;
+const PROFILE = having({ writer: oneOf(WRITER), startedAt: number });
 
 interface Limits {
 	retentionDays: number;
-	maxRuns: number;
+	maxRuns?: number;
 }
 
 async function foldersIn(base: string): Promise<string[]> {
@@ -17,23 +20,20 @@ async function foldersIn(base: string): Promise<string[]> {
 	return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(base, name));
 }
 
-/** Newest first. A folder is ours only if its profile.json says so, since `artifactsDir` may hold anything. */
-async function runsIn(base: string): Promise<{ folder: string; startedAt: number }[]> {
-	const runs = [];
-	for (const folder of await foldersIn(base)) {
-		const profile = await readFile(join(folder, "profile.json"), "utf8")
-			.then(JSON.parse)
-			.catch(() => undefined);
-		if (profile?.writer === WRITER) runs.push({ folder, startedAt: profile.startedAt });
-	}
-	return runs.sort((a, b) => b.startedAt - a.startedAt);
+/** A folder is ours only if its profile.json says so, since `artifactsDir` may hold anything. */
+async function startOf(folder: string, stats: Stats): Promise<number | undefined> {
+	if (!stats.isDirectory()) return undefined;
+	const profile = await readFile(join(folder, "profile.json"), "utf8").catch(() => "");
+	return parseChecked<{ startedAt: number }>(profile, PROFILE)?.startedAt;
 }
 
-async function prune(base: string, limits: Limits, isInUse: (folder: string) => boolean): Promise<void> {
-	for (const [index, { folder, startedAt }] of (await runsIn(base)).entries()) {
-		const tooOld = limits.retentionDays > 0 && Date.now() - startedAt > limits.retentionDays * DAY_MS;
-		if ((tooOld || index >= limits.maxRuns) && !isInUse(folder)) await rm(folder, { recursive: true, force: true });
-	}
+function removeRuns(
+	base: string,
+	{ retentionDays, maxRuns }: Limits,
+	isInUse: (folder: string) => boolean,
+): Promise<void> {
+	const oldestMs = retentionDays > 0 ? retentionDays * DAY_MS : undefined;
+	return prune(base, { mostEntries: maxRuns, oldestMs, dateOf: startOf, isInUse });
 }
 
 /** A project that is never opened again would otherwise keep its runs for ever. */
@@ -42,7 +42,7 @@ async function expireOtherProjects(settings: Settings, isInUse: (folder: string)
 	if (retentionDays === 0) return;
 	const others = (await foldersIn(sharedBase(settings))).filter((base) => base !== artifactsBase(settings));
 	for (const base of others) {
-		await prune(base, { retentionDays, maxRuns: Number.POSITIVE_INFINITY }, isInUse);
+		await removeRuns(base, { retentionDays }, isInUse);
 		// This fails unless the folder is empty.
 		await rmdir(base).catch(() => {});
 	}
@@ -52,7 +52,7 @@ async function expireOtherProjects(settings: Settings, isInUse: (folder: string)
 export function createRetention(settings: Settings, isInUse: (folder: string) => boolean): () => Promise<void> {
 	let previous: Promise<unknown> | undefined;
 	return () => {
-		const own = (): Promise<void> => prune(artifactsBase(settings), settings.config.values, isInUse);
+		const own = (): Promise<void> => removeRuns(artifactsBase(settings), settings.config.values, isInUse);
 		const pass = previous ? previous.then(own) : own().then(() => expireOtherProjects(settings, isInUse));
 		previous = pass.catch(() => {});
 		return pass;

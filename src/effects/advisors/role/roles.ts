@@ -34,7 +34,7 @@ export function createRoles(parts: AssigningParts & PlacingParts & { runs: Runs 
 	const dossiers = new Map<string, Dossier>();
 	const placer = createPlacer(parts, providers);
 	const tasks = (): Task[] => core.view().tasks;
-	const prune = createRetention(parts.settings, (folder) =>
+	const applyRetention = createRetention(parts.settings, (folder) =>
 		tasks().some((task) => task.plan.artifacts === folder && !isOver(task)),
 	);
 
@@ -60,7 +60,7 @@ export function createRoles(parts: AssigningParts & PlacingParts & { runs: Runs 
 		if (result) dossier.result = { text: result.text, ...result.assessment, files, usage };
 		dossier.result.error = outcome.status === "failed" ? outcome.cause : undefined;
 		quietly(() => dossier.recorder?.result(status, dossier.result));
-		quietly(prune);
+		quietly(applyRetention);
 	}
 
 	function keepBooks({ event }: Commit): void {
