@@ -7,9 +7,12 @@ import { interval } from "../eval/runs-score.ts";
 import { advise, call, type Script, silence } from "./support/models.ts";
 import { answer, prompt, ran, sessionOf, toLines } from "./support/recorded.ts";
 import { runPrint } from "./support/rpc.ts";
-import { providers, ROOT, type Sandbox, writeFiles } from "./support/sandbox.ts";
-import { sandbox } from "./support/start.ts";
+import { providers, ROOT, type Sandbox, type Setup, writeFiles } from "./support/sandbox.ts";
+import { sandbox as anySandbox } from "./support/start.ts";
 import { until } from "./support/until.ts";
+
+/** The user's folders. The evaluation runs pi in scratch folders of its own. */
+const sandbox = (setup: Setup = {}) => anySandbox({ ...setup, noJournal: true });
 
 function evaluate(user: Sandbox, ...args: string[]): ReturnType<typeof runPrint> {
 	return runPrint({ ...user, command: [process.execPath, join(ROOT, "eval/run.ts")] }, ...args);

@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { advise, call, inOrder, type Request, say, silence, step } from "../support/models.ts";
+import { call, inOrder, type Request, say, silence, step } from "../support/models.ts";
 import { start, startIn } from "../support/start.ts";
 import { until } from "../support/until.ts";
 
@@ -79,42 +79,4 @@ describe("work whose review was in flight", () => {
 		await until(() => readdirSync(folder).length === 0);
 		expect(await pi.snapshots()).toEqual([]);
 	});
-});
-
-test("a dismissed note is refused after a reload, and the brief says that it was dismissed", async () => {
-	const { pi, P, A } = await start({ extensions: ["probe"] });
-	P.answers(say("done"));
-	await pi.run("go");
-	await A.replies(advise("nit", "use tabs"), silence);
-	await pi.reaches({ inbox: 1 });
-	await pi.command("/advisor clear");
-	await pi.prompt("/probe-reload");
-	await pi.run("again");
-	expect((await A.replies(advise("blocker", "Use tabs."), silence)).text).toMatch(
-		/dismissed by the user: use tabs.*the user dismissed that/s,
-	);
-});
-
-test("the picker asks for the level next, and a session's choice survives a resume and writes no file", async () => {
-	const { pi, P, box, read } = await start({ watchdog: "model: scripted/second" });
-	P.answers(say("done"));
-	await pi.run("go");
-	const picked = pi.command("/advisor model session");
-	await pi.answer(/scripted\/expert/);
-	await pi.answer(/^low/);
-	await picked;
-	await pi.quit();
-	const resumed = await startIn(box, ["--continue"]);
-	await resumed.reports(/scripted\/expert:low/);
-	expect(read("WATCHDOG.yml")).toBe("model: scripted/second");
-	for (const [choice, report] of [
-		[/Follow Pi chat/, /watching.*scripted\/primary/],
-		[/Use saved/, /watching.*scripted\/second/],
-	] as const) {
-		const changed = resumed.command("/advisor model session");
-		await resumed.answer(choice);
-		if (choice.test("Follow Pi chat")) await resumed.answer(/inherit/);
-		await changed;
-		await resumed.reports(report);
-	}
 });

@@ -45,40 +45,6 @@ describe("while the primary works", () => {
 		expect(await pi.delivered()).toEqual([`steer ${severity}: no migration`]);
 	});
 
-	test("a held note that the next review passes over is dropped, and a reworded one is not held again", async () => {
-		const { pi, P, A } = await start({ watchdog: EVERY_TURN });
-		await pi.prompt("go");
-		await P.replies(step());
-		await A.replies(advise("concern", "first worry"), advise("concern", "second worry"), silence);
-		await pi.reaches({ held: 2 });
-		await P.replies(step());
-		await A.replies(advise("concern", "the second, in other words"), silence);
-		await pi.reaches({ reviews: 2 });
-		A.answers(silence);
-		await P.replies(step(), say("done"));
-		await pi.settled();
-		expect(await pi.delivered()).toEqual(["steer concern: the second, in other words"]);
-		expect(pi.state()).toMatchObject({ inbox: 0, held: 0 });
-	});
-
-	test("while immune, a concern is an aside and a blocker still steers", async () => {
-		const { pi, P, A } = await start({ watchdog: EVERY_TURN, json: NO_HOLD });
-		await pi.prompt("go");
-		await P.replies(step());
-		for (const [index, note] of [
-			advise("concern", "one"),
-			advise("concern", "two"),
-			advise("blocker", "three"),
-		].entries()) {
-			await A.replies(note, silence);
-			await pi.reaches({ reviews: index + 1 });
-			await P.replies(step());
-		}
-		await P.replies(say("done"));
-		await pi.settled();
-		expect(await pi.delivered()).toEqual(["steer concern: one", "aside concern: two", "steer blocker: three"]);
-	});
-
 	test("if the turn proves to be the last, a steer adds a turn and an aside goes to the inbox", async () => {
 		const { pi, P, A } = await start({ watchdog: EVERY_TURN, json: NO_HOLD });
 		await pi.prompt("go");

@@ -74,18 +74,6 @@ describe("/advise", () => {
 		expect((await P.next()).last).toMatch(/<advisory advisor="consultant".*END/s);
 	});
 
-	test("does not lift a stop that came after it", async () => {
-		const { pi, P, C } = await withConsultant();
-		await pi.prompt("go");
-		await P.next();
-		await pi.command("/advise");
-		await pi.escape();
-		await pi.settled();
-		await C.replies(say("an opinion"));
-		await pi.reaches({ inbox: 1 });
-		expect(P.requests).toHaveLength(1);
-	});
-
 	test.for([
 		["", [false, true, false]],
 		["pipe", [false, false, true]],
@@ -117,14 +105,5 @@ describe("onDone", () => {
 			expect([P.requests.length, C.requests.length]).toEqual([2 * round, round]);
 		}
 		expect(await pi.delivered()).toEqual(Array(2).fill("wake concern: you missed the docs"));
-	});
-
-	test("is cancelled by the next prompt", async () => {
-		const { pi, P, C } = await withConsultant("onDone: yes");
-		await pi.prompt("go");
-		await P.replies(say("done"));
-		const stale = await C.next();
-		await pi.prompt("another task");
-		expect(await until(() => stale.dropped)).toBe(true);
 	});
 });

@@ -84,26 +84,6 @@ test("a blocker starts no run in the middle of the user's own compaction", async
 	expect(pi.all("agent_start")).toHaveLength(1);
 });
 
-test("three nits, a blocker and then a 429: the blocker arrives, and every reply was true", async () => {
-	const { pi, P, A } = await start({ watchdog: EVERY_TURN });
-	await pi.prompt("go");
-	await P.replies(step());
-	await A.replies(advise("nit", "one"), advise("nit", "two"), advise("nit", "three"), advise("nit", "four"));
-	expect((await A.replies(advise("blocker", "the big one"))).last).toMatch(
-		/Not accepted: you may raise no more notes.*3 of 3 used/s,
-	);
-	const told = (await A.replies({ status: 429, error: "rate limit" })).last;
-	expect(told).toMatch(
-		/Accepted \(n5, pending; the next update will ask.*It displaced n2.*Pending:\nn3 nit.*n4 nit.*n5 blocker/s,
-	);
-	await A.replies(advise("blocker", "the big one"), silence);
-	await pi.reaches({ reviews: 1 });
-	A.answers(silence);
-	await P.replies(step(), say("done"));
-	await pi.settled();
-	expect(await pi.delivered()).toEqual(["aside nit: two", "aside nit: three", "steer blocker: the big one"]);
-});
-
 test("after kill -9 with a held note, the resumed session has it once", async () => {
 	const { pi, P, A, box } = await start({ watchdog: EVERY_TURN });
 	await pi.prompt("go");

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { advise, call, say, silence, step } from "../support/models.ts";
+import { advise, say, silence, step } from "../support/models.ts";
 import { EVERY_TURN, start } from "../support/start.ts";
-import { needs } from "../support/tools.ts";
 import { until } from "../support/until.ts";
 
 test("the implicit advisor follows the chat model and its thinking level, also when they change", async () => {
@@ -60,26 +59,6 @@ test("reports a clamped thinking level", async () => {
 	const { pi } = await start({ watchdog: "model: scripted/expert:max" });
 	await pi.says(/scripted\/expert does not offer thinking level "max" and runs at "high".*thinkingLevelMap/);
 	await pi.reports(/scripted\/expert:high/);
-});
-
-test("an advisor that greps forever is ended at its request limit", async (context) => {
-	needs(context, "rg");
-	const { pi, P, A } = await start();
-	P.answers(say("done"));
-	A.answers((_request, index) => call("grep", { pattern: `Scratch|${index}` }));
-	await pi.run("go");
-	await pi.says(/ended at its limit of 8 requests/);
-	expect(A.requests.map(({ last }) => last.includes("README.md:1"))).toEqual([
-		false,
-		true,
-		true,
-		true,
-		false,
-		false,
-		false,
-		false,
-	]);
-	expect(A.requests[4]?.last).toContain("No investigating rounds are left");
 });
 
 test("usage is in pi's totals, survives a reload, and stops at limits.sessionUsd", async () => {

@@ -112,16 +112,6 @@ test("in print mode there is nobody to ask, and the refusal goes to stderr", asy
 	expect(stderr).not.toContain("allow");
 });
 
-test("in print mode with ask, a spent cap stops every risky call", async () => {
-	const json = { limits: { sessionUsd: 0.0001 }, delivery: { beforeRisky: "ask" } };
-	const box = await sandbox({ json, project: { "data/rows.csv": "1\n" } });
-	box.P.answers(inOrder(REMOVE, REMOVE, say("I left it.")));
-	box.A.answers(inOrder({ ...BLOCKER, usage: { input: 1000 } }));
-	const { stderr } = await runPrint(box, "-p", "go");
-	expect(box.read("./data/rows.csv")).toBe("1\n");
-	expect(stderr).toContain("It was not reviewed, because the spending limit is reached");
-});
-
 test("the review reads the reply that explains the call", async () => {
 	const { P, A } = await aboutToRemove();
 	await P.replies({ text: "Nothing reads data/ any more.", ...REMOVE });

@@ -1,10 +1,10 @@
 /** Roles change the primary's tools and model, and their runs end with the host's. */
-import { readdirSync, symlinkSync, utimesSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Driver } from "../support/driver.ts";
 import { call, inOrder, type Request, say, step } from "../support/models.ts";
-import { card, idIn, onProvider, parentOf, ROUTES, read, startInTier, submit } from "../support/roles.ts";
+import { card, idIn, onProvider, parentOf, ROUTES, read, startInTier } from "../support/roles.ts";
 import { ROOT, writeFiles } from "../support/sandbox.ts";
 import { SECRETS } from "../support/secrets.ts";
 import { start } from "../support/start.ts";
@@ -51,47 +51,6 @@ test("a switch is refused while the primary is busy", async () => {
 	await pi.prompt("go");
 	await P.next();
 	expect(await pi.command("/mode high")).toContain("The agent is busy");
-});
-
-test("a switch that cannot be saved gives the primary its model back", async () => {
-	const { pi, agentDir } = await start({ watchdog, json: { ...ROUTES, parentModel: "scripted/expert" } });
-	// An old lock that is no folder cannot be taken over.
-	writeFiles(agentDir, { "pi-advisor.json.lock": "" });
-	utimesSync(join(agentDir, "pi-advisor.json.lock"), 0, 0);
-	expect(await pi.command("/mode high")).toMatch(/unchanged.*pi-advisor.json was not changed/s);
-	expect(await parentOf(pi)).toBe("primary:off");
-	expect(await pi.command("/mode")).toContain("mode off");
-});
-
-describe("the advisor role", () => {
-	test("gets its task and context, reads, and ends with a verdict, leaving its artifacts", async () => {
-		const { use, E, read: file, cwd } = await startInTier({ json: { artifactsDir: "runs" } });
-		E.answers(inOrder(read, submit));
-		const answer = await use("advisor", {
-			task: `Check ${SECRETS.github}`,
-			files: ["README.md"],
-			inheritConversation: true,
-		});
-		expect(answer).toMatch(/^Run s\d+ · verdict: blocked · confidence: high\n\nIt loses data.$/);
-		expect(E.requests.map(({ tools }) => tools.join())).toEqual(Array(2).fill("read,grep,find,submit_result"));
-		expect(E.requests[0]?.text).toMatch(
-			/<user>\ngo on.*no git diff is available.*<files>\nREADME.md.*<task>\nCheck \[REDACTED\]/s,
-		);
-
-		const [folder = ""] = readdirSync(join(cwd, "runs"));
-		const names = readdirSync(join(cwd, "runs", folder));
-		expect(names).toEqual(["events.jsonl", "profile.json", "result.json", "task.md", "transcript.md"]);
-		expect(JSON.parse(file(`./runs/${folder}/result.json`) ?? "")).toMatchObject({
-			status: "completed",
-			verdict: "blocked",
-			files: [join(cwd, "README.md")],
-		});
-		expect(JSON.parse(file(`./runs/${folder}/profile.json`) ?? "")).toMatchObject({
-			mode: "medium",
-			model: "scripted/expert:high",
-		});
-		expect(names.map((name) => file(`./runs/${folder}/${name}`)).join()).not.toContain(SECRETS.github);
-	});
 });
 
 describe("background runs", () => {

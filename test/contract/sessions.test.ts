@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { advise, inOrder, say, silence, step } from "../support/models.ts";
+import { advise, inOrder, say, silence } from "../support/models.ts";
 import type { Rpc } from "../support/rpc.ts";
 import { ROOT, writeFiles } from "../support/sandbox.ts";
 import { sandbox, start, startIn } from "../support/start.ts";
@@ -52,15 +52,6 @@ describe("a review in flight", () => {
 });
 
 describe("the snapshot", () => {
-	test("is not written for a silent review", async () => {
-		const { pi, P, A } = await start();
-		P.answers(inOrder(step(), say("done")));
-		A.answers(silence);
-		await pi.run("go");
-		await pi.reaches({ reviews: 1 });
-		expect(await pi.snapshots()).toEqual([]);
-	});
-
 	test("brings the inbox and a pause through a reload, and a pause releases nothing", async () => {
 		const { pi, A } = await withQueuedNote();
 		await pi.command("/advisor pause");
@@ -152,12 +143,4 @@ test("off keeps the inbox, stops reviews, and lasts for the process", async () =
 	await pi.command("/advisor on");
 	await pi.run("fourth");
 	await pi.reaches({ watching: true, reviews: 1 });
-});
-
-test("the first session says that the advisor is on and how to turn it off, and the second does not", async () => {
-	const { pi, box } = await start({ firstUse: true });
-	expect(await pi.says(/advisor is on/)).toMatch(/scripted\/primary.*\/advisor off.*\/advisor disable/s);
-	const second = await startIn(box);
-	await second.reaches({ watching: true });
-	expect(second.notices()).toEqual([]);
 });

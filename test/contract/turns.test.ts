@@ -83,18 +83,6 @@ describe("the catch-up block", () => {
 });
 
 describe("syncBacklog", () => {
-	test("pauses at one count and resumes at another", async () => {
-		const { pi, P, A } = await start({ watchdog: `${EVERY_TURN}syncBacklog: { pauseAt: 3, resumeAt: 0 }` });
-		await pi.prompt("go");
-		await P.replies(step(), step(), step());
-		await pi.reaches({ primaryWaits: true });
-		await A.replies(silence);
-		await pi.reaches({ primaryWaits: true, reviews: 1 });
-		expect(P.requests).toHaveLength(3);
-		await A.replies(silence);
-		await P.next();
-	});
-
 	test("stops waiting when the review fails, and on Escape", async () => {
 		const { pi, P, A } = await start({ watchdog: `${EVERY_TURN}syncBacklog: strict` });
 		await pi.prompt("go");

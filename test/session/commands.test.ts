@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { say } from "../support/models.ts";
 import { writeFiles } from "../support/sandbox.ts";
-import { sandbox, start, startIn } from "../support/start.ts";
+import { openIn, sandbox, start, startIn } from "../support/start.ts";
 
 test("the other advisors' setters are short for set", async () => {
 	const { pi, read } = await start();
@@ -114,7 +114,7 @@ describe("saving", () => {
 		});
 		writeFiles(box.home, { "dotfiles/w.yml": "# top\r\nMaxBehind: 2 # why\r\nfuture: kept\r\n" });
 		symlinkSync(join(box.home, "dotfiles/w.yml"), join(box.agentDir, "WATCHDOG.yml"));
-		const pi = await startIn(box);
+		const pi = await openIn(box);
 		await pi.command("/advisor set maxBehind 4");
 		await pi.command("/advisor set limits.noteChars 600");
 		expect(lstatSync(join(box.agentDir, "WATCHDOG.yml")).isSymbolicLink()).toBe(true);

@@ -98,6 +98,15 @@ describe("onDone", () => {
 		await pi.run("second");
 		expect((await C.next()).text).toContain("second");
 	});
+
+	test("is cancelled by the next prompt", async () => {
+		const { pi, P, C } = await withConsultant("onDone: yes");
+		await pi.prompt("go");
+		await P.replies(say("done"));
+		const stale = await C.next();
+		await pi.prompt("another task");
+		expect(await until(() => stale.dropped)).toBe(true);
+	});
 });
 
 test.for([
@@ -114,4 +123,16 @@ test.for([
 	await pi.run("go");
 	expect(P.requests.flatMap(({ last }, index) => (last.includes("try another way") ? index : []))).toEqual([4, 7]);
 	expect(C.requests).toHaveLength(2);
+});
+
+test("/advise does not lift a stop that came after it", async () => {
+	const { pi, P, C } = await withConsultant();
+	await pi.prompt("go");
+	await P.next();
+	await pi.command("/advise");
+	await pi.escape();
+	await pi.settled();
+	await C.replies(say("an opinion"));
+	await pi.reaches({ inbox: 1 });
+	expect(P.requests).toHaveLength(1);
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, inOrder, say, silence } from "../support/models.ts";
 import { ROOT, writeFiles } from "../support/sandbox.ts";
-import { sandbox, start, startIn } from "../support/start.ts";
+import { openIn, sandbox, start } from "../support/start.ts";
 
 describe("a damaged snapshot", () => {
 	async function open(damage: (good: object) => object[]) {
@@ -16,7 +16,7 @@ describe("a damaged snapshot", () => {
 		);
 		writeFiles(box.home, { "session.jsonl": `${[...lines, ...entries].join("\n")}\n` });
 		box.P.answers(say("done"));
-		return startIn(box, ["--session", join(box.home, "session.jsonl")]);
+		return openIn(box, { file: join(box.home, "session.jsonl") });
 	}
 
 	test.for([

@@ -7,7 +7,7 @@ import { advise, call, inOrder, say, silence, step } from "../support/models.ts"
 import { expectJournalsToReplay, journalsIn } from "../support/replays.ts";
 import { type Rpc, runPrint } from "../support/rpc.ts";
 import { type Sandbox, type Setup, writeFiles } from "../support/sandbox.ts";
-import { sandbox, start, startIn } from "../support/start.ts";
+import { openIn, sandbox, start, startIn } from "../support/start.ts";
 import { until } from "../support/until.ts";
 import { steerThenAside } from "../trace/recorder.ts";
 import { modeOf } from "../trace/scratch.ts";
@@ -61,7 +61,7 @@ test.for<[string, Setup]>([
 	["the journal switched off", { json: { journal: { enabled: false } } }],
 	["--no-session", { args: ["--no-session"] }],
 ])("with %s nothing is written, and why and replay still work", async ([, setup]) => {
-	const { pi, box, agentDir } = await start(setup);
+	const { pi, box, agentDir } = await start({ ...setup, noJournal: true });
 	await leaveNit(pi, box);
 	expect(await pi.command("/advisor why")).toMatch(NIT_IN_INBOX);
 	expect(await pi.command("/advisor replay")).toMatch(/only in memory.\nReplayed \d+ events with no difference/);
@@ -87,8 +87,8 @@ test("switching it off and on leaves a gap that still replays", async () => {
 
 // Permissions do not stop root, so a file stands where the folder should be.
 test("a folder that cannot be written costs one notice, and why still knows the whole session", async () => {
-	const box = await sandbox({ agent: { "pi-advisor/journal": "" } });
-	const pi = await startIn(box, [], { faults: true });
+	const box = await sandbox({ agent: { "pi-advisor/journal": "" }, noJournal: true });
+	const pi = await openIn(box, { faults: true });
 	await leaveNit(pi, box);
 	for (let writes = 0; writes < 10; writes++) {
 		await pi.command(`/advisor ${writes % 2 ? "resume" : "pause"}`);

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { advise, call, inOrder, say, silence, step } from "../support/models.ts";
 import { writeFiles } from "../support/sandbox.ts";
 import { EVERY_TURN, sandbox, start, startIn } from "../support/start.ts";
+import { needs } from "../support/tools.ts";
 import { until } from "../support/until.ts";
 
 describe("cost", () => {
@@ -29,6 +30,26 @@ describe("cost", () => {
 			"Unchanged since you read it above.",
 			"edited",
 		]);
+	});
+
+	test("an advisor that greps forever is ended at its request limit", async (context) => {
+		needs(context, "rg");
+		const { pi, P, A } = await start();
+		P.answers(say("done"));
+		A.answers((_request, index) => call("grep", { pattern: `Scratch|${index}` }));
+		await pi.run("go");
+		await pi.says(/ended at its limit of 8 requests/);
+		expect(A.requests.map(({ last }) => last.includes("README.md:1"))).toEqual([
+			false,
+			true,
+			true,
+			true,
+			false,
+			false,
+			false,
+			false,
+		]);
+		expect(A.requests[4]?.last).toContain("No investigating rounds are left");
 	});
 });
 
@@ -131,7 +152,7 @@ describe("health", () => {
 
 	test("an agent directory that cannot be written costs one notice", async () => {
 		// A file in the folder's place fails every write, also for root.
-		const box = await sandbox({ firstUse: true, agent: { "pi-advisor": "" } });
+		const box = await sandbox({ firstUse: true, agent: { "pi-advisor": "" }, noJournal: true });
 		const pi = await startIn(box, [], { faults: true });
 		box.P.answers(say("done"));
 		await pi.run("go");

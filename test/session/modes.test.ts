@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parentOf, ROUTES, startInTier } from "../support/roles.ts";
@@ -145,4 +145,14 @@ describe("the file in examples/", () => {
 				expect(await pi.command(`/mode profile ${profile} ${tier}`)).toContain(`profile ${profile} · mode ${tier}\n`);
 		expect(await parentOf(pi)).toBe("expert:high");
 	});
+});
+
+test("a switch that cannot be saved gives the primary its model back", async () => {
+	const { pi, agentDir } = await start({ watchdog, json: { ...ROUTES, parentModel: "scripted/expert" } });
+	// An old lock that is no folder cannot be taken over.
+	writeFiles(agentDir, { "pi-advisor.json.lock": "" });
+	utimesSync(join(agentDir, "pi-advisor.json.lock"), 0, 0);
+	expect(await pi.command("/mode high")).toMatch(/unchanged.*pi-advisor.json was not changed/s);
+	expect(await parentOf(pi)).toBe("primary:off");
+	expect(await pi.command("/mode")).toContain("mode off");
 });

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { advise, call, inOrder, say, silence, step } from "../support/models.ts";
+import { runPrint } from "../support/rpc.ts";
 import { writeFiles } from "../support/sandbox.ts";
-import { start } from "../support/start.ts";
+import { sandbox, start } from "../support/start.ts";
 
 const REMOVE = call("bash", { command: "rm -rf data/" });
 const BLOCKER = advise("blocker", "data/ is not in git, and holds the only copy.");
@@ -211,4 +212,14 @@ test("a command that names a protected file is put to the advisor with its risky
 	const { text } = await A.next();
 	expect(text).toContain("Its risky part: rm -rf data/");
 	expect(text).not.toContain("PRIVATE");
+});
+
+test("in print mode with ask, a spent cap stops every risky call", async () => {
+	const json = { limits: { sessionUsd: 0.0001 }, delivery: { beforeRisky: "ask" } };
+	const box = await sandbox({ json, project: { "data/rows.csv": "1\n" } });
+	box.P.answers(inOrder(REMOVE, REMOVE, say("I left it.")));
+	box.A.answers(inOrder({ ...BLOCKER, usage: { input: 1000 } }));
+	const { stderr } = await runPrint(box, "-p", "go");
+	expect(box.read("./data/rows.csv")).toBe("1\n");
+	expect(stderr).toContain("It was not reviewed, because the spending limit is reached");
 });

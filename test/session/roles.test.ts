@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { call, inOrder, say } from "../support/models.ts";
 import { card, idIn, onProvider, ROUTES, read, startInTier, submit, toolUser } from "../support/roles.ts";
 import { ROOT, writeFiles } from "../support/sandbox.ts";
+import { SECRETS } from "../support/secrets.ts";
 import { start } from "../support/start.ts";
 import { until } from "../support/until.ts";
 
@@ -47,6 +48,35 @@ describe("the advisor role", () => {
 		const packet = E.requests[0]?.text.split("\n<task>")[0] ?? "";
 		expect(Buffer.byteLength(packet)).toBeLessThanOrEqual(3000);
 		expect(packet).toContain("字");
+	});
+
+	test("gets its task and context, reads, and ends with a verdict, leaving its artifacts", async () => {
+		const { use, E, read: file, cwd } = await startInTier({ json: { artifactsDir: "runs" } });
+		E.answers(inOrder(read, submit));
+		const answer = await use("advisor", {
+			task: `Check ${SECRETS.github}`,
+			files: ["README.md"],
+			inheritConversation: true,
+		});
+		expect(answer).toMatch(/^Run s\d+ · verdict: blocked · confidence: high\n\nIt loses data.$/);
+		expect(E.requests.map(({ tools }) => tools.join())).toEqual(Array(2).fill("read,grep,find,submit_result"));
+		expect(E.requests[0]?.text).toMatch(
+			/<user>\ngo on.*no git diff is available.*<files>\nREADME.md.*<task>\nCheck \[REDACTED\]/s,
+		);
+
+		const [folder = ""] = readdirSync(join(cwd, "runs"));
+		const names = readdirSync(join(cwd, "runs", folder));
+		expect(names).toEqual(["events.jsonl", "profile.json", "result.json", "task.md", "transcript.md"]);
+		expect(JSON.parse(file(`./runs/${folder}/result.json`) ?? "")).toMatchObject({
+			status: "completed",
+			verdict: "blocked",
+			files: [join(cwd, "README.md")],
+		});
+		expect(JSON.parse(file(`./runs/${folder}/profile.json`) ?? "")).toMatchObject({
+			mode: "medium",
+			model: "scripted/expert:high",
+		});
+		expect(names.map((name) => file(`./runs/${folder}/${name}`)).join()).not.toContain(SECRETS.github);
 	});
 });
 

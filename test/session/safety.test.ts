@@ -5,7 +5,7 @@ import { advise, call, inOrder, say, silence } from "../support/models.ts";
 import { ROUTES, startInTier } from "../support/roles.ts";
 import { writeFiles } from "../support/sandbox.ts";
 import { SECRETS } from "../support/secrets.ts";
-import { sandbox, start, startIn } from "../support/start.ts";
+import { openIn, sandbox, start, startIn } from "../support/start.ts";
 
 test("a key after an escape or a colour reaches no watcher, consult or role", async () => {
 	const { github, aws, password, bearer, npm, openai } = SECRETS;
@@ -147,7 +147,7 @@ describe("a cloned repository", () => {
 		});
 		writeFiles(box.home, { "private.md": "OUTSIDE WORDS" });
 		symlinkSync(join(box.home, "private.md"), join(box.cwd, "WATCHDOG.md"));
-		const pi = await startIn(box);
+		const pi = await openIn(box);
 		await pi.says(/@.env is not imported: it is protected.*asks to import .*private.md/s);
 		expect(await pi.command("/advisor instructions set overwritten")).toContain("was not changed: it links to");
 		box.P.answers(say("done"));

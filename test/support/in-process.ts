@@ -21,7 +21,7 @@ export class InProcess extends Driver {
 	private closed?: Promise<void>;
 	private readonly openDialogs = new Map<string, (answer: Wire) => void>();
 
-	static async start({ cwd, agentDir, extensions }: Sandbox) {
+	static async start({ cwd, agentDir, extensions }: Sandbox, file?: string) {
 		const others = await Promise.all(extensions.map(async (path) => (await import(path)).default));
 		const resourceLoaderOptions = { extensionFactories: [...others, piAdvisor, forwardState], noThemes: true };
 		const create: CreateAgentSessionRuntimeFactory = async ({ sessionManager, sessionStartEvent }) => {
@@ -34,7 +34,8 @@ export class InProcess extends Driver {
 		};
 		const pi = new InProcess();
 		// The session is a file, since the journal is only written beside one, and every test replays its journal.
-		pi.runtime = await createAgentSessionRuntime(create, { cwd, agentDir, sessionManager: SessionManager.create(cwd) });
+		const sessionManager = file ? SessionManager.open(file) : SessionManager.create(cwd);
+		pi.runtime = await createAgentSessionRuntime(create, { cwd, agentDir, sessionManager });
 		pi.runtime.setRebindSession(() => pi.bind());
 		await pi.bind();
 		return pi;
@@ -99,6 +100,7 @@ export class InProcess extends Driver {
 				model: session.model,
 				thinkingLevel: session.thinkingLevel,
 				isStreaming: session.isStreaming,
+				sessionFile: session.sessionFile,
 			}),
 			get_entries: () => JSON.parse(JSON.stringify({ entries: session.sessionManager.getEntries() })),
 		};

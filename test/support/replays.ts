@@ -18,11 +18,19 @@ export function journalsIn(agentDir: string) {
 	}
 }
 
+function read(path: string) {
+	return readJournal(readFileSync(path, "utf8"));
+}
+
+export function hasJournaled(agentDir: string) {
+	return journalsIn(agentDir).some((path) => read(path).segments.some(({ lines }) => lines.length > 0));
+}
+
 /** Fails if a journal replays differently, and returns how many events it reran. A killed pi may tear a line. */
 export function expectJournalsToReplay(agentDir: string) {
 	let events = 0;
 	for (const path of journalsIn(agentDir)) {
-		const outcome = replay(readJournal(readFileSync(path, "utf8")));
+		const outcome = replay(read(path));
 		expect(outcome.difference, `${path}\n${describeReplay(outcome)}`).toBeUndefined();
 		events += outcome.same;
 	}

@@ -31,6 +31,8 @@ export interface Setup {
 	/** Leaves ours out of the command line. */
 	bare?: boolean;
 	firstUse?: boolean;
+	/** The test expects no journal. Any other fails unless it leaves one that replays. */
+	noJournal?: boolean;
 	/** Another model server than the usual one, and the providers of models.json that lead to it. */
 	served?: { server: Awaited<ReturnType<typeof startModels>>; providers: object };
 }
