@@ -5,10 +5,14 @@ import { EVERY_TURN, NO_HOLD, sandbox, startIn } from "../support/start.ts";
 import { until } from "../support/until.ts";
 
 test("print mode gives up on a review that never ends", async () => {
-	const box = await sandbox();
-	box.P.answers(say("the answer"));
-	expect(await runPrint(box, "-p", "go")).toMatchObject({ stdout: "the answer\n", code: 0 });
-	expect(await until(() => box.A.requests[0]?.dropped)).toBe(true);
+	const box = await sandbox({ watchdog: EVERY_TURN, json: { delivery: { catchUpBlock: { capMs: 100 } } } });
+	const printed = runPrint(box, "-p", "go");
+	await box.P.replies(step());
+	// The wait at the exit is short, so the review must be under way before the answer.
+	const review = await box.A.next();
+	await box.P.replies(say("the answer"));
+	expect(await printed).toMatchObject({ stdout: "the answer\n", code: 0 });
+	expect(await until(() => review.dropped)).toBe(true);
 });
 
 test("print mode waits for a review that outlasts the answer, and saves its note", async () => {

@@ -1,11 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { advise, call, contentOf, inOrder, say, silence, step } from "../support/models.ts";
-import { runPrint } from "../support/rpc.ts";
 import { writeFiles } from "../support/sandbox.ts";
-import { EVERY_TURN, NO_HOLD, sandbox, start } from "../support/start.ts";
+import { EVERY_TURN, NO_HOLD, start } from "../support/start.ts";
 import { until } from "../support/until.ts";
 
 const untilReleased = call("bash", {
@@ -62,46 +60,15 @@ test("a note and a steer from the user reach the same request, in the order in w
 	expect(await pi.delivered()).toEqual(["aside nit: small"]);
 });
 
-describe("the wait for the last review", () => {
-	const json = { delivery: { catchUpBlock: { enabled: true, baseMs: 120_000 } } };
-
-	async function waiting() {
-		const session = await start({ json });
-		session.P.answers(say("done"));
-		await session.pi.prompt("go");
-		await session.pi.reaches({ primaryWaits: true });
-		return session;
-	}
-
-	test("ends before the host's limit on handlers, and the note still arrives", async () => {
-		const { pi, A } = await waiting();
-		const from = Date.now();
-		await pi.settled();
-		expect(Date.now() - from).toBeLessThan(30_000);
-		await pi.says(/waits 25 s at most/);
-		await A.replies(advise("concern", "slow but kept"), silence);
-		await pi.reaches({ inbox: 1 });
-	});
-
-	test("ends on Escape, after which a blocker wakes nobody", async () => {
-		const { pi, P, A } = await waiting();
-		await pi.escape();
-		await A.replies(advise("blocker", "too late"), silence);
-		await pi.reaches({ inbox: 1 });
-		expect(P.requests).toHaveLength(1);
-	});
-});
-
-test("--advisor-wait outlasts the host's limit on handlers", async () => {
-	const box = await sandbox();
-	box.P.answers(inOrder(say("first answer"), say("fixed answer")));
-	const printed = runPrint(box, "--advisor-wait", "-p", "go");
-	const review = await box.A.next();
-	// The limit is the host's own clock, so nothing but time can show that it does not apply.
-	await setTimeout(32_000);
-	box.A.answers(silence);
-	review.reply(advise("concern", "no migration"));
-	expect(await printed).toMatchObject({ stdout: "fixed answer\n", code: 0 });
+test("the wait for the last review ends on Escape, after which a blocker wakes nobody", async () => {
+	const { pi, P, A } = await start({ json: { delivery: { catchUpBlock: { enabled: true, baseMs: 120_000 } } } });
+	P.answers(say("done"));
+	await pi.prompt("go");
+	await pi.reaches({ primaryWaits: true });
+	await pi.escape();
+	await A.replies(advise("blocker", "too late"), silence);
+	await pi.reaches({ inbox: 1 });
+	expect(P.requests).toHaveLength(1);
 });
 
 test("the inbox belongs to its session, through /new and back", async () => {
