@@ -1,4 +1,4 @@
-/** Runs the contract on the oldest pi that is supported, and tries one that is too old. Arguments go to vitest. */
+/** Runs what can differ on the oldest pi that is supported, and tries one that is too old. Arguments go to vitest. */
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
@@ -6,6 +6,7 @@ import { say } from "../support/models.ts";
 import { Rpc, runPrint } from "../support/rpc.ts";
 import { createSandbox, PI_CLI, ROOT } from "../support/sandbox.ts";
 import { installPi, OLDEST, TOO_OLD } from "./install.ts";
+import { ON_OLDEST } from "./oldest.ts";
 
 async function checkTooOld() {
 	const cli = join(installPi(TOO_OLD), "../../.bin/pi");
@@ -29,9 +30,15 @@ async function checkTooOld() {
 	console.log(`pi ${TOO_OLD} works, and says once that the advisor stays off.`);
 }
 
+function chooseTests() {
+	if (process.argv.length > 2) return process.argv.slice(2);
+	if (process.env.FULL) return ["test/contract", "test/session"];
+	const names = Object.values(ON_OLDEST).flat();
+	const pattern = names.map((name) => name.replace(/[^\w ]/g, "\\$&")).join("|");
+	return ["test/contract", "--testNamePattern", pattern];
+}
+
 await checkTooOld();
-const vitest = ["node_modules/vitest/vitest.mjs", "run", ...process.argv.slice(2)];
-// With FULL=1, the scenarios of test/session run on it too.
-const suites = process.argv.length > 2 ? [] : ["test/contract", ...(process.env.FULL ? ["test/session"] : [])];
+const vitest = ["node_modules/vitest/vitest.mjs", "run", ...chooseTests()];
 const env = { ...process.env, PI_PACKAGE: installPi(OLDEST) };
-process.exit(spawnSync(process.execPath, [...vitest, ...suites], { cwd: ROOT, stdio: "inherit", env }).status ?? 1);
+process.exit(spawnSync(process.execPath, vitest, { cwd: ROOT, stdio: "inherit", env }).status ?? 1);
