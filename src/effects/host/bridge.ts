@@ -1,6 +1,5 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import type { ExtensionAPI, ExtensionContext, TurnEndEvent } from "@earendil-works/pi-coding-agent";
-import type { HostEvent } from "../../machines/events.ts";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Delivery, StopReceipt } from "../../machines/vocabulary.ts";
 import { rememberedSwitch, rememberedSwitchedOff } from "../config/process-switch.ts";
 import type { Core, Notices } from "../ports.ts";
@@ -13,11 +12,10 @@ import {
 } from "../transcript/advisory.ts";
 import { entriesAfter } from "../transcript/branch.ts";
 import { idsReceivedIn, readRestoration } from "../transcript/restoration.ts";
+import type { TurnEnded } from "../transcript/turn.ts";
 import { type Barrier, createBarrier } from "./barrier.ts";
 import type { Connection, Lifecycle } from "./host.ts";
 import { guardStrictTemplates } from "./strict-templates.ts";
-
-export type TurnEnded = Extract<HostEvent, { type: "turn.ended" }>;
 
 export interface Bridge {
 	readonly ctx: ExtensionContext;
@@ -44,17 +42,6 @@ export interface Bridge {
 }
 
 type Handler = (event: unknown, ctx: ExtensionContext) => unknown;
-
-export function turnEnded(
-	{ message, toolResults }: Pick<TurnEndEvent, "message" | "toolResults">,
-	aborted: boolean,
-	moreQueued: boolean,
-): TurnEnded {
-	const stopReason = message.role === "assistant" ? message.stopReason : undefined;
-	const outcome = aborted || stopReason === "aborted" ? "aborted" : stopReason === "error" ? "error" : "completed";
-	const final = toolResults.length === 0 && !moreQueued;
-	return { type: "turn.ended", outcome, final, toolFailed: toolResults.some((result) => result.isError) };
-}
 
 export function createBridge(pi: ExtensionAPI, isOwnPrompt: (message: AgentMessage) => boolean): Bridge {
 	let current: ExtensionContext | undefined;

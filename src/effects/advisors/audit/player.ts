@@ -7,6 +7,7 @@ import type { Core } from "../../ports.ts";
 import { type Branch, messageIn } from "../../transcript/branch.ts";
 import { madeIn } from "../../transcript/calls.ts";
 import { assessTurn } from "../../transcript/signals.ts";
+import { outcomeOf, type Turn, turnEnded } from "../../transcript/turn.ts";
 import type { RiskyCalls } from "../risky/calls.ts";
 import type { Recording } from "./audit.ts";
 
@@ -72,8 +73,9 @@ export async function play({ entries }: Recording, stage: Stage): Promise<void> 
 		dispatch({ type: "turn.started" });
 		stage.reveal(position + 1);
 		dispatch({ type: "message.seen", from: "primary" });
-		let [last, toolFailed] = [position, false];
-		const completed = reply.stopReason !== "aborted" && reply.stopReason !== "error";
+		let last = position;
+		const played: Turn = { message: reply, toolResults: [] };
+		const completed = outcomeOf(played) === "completed";
 		for (const made of completed ? madeIn(entries[position]) : []) await stage.calls.check(made);
 		let next = position + 1;
 		for (; next < entries.length; next++) {
@@ -81,12 +83,12 @@ export async function play({ entries }: Recording, stage: Stage): Promise<void> 
 			if (message?.role === "user" || message?.role === "assistant") break;
 			if (message?.role !== "toolResult") continue;
 			stage.reveal((last = next) + 1);
-			toolFailed ||= message.isError;
+			played.toolResults.push(message);
 			dispatch({ type: "tool.ended", call: message.toolCallId, failed: message.isError === true });
 		}
-		const final = last === position;
-		const outcome = completed ? "completed" : reply.stopReason === "error" ? "error" : "aborted";
-		dispatch({ type: "turn.ended", outcome, final, toolFailed, ...assessTurn(stage.branch) });
+		const ended = turnEnded(played);
+		const { final, outcome } = ended;
+		dispatch({ ...ended, ...assessTurn(stage.branch) });
 		if (completed) reachBoundary(final);
 		const retried = outcome === "error" && messageIn(entries[next])?.role === "assistant";
 		if ((final || !completed) && !retried) dispatch({ type: "primary.settled" });

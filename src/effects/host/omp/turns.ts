@@ -1,8 +1,8 @@
 /** Turns the life of an Oh My Pi run into the events that pi's gives: turn ends, boundaries, aborts and settling. */
 import { setImmediate } from "node:timers/promises";
-import type { TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { PRIMARY_SECTION } from "../../transcript/advisory.ts";
-import { type Bridge, turnEnded } from "../bridge.ts";
+import { type Turn, turnEnded } from "../../transcript/turn.ts";
+import type { Bridge } from "../bridge.ts";
 import type { OmpSession } from "./session.ts";
 import type { Transcript } from "./transcript.ts";
 
@@ -37,9 +37,12 @@ export function followTurns(session: OmpSession, transcript: Transcript, bridge:
 		queue = queue.then(transcript.stored).then(tell).catch(bridge.notices.crashed);
 	}
 
-	function endTurn(turn: Pick<TurnEndEvent, "message" | "toolResults">): void {
-		const ended = turnEnded(turn, runSignal?.aborted === true, bridge.ctx.hasPendingMessages());
-		if (session.isTtsrAbortPending) ended.outcome = "error";
+	function endTurn(turn: Turn): void {
+		const ended = turnEnded(turn, {
+			aborted: runSignal?.aborted,
+			cutShort: session.isTtsrAbortPending,
+			moreQueued: bridge.ctx.hasPendingMessages(),
+		});
 		onceStored(() => {
 			completed = ended.outcome === "completed";
 			return bridge.reportTurn(ended);

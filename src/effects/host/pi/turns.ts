@@ -1,8 +1,7 @@
 /** Turns the life of a pi run into turn ends, boundaries, aborts and settling. */
 import type { ExtensionContext, TurnEndEvent, TurnEndEventResult } from "@earendil-works/pi-coding-agent";
-import { type Bridge, type TurnEnded, turnEnded } from "../bridge.ts";
-
-type Turn = Pick<TurnEndEvent, "message" | "toolResults">;
+import { type Turn, type TurnEnded, turnEnded } from "../../transcript/turn.ts";
+import type { Bridge } from "../bridge.ts";
 
 function switchable(subscribe: () => () => void): (on: boolean) => void {
 	let unsubscribe: (() => void) | undefined;
@@ -24,7 +23,7 @@ export function followTurns(bridge: Bridge): void {
 
 	async function endTurn(turn: Turn, { signal }: ExtensionContext, moreQueued: boolean): Promise<TurnEnded> {
 		unreported = undefined;
-		const ended = turnEnded(turn, signal?.aborted === true, moreQueued);
+		const ended = turnEnded(turn, { aborted: signal?.aborted, moreQueued });
 		await bridge.reportTurn(ended);
 		await bridge.barrier.passed(signal, aborted);
 		return ended;
