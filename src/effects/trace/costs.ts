@@ -2,20 +2,12 @@
 import { addUsage, NO_USAGE } from "../../machines/ledger.ts";
 import { AUDITOR, type Usage } from "../../machines/vocabulary.ts";
 import { describeUsage } from "../base/amounts.ts";
+import { type Cost, tokensIn } from "../base/spend.ts";
 import { count } from "../base/text.ts";
 import type { Story } from "./story.ts";
-import type { Cost } from "./subjects.ts";
 
 export function describeCost({ requests, usage }: Cost): string {
 	return `${describeUsage(usage)} · ${count(requests, "request")}`;
-}
-
-export function tokensIn({ input, output, cacheRead, cacheWrite }: Usage): number {
-	return input + output + cacheRead + cacheWrite;
-}
-
-export function sumOf(usages: Usage[]): Usage {
-	return usages.reduce((sum, usage) => addUsage(sum, usage), NO_USAGE);
 }
 
 /** Each advisor's total by its id, with what it spent before the journal begins or while the journal was off. */

@@ -1,9 +1,11 @@
 /** What the trace page lists for a whole session: its subjects, the filters over them, and what they cost. */
+
 import { NO_USAGE } from "../../machines/ledger.ts";
 import { NOTE_OUTCOMES } from "../../machines/vocabulary.ts";
 import { describeUsage, showDollars } from "../base/amounts.ts";
+import { sumOf, tokensIn } from "../base/spend.ts";
 import { cut, oneLine } from "../base/text.ts";
-import { describeCost, spendingOf, sumOf, tokensIn } from "./costs.ts";
+import { describeCost, spendingOf } from "./costs.ts";
 import type { Filter, PageSubject, Spending } from "./page/data.ts";
 import { endOf, type Story } from "./story.ts";
 import { type Moment, type Subject, titleOf } from "./subjects.ts";

@@ -3,8 +3,8 @@
  * journal is all that knows of the reviews of an earlier process.
  */
 import type { Effect } from "../../machines/effects.ts";
-import { addUsage, NO_USAGE } from "../../machines/ledger.ts";
 import type { RunOutcome, RunPlan, Usage } from "../../machines/vocabulary.ts";
+import { addRequest, type Cost, NO_COST } from "../base/spend.ts";
 import { type EventLine, readJournal } from "../journal/format.ts";
 
 export interface LastReview {
@@ -17,9 +17,8 @@ export interface LastReview {
 
 export interface Tally {
 	reviews: number;
-	requests: number;
 	toolCalls: number;
-	usage: Usage;
+	cost: Cost;
 	last?: LastReview;
 	lastFailure?: { at: number; model: string; cause: string };
 }
@@ -32,7 +31,7 @@ export interface PastReviews {
 
 interface Underway {
 	plan?: RunPlan;
-	usage: Usage;
+	cost: Cost;
 	deeds: string[];
 }
 
@@ -55,13 +54,13 @@ export function pastReviews(journal: string): PastReviews {
 	const runs = new Map<string, Underway>();
 
 	function of(advisor: string): Tally {
-		const tally = tallies.get(advisor) ?? { reviews: 0, requests: 0, toolCalls: 0, usage: NO_USAGE };
+		const tally = tallies.get(advisor) ?? { reviews: 0, toolCalls: 0, cost: NO_COST };
 		tallies.set(advisor, tally);
 		return tally;
 	}
 
 	function underway(id: string): Underway {
-		const run = runs.get(id) ?? { usage: NO_USAGE, deeds: [] };
+		const run = runs.get(id) ?? { cost: NO_COST, deeds: [] };
 		runs.set(id, run);
 		return run;
 	}
@@ -74,10 +73,9 @@ export function pastReviews(journal: string): PastReviews {
 		const { event, at, effects } = line;
 		if (event.type === "run.responded" && event.usage) {
 			const [tally, run] = [of(event.advisor), underway(event.run)];
-			tally.requests++;
 			tally.toolCalls += event.toolCalls;
-			tally.usage = addUsage(tally.usage, event.usage);
-			run.usage = addUsage(run.usage, event.usage);
+			tally.cost = addRequest(tally.cost, event.usage);
+			run.cost = addRequest(run.cost, event.usage);
 		}
 		// The id of a silent review is not stored, so the next process may give it out again.
 		if (event.type === "session.restored") runs.clear();
@@ -89,11 +87,11 @@ export function pastReviews(journal: string): PastReviews {
 			if (effect.type === "startRun") underway(effect.run).plan = effect.plan;
 			if (effect.type !== "finishRun" || !effect.plan || !effect.outcome || effect.outcome.status === "skipped")
 				continue;
-			const { usage, deeds } = underway(effect.run);
+			const { cost, deeds } = underway(effect.run);
 			const tally = of(effect.plan.advisor);
 			if (effect.outcome.status === "completed") tally.reviews++;
 			if (effect.outcome.status === "failed") noteFailure(effect.plan, at, effect.outcome.cause);
-			tally.last = { id: effect.run, at, result: resultOf(effect.outcome, deeds), usage };
+			tally.last = { id: effect.run, at, result: resultOf(effect.outcome, deeds), usage: cost.usage };
 		}
 	}
 	return { since: segments[0]?.start.at ?? Date.now(), of };

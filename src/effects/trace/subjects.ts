@@ -1,5 +1,5 @@
 /** The things that a journal tells of: notes, runs, refused notes, risky calls and signals. */
-import type { Usage } from "../../machines/vocabulary.ts";
+import type { Cost } from "../base/spend.ts";
 import { cut, oneLine } from "../base/text.ts";
 
 /** What a subject is at one time. A revision changes a note's, and a fallback changes a run's. */
@@ -37,11 +37,6 @@ export interface Subject extends Content {
 	/** It began before the oldest event that is kept. */
 	partial: boolean;
 	moments: Moment[];
-}
-
-export interface Cost {
-	requests: number;
-	usage: Usage;
 }
 
 const HEADING_CHARS = 300;

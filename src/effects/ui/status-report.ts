@@ -4,6 +4,7 @@ import { noteSummaries, tallyStates } from "../../machines/note-states.ts";
 import type { Phase, WatcherView } from "../../machines/views.ts";
 import { AUDITOR, CONSULTANT } from "../../machines/vocabulary.ts";
 import { describeUsage, showDollars, showTokens } from "../base/amounts.ts";
+import { tokensIn } from "../base/spend.ts";
 import { count, cut, oneLine } from "../base/text.ts";
 import { shortPath, showValue } from "../config/describe.ts";
 import type { Advisor, Config } from "../config/resolve.ts";
@@ -44,13 +45,13 @@ function watcherLines(
 	const history = parts.runs.historySize(spec.id);
 	const route = advisor?.routes.find(({ id }) => id === model);
 	const budget = route && advisor ? budgetText(route, advisor) : " tokens";
-	const { reviews, requests, toolCalls, last, lastFailure, usage: counted } = past.of(spec.id);
-	const partial = counted.input + counted.output < usage.input + usage.output;
+	const { reviews, toolCalls, cost, last, lastFailure } = past.of(spec.id);
+	const partial = tokensIn(cost.usage) < tokensIn(usage);
 	const since = partial ? ` in the last ${age(Date.now() - past.since)} (the journal goes back no further)` : "";
 	const time = lastFailure && new Date(lastFailure.at).toLocaleTimeString();
 	return [
 		`${spec.name}: ${PHASES[phase]} · ${model ?? (advisor?.values.model || FOLLOW_CHAT)} · tools: ${showValue(advisor?.tools)}`,
-		`  ${describeUsage(usage)} · ${count(reviews, "review")}, ${count(requests, "request")}, ${count(toolCalls, "tool call")}${since}`,
+		`  ${describeUsage(usage)} · ${count(reviews, "review")}, ${count(cost.requests, "request")}, ${count(toolCalls, "tool call")}${since}`,
 		...(last
 			? [
 					`  last review, ${last.id}, ${age(Date.now() - last.at)} ago: ${last.result}`,

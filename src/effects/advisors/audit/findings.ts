@@ -1,7 +1,8 @@
 /** Listens to the charts of an audit, and keeps what its report needs. */
-import { addUsage, NO_USAGE } from "../../../machines/ledger.ts";
+
 import type { Note } from "../../../machines/vocabulary.ts";
 import type { Protection } from "../../base/protected.ts";
+import { addRequest, NO_COST } from "../../base/spend.ts";
 import { cut, oneLine } from "../../base/text.ts";
 import type { Commit, Core } from "../../ports.ts";
 import type { Redact } from "../../transcript/blocks.ts";
@@ -37,8 +38,7 @@ export function collectFindings(
 		models,
 		turns: 0,
 		reviews: 0,
-		requests: 0,
-		usage: NO_USAGE,
+		...NO_COST,
 		notes: [],
 		stoppedCalls: [],
 		failures: [],
@@ -68,10 +68,7 @@ export function collectFindings(
 	}
 
 	core.subscribe(({ event, effects }: Commit) => {
-		if (event.type === "run.responded") {
-			audit.requests++;
-			audit.usage = addUsage(audit.usage, event.usage);
-		}
+		if (event.type === "run.responded") Object.assign(audit, addRequest(audit, event.usage));
 		for (const effect of effects) {
 			if (effect.type === "saveSnapshot") {
 				const { notes: pending, ended = [], marks = [] } = effect.snapshot;

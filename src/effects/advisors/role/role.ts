@@ -1,6 +1,8 @@
 /** The work behind a role's run: on the one model loop, or through a runtime provider's driver. */
+
 import { Type } from "typebox";
 import { addUsage } from "../../../machines/ledger.ts";
+import { tokensIn } from "../../base/spend.ts";
 import { printable } from "../../base/text.ts";
 import type { Route } from "../../config/routes.ts";
 import { linkOf } from "../../config/routes.ts";
@@ -190,12 +192,11 @@ async function runElsewhere(
 			investigates: false,
 		});
 		const { usd: total, ...tokens } = usage;
-		const totalTokens = Object.values(tokens).reduce((sum, amount) => sum + amount, 0);
 		const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total };
 		parts.models.recordUsage(run.plan.advisor, {
 			provider: provider.id,
 			model: run.plan.model,
-			usage: { ...tokens, totalTokens, cost },
+			usage: { ...tokens, totalTokens: tokensIn(usage), cost },
 		});
 	}
 	return result;
