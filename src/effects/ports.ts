@@ -31,10 +31,28 @@ export interface Commit extends Reduction {
 	before: State;
 }
 
+/** What became of a dispatched event. Only one that was `handled` has anything else in its reply. */
+export type DispatchStatus =
+	/** It changed the state. */
+	| "handled"
+	/** The charts heard it, and none had a use for it. */
+	| "ignored"
+	/** It was raised while another event was being performed, so it waits its turn and its reply is lost. */
+	| "queued"
+	/** The session has ended, or has not begun. */
+	| "closed"
+	/** The reducer threw. The state is unchanged, and the fault has been reported. */
+	| "failed";
+
+/** The status is the runtime's own, so the journal does not record it. */
+export interface Dispatched extends Reply {
+	status: DispatchStatus;
+}
+
 /** The way to the charts. `runtime.ts` implements it. */
 export interface Core {
-	/** An event raised while another is being performed waits its turn, and gets an empty reply. */
-	dispatch: (event: Event) => Reply;
+	/** It never throws. Whoever reads a meaning into an empty reply passes it through `heard` first. */
+	dispatch: (event: Event) => Dispatched;
 	view: () => View;
 	/** Called after each event that changed something, once its effects are performed. Returns the way to stop. */
 	subscribe: (listener: (commit: Commit) => void) => () => void;

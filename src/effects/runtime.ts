@@ -5,7 +5,7 @@ import { reduce } from "../machines/reducer.ts";
 import { initialState } from "../machines/state.ts";
 import type { View } from "../machines/views.ts";
 import { viewOf } from "../machines/views.ts";
-import type { Commit, Core } from "./ports.ts";
+import type { Commit, Core, Dispatched, DispatchStatus } from "./ports.ts";
 
 type Performed = Exclude<Effect, { type: "startTimer" | "cancelTimer" }>;
 
@@ -19,6 +19,24 @@ export interface Runtime extends Core {
 	close(): void;
 }
 
+const WHY_UNHEARD: Partial<Record<DispatchStatus, string>> = {
+	closed: "The session has ended.",
+	failed: "The advisor had an internal error, so nothing was changed.",
+	queued: "The advisor is busy with another event, and takes this one next.",
+};
+
+/** Why the charts could not answer, in words for the user. It gives nothing if they did. */
+export function whyUnheard({ status }: Dispatched): string | undefined {
+	return WHY_UNHEARD[status];
+}
+
+/** The charts' own reply, in which a missing verdict means no. If they could not answer, it throws the reason. */
+export function heard(reply: Dispatched): Reply {
+	const reason = whyUnheard(reply);
+	if (reason) throw new Error(reason);
+	return reply;
+}
+
 export function createRuntime(): Runtime {
 	let state = initialState();
 	let queue: Event[] | undefined;
@@ -27,11 +45,11 @@ export function createRuntime(): Runtime {
 	const timers = new Map<string, NodeJS.Timeout>();
 	const listeners = new Set<(commit: Commit) => void>();
 
-	function dispatch(event: Event): Reply {
-		if (!running) return {};
+	function dispatch(event: Event): Dispatched {
+		if (!running) return { status: "closed" };
 		if (queue) {
 			queue.push(event);
-			return {};
+			return { status: "queued" };
 		}
 		queue = [];
 		const reply = step(event);
@@ -40,15 +58,16 @@ export function createRuntime(): Runtime {
 		return reply;
 	}
 
-	function step(event: Event): Reply {
+	function step(event: Event): Dispatched {
 		const before = state;
 		const result = attempt(() => reduce(before, event));
-		if (!result || result.state === before) return {};
+		if (!result) return { status: "failed" };
+		if (result.state === before) return { status: "ignored" };
 		state = result.state;
 		view = undefined;
 		for (const effect of result.effects) attempt(() => perform(effect));
 		for (const listener of listeners) attempt(() => listener({ ...result, event, before }));
-		return result.reply;
+		return { ...result.reply, status: "handled" };
 	}
 
 	function perform(effect: Effect): void {

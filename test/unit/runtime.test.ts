@@ -1,7 +1,7 @@
 /** The runtime, with the host's events, the ends of runs, timers and the close arriving in any order. */
 import * as fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createRuntime } from "../../src/effects/runtime.ts";
+import { createRuntime, heard } from "../../src/effects/runtime.ts";
 import { reduce } from "../../src/machines/reducer.ts";
 import { EMPTY_SNAPSHOT } from "../../src/machines/snapshot.ts";
 import { initialState, toCheckpoint } from "../../src/machines/state.ts";
@@ -83,4 +83,30 @@ test("in any order, it commits first, performs each effect once and in turn, and
 	expect([...reached]).toEqual(
 		expect.arrayContaining(["run.ended", "run.errored", "advice.raised", "timer.fired", "a fault"]),
 	);
+});
+
+test("a dispatch says what became of its event, and a listener's copy of the reply does not", () => {
+	const runtime = createRuntime();
+	const [errors, replies, inner] = [[], [], []];
+	const prompt = { type: "user.prompted" };
+	const early = runtime.dispatch(prompt);
+	runtime.start(new Proxy({}, { get: () => () => {} }), (error) => errors.push(error));
+	runtime.subscribe(({ event, reply }) => {
+		replies.push(reply);
+		if (event === prompt) inner.push(runtime.dispatch({ type: "primary.settled" }));
+	});
+	const handled = runtime.dispatch(prompt);
+	const ignored = runtime.dispatch({ type: "user.allowedCall" });
+	const failed = runtime.dispatch({ type: "session.restored" });
+	runtime.close();
+	const late = runtime.dispatch(prompt);
+
+	const statuses = [early, handled, ...inner, ignored, failed, late].map(({ status }) => status);
+	expect(statuses).toEqual(["closed", "handled", "queued", "ignored", "failed", "closed"]);
+	expect(errors).toHaveLength(1);
+	expect(replies.slice(0, 2)).toEqual([{}, {}]);
+	expect([heard(handled), heard(ignored)]).toEqual([handled, ignored]);
+	expect(() => heard(inner[0])).toThrow("takes this one next");
+	expect(() => heard(failed)).toThrow("internal error");
+	expect(() => heard(late)).toThrow("The session has ended.");
 });

@@ -43,6 +43,10 @@ test("only the files that the architecture names keep state outside a session", 
 	expect(found.filter((path) => !path.includes("/page/")).sort()).toEqual(named.sort());
 });
 
+test("only the charts read the situation", () => {
+	expect(matching("src/**/*.ts", /machines\/(situation|survey)\.ts/)).toEqual([]);
+});
+
 test("every dynamic import waits its turn", () => {
 	// The entry's comes before any other.
 	expect(matching("src/**/*.ts", /(?<!lazy\(\s*\(\) =>\s*|typeof )\bimport\(/)).toEqual(["src/entry.ts"]);

@@ -7,6 +7,7 @@ import { lazy } from "../base/lazy.ts";
 import { createDialogue, type Dialogue } from "../model/dialogue.ts";
 import { createFeed, type Feed } from "../model/feed.ts";
 import type { Ports } from "../ports.ts";
+import { heard } from "../runtime.ts";
 import type { Trees } from "../tree/trees.ts";
 import { type Cursor, createCursor } from "./cursor.ts";
 import type { RunKind, RunResult } from "./kind.ts";
@@ -150,8 +151,8 @@ export function createRuns({ core, branch, notices, trees }: Needs, kinds: Kinds
 		},
 
 		request(event, input) {
-			const { id } = core.dispatch(event);
-			if (!id) throw new Error("The session has ended.");
+			const { id } = heard(core.dispatch(event));
+			if (!id) throw new Error("The run could not be started.");
 			inputs.set(id, input);
 			return id;
 		},

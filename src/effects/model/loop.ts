@@ -172,8 +172,8 @@ async function attempt(parts: LoopParts, run: LoopRun, job: Job, limits: Limits)
 				...added.filter(({ at }) => at === index).map((extra) => extra.message),
 			]);
 		sent = [...past, ...current()];
-		const permit = job.isDone?.() ? {} : parts.core.dispatch({ type: "run.requesting", run: run.id });
-		if (permit.verdict !== "go") {
+		const permit = job.isDone?.() ? undefined : parts.core.dispatch({ type: "run.requesting", run: run.id });
+		if (permit?.verdict !== "go") {
 			halt ??= "finished";
 			return undefined;
 		}

@@ -1,4 +1,5 @@
 /** The primary's `advisor` tool: a consult on the whole branch, or with a task, a run of the advisor role. */
+
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
@@ -10,6 +11,7 @@ import type { Ending } from "../advisors/runs.ts";
 import { count, textOf } from "../base/text.ts";
 import { modelsFor, type Route, splitLevel } from "../config/routes.ts";
 import { refuseIfSealed } from "../config/sealed.ts";
+import { heard } from "../runtime.ts";
 import type { ToolParts } from "./parts.ts";
 import { PARAMETERS, runRole } from "./roles.ts";
 
@@ -53,7 +55,7 @@ async function consultOnBranch(
 }
 
 function refuseIfTooMany({ core, settings }: ToolParts): void {
-	if (core.dispatch({ type: "consult.proposed" }).verdict !== "refused") return;
+	if (heard(core.dispatch({ type: "consult.proposed" })).verdict !== "refused") return;
 	const most = count(settings.config.values["consult.maxPerPrompt"], "consult");
 	throw new Error(
 		`Nothing was sent: you have reached the user's limit of ${most} for one prompt (consult.maxPerPrompt). Do not ` +

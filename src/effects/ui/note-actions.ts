@@ -1,6 +1,8 @@
 /** What the user can do to one note, by command or from the list. Each gives its answer, or throws the reason why not. */
+
 import { type NoteSummary, noteSummaries } from "../../machines/note-states.ts";
 import { cut, oneLine } from "../base/text.ts";
+import { heard } from "../runtime.ts";
 import { storedNotes } from "../transcript/restoration.ts";
 import type { Parts } from "./parts.ts";
 
@@ -30,7 +32,7 @@ export const NOTE_ACTIONS = {
 		about: "Dismiss a note that was not delivered",
 		applies: isUndelivered,
 		run({ core, platform }, { id }) {
-			core.dispatch({ type: "user.dismissed", note: id });
+			heard(core.dispatch({ type: "user.dismissed", note: id }));
 			if (core.view().notes.pending.some((note) => note.id === id)) throw new Error(`${id} is already being sent.`);
 			return `Dismissed ${id}. /${platform.command} restore ${id} undoes that.`;
 		},
@@ -41,7 +43,8 @@ export const NOTE_ACTIONS = {
 		run({ core, branch }, { id }) {
 			const content = storedNotes(branch.entries()).get(id);
 			if (!content) throw new Error(`The text of ${id} is not in this session.`);
-			if (!core.dispatch({ type: "user.restored", content }).verdict) throw new Error(`The agent already has ${id}.`);
+			if (!heard(core.dispatch({ type: "user.restored", content })).verdict)
+				throw new Error(`The agent already has ${id}.`);
 			return `${id} is back in the inbox.`;
 		},
 	},

@@ -1,10 +1,12 @@
 /** The tools through which an advisor raises and manages notes. Each is an event, and its answer is the reducer's reply. */
+
 import { Type } from "typebox";
 import type { Place, Reply, Verdict } from "../../../machines/effects.ts";
 import type { AdvisorToolEvent } from "../../../machines/events.ts";
 import { SEVERITIES, type Severity } from "../../../machines/vocabulary.ts";
 import { count, cut, oneLine } from "../../base/text.ts";
 import type { Tool } from "../../model/job.ts";
+import { heard } from "../../runtime.ts";
 import type { Run } from "../kind.ts";
 import type { WatcherParts } from "../watcher.ts";
 import { toDraft } from "../watcher.ts";
@@ -80,7 +82,8 @@ export function adviceTools(parts: Pick<WatcherParts, "core" | "settings" | "bra
 	const targetId = Type.String();
 	const severity = Type.Optional(Type.Unsafe<Severity>({ type: "string", enum: [...SEVERITIES] }));
 	const ShortTitle = Type.Optional(Type.String());
-	const answer = (event: AdvisorToolEvent, chars?: number): string => describeReply(parts.core.dispatch(event), chars);
+	const answer = (event: AdvisorToolEvent, chars?: number): string =>
+		describeReply(heard(parts.core.dispatch(event)), chars);
 	const update = async (args: NoteArguments, mayFollowUp: boolean): Promise<string> => {
 		const draft = {
 			...(await toDraft(parts, run, args.note, args.ShortTitle)),

@@ -8,6 +8,7 @@ import { absolute } from "../../base/paths.ts";
 import { protectedBy } from "../../base/protected.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Ports, Primary } from "../../ports.ts";
+import { whyUnheard } from "../../runtime.ts";
 import { everyProgramMatches } from "../../shell/match.ts";
 import { OWN_LABEL } from "../../shell/risk.ts";
 import { findLast } from "../../transcript/branch.ts";
@@ -77,9 +78,10 @@ export function createRiskyCalls({ core, branch, notices, platform, primary, pro
 			const fingerprint = hash("sha1", JSON.stringify([call.subject.trim(), call.folder, call.env])).slice(0, 16);
 			const isSafe = call.line !== undefined && everyProgramMatches(call.line, values["delivery.safeCommands"]);
 			const proposed = { id: call.id, risk: risk.label, fingerprint, isNested, isSafe };
-			if (core.dispatch({ type: "call.proposed", call: proposed }).id) return promise;
+			const reply = core.dispatch({ type: "call.proposed", call: proposed });
+			if (reply.id) return promise;
 			waiting.delete(call.id);
-			throw new Error("a risky call could not be checked");
+			throw new Error(`a risky call could not be checked. ${whyUnheard(reply) ?? "No chart took it."}`);
 		},
 
 		async weigh({ call: { id } }) {

@@ -1,4 +1,5 @@
 /** Starts, messages and awaits the tasks of roles. The task chart decides what each request may do. */
+
 import { join } from "node:path";
 import { addUsage } from "../../../machines/ledger.ts";
 import { isOver, type RunPlan, type Task } from "../../../machines/vocabulary.ts";
@@ -6,6 +7,7 @@ import { modelsFor } from "../../config/routes.ts";
 import { redactorOf } from "../../model/loop.ts";
 import { redactFields } from "../../model/redact.ts";
 import type { Commit } from "../../ports.ts";
+import { heard } from "../../runtime.ts";
 import type { Ending, Runs } from "../runs.ts";
 import { artifactsBase, createRecorder, newFolderName, readBack } from "./artifacts.ts";
 import type { AssigningParts } from "./assignment.ts";
@@ -140,7 +142,7 @@ export function createRoles(parts: AssigningParts & PlacingParts & { runs: Runs 
 					: task.status !== "running" || steerable;
 			if (provider && !able)
 				throw new Error(`Runtime provider "${provider.id}" cannot ${isOver(task) ? "continue" : "steer"} a run.`);
-			const { verdict } = core.dispatch({ type: "task.messaged", task: task.id, background });
+			const { verdict } = heard(core.dispatch({ type: "task.messaged", task: task.id, background }));
 			if (!verdict)
 				throw new Error(
 					`Run ${task.id} cannot be continued: it ${task.status === "completed" ? "is from before a reload" : `ended as ${task.status}`}.`,

@@ -8,6 +8,7 @@ import { rememberSwitch, rememberSwitchedOff } from "../../config/process-switch
 import { slug } from "../../config/read-layer.ts";
 import { splitLevel } from "../../config/routes.ts";
 import { sealNotice } from "../../config/sealed.ts";
+import { heard } from "../../runtime.ts";
 import type { Parts } from "../parts.ts";
 import { statusReport } from "../status-report.ts";
 import { type Command, isOneWord } from "./command.ts";
@@ -161,7 +162,7 @@ export const SESSION_COMMANDS: Command<Needs & Parts<"calls">>[] = [
 		name: "review",
 		about: "Review the latest turn now",
 		run({ parts }) {
-			parts.core.dispatch({ type: "user.askedForReview" });
+			heard(parts.core.dispatch({ type: "user.askedForReview" }));
 			const { watchers } = parts.core.view();
 			if (watchers.some(({ phase }) => phase === "reviewing" || phase === "retrying")) return "Reviewing.";
 			throw new Error(`No advisor can review now. See /${parts.platform.command} status.`);
@@ -171,7 +172,7 @@ export const SESSION_COMMANDS: Command<Needs & Parts<"calls">>[] = [
 		name: "allow",
 		about: "Let the last refused call run once",
 		async run({ parts }) {
-			if (!parts.core.dispatch({ type: "user.allowedCall" }).verdict)
+			if (!heard(parts.core.dispatch({ type: "user.allowedCall" })).verdict)
 				throw new Error("No refused call is waiting to be allowed.");
 			return `Allowed once, without a review: ${(await parts.calls()).lastRefused()}\nTell the agent to try it again. The pass ends with the run of your next prompt.`;
 		},

@@ -1,4 +1,5 @@
 /** `/subagent` and `/subagents`, with the dashboard. */
+
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { isOver, type Task } from "../../../machines/vocabulary.ts";
 import { answerOf, runDetails, summaryOf } from "../../advisors/role/dossier.ts";
@@ -6,6 +7,7 @@ import type { Roles } from "../../advisors/role/roles.ts";
 import { shortPath } from "../../config/describe.ts";
 import { suggestion } from "../../config/kinds.ts";
 import { BUILT_IN } from "../../config/roles/card.ts";
+import { heard } from "../../runtime.ts";
 import { type Command, completions, firstOnly, firstWord } from "../commands/command.ts";
 import { showMenu } from "../panels/menu.ts";
 import type { Row } from "../panels/rows.ts";
@@ -98,7 +100,7 @@ const ACTIONS = new Map<string, Action>([
 		"abort",
 		({ parts }, { roles }, id) => {
 			const { id: task, status } = roles.find(id);
-			return parts.core.dispatch({ type: "task.aborted", task }).verdict
+			return heard(parts.core.dispatch({ type: "task.aborted", task })).verdict
 				? `Run ${task} is aborted.`
 				: `Run ${task} has already ended as ${status}.`;
 		},

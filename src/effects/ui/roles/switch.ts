@@ -1,11 +1,12 @@
 import type { ModeChoice } from "../../../machines/vocabulary.ts";
+import { heard } from "../../runtime.ts";
 import type { Parts } from "../parts.ts";
 
 type Needs = Parts<"core" | "settings">;
 
 /** Resolves once the chart has committed the choice and the tools have followed it. */
 export async function switchMode(parts: Needs, wanted: ModeChoice, keepsSavedTier = false): Promise<void> {
-	const { verdict } = parts.core.dispatch({ type: "user.choseMode", choice: wanted, keepsSavedTier });
+	const { verdict } = heard(parts.core.dispatch({ type: "user.choseMode", choice: wanted, keepsSavedTier }));
 	if (verdict !== "go")
 		throw new Error(
 			verdict === "refused" ? "The agent is busy. Switch once it has finished." : "A switch is already underway.",
