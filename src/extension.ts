@@ -22,25 +22,38 @@ export default async function piAdvisor(pi: ExtensionAPI): Promise<void> {
 	const { surface } = host;
 	const providers = listenForProviders(surface.pi.events);
 	const assembly = assemble(host, { notices: (settings) => createNotices({ surface, settings }), providers });
-	const { core, settings, notices, platform, runs, roles } = assembly;
+	const { branch, models, platform, primary, project } = host;
+	const { calls, core, journal, notices, record, roles, runs, settings } = assembly;
 
 	const workspace = once(async () => {
 		const { createWorkspace } = await lazy(() => import("./effects/ui/roles/workspace.ts"));
 		return createWorkspace({ core, surface }, await roles());
 	});
-	const auditor = once(async () => (await lazy(() => import("./wiring/audit.ts"))).createAuditor(assembly));
-	const ui = { ...assembly, surface, workspace, auditor };
-	reportProblems(ui);
-	remarkOnFiles(ui);
-	followState(ui);
+	const auditor = once(async () => {
+		const { createAuditor } = await lazy(() => import("./wiring/audit.ts"));
+		return createAuditor({ core, models, platform, project, settings });
+	});
+	reportProblems({ core, notices, platform, settings });
+	remarkOnFiles({ core, notices, platform, settings });
+	followState({ core, notices, platform, settings, surface });
 	registerCards(surface);
-	registerRoles(ui);
-	registerControls(ui);
+	registerRoles({ core, models, notices, platform, roles, settings, workspace }, surface.pi);
+	registerControls(
+		{ auditor, branch, calls, core, journal, models, notices, platform, project, record, roles, runs, settings },
+		surface.pi,
+	);
 	offerTools({ core, platform, settings, runs, roles }, surface.pi, () =>
 		lazy(() => import("./effects/ui/roles/run-card.ts")),
 	);
 
-	const lifecycle = createLifecycle(assembly, () => activateSavedTier(ui).then(() => welcome(ui)));
+	async function greet(): Promise<void> {
+		await activateSavedTier({ core, notices, platform, settings });
+		welcome({ core, notices, platform });
+	}
+	const lifecycle = createLifecycle(
+		{ branch, calls, core, journal, notices, platform, primary, record, runs, settings },
+		greet,
+	);
 	host.connect({
 		core,
 		notices,

@@ -20,10 +20,10 @@ import { createPerformers } from "./performers.ts";
 
 export type HostPorts = Omit<Ports, "core" | "notices">;
 
-export interface Assembly<Telling extends Notices = Notices> extends HostPorts {
+export interface Assembly<OwnNotices extends Notices = Notices> extends HostPorts {
 	core: Runtime;
 	settings: Settings;
-	notices: Telling;
+	notices: OwnNotices;
 	journal: Journal;
 	record: ProjectRecord;
 	trees: Trees;
@@ -33,16 +33,16 @@ export interface Assembly<Telling extends Notices = Notices> extends HostPorts {
 }
 
 /** What differs between a live session and an audit, apart from the host. */
-interface Makers<Telling> {
-	notices: (settings: Settings) => Telling;
+interface Factories<OwnNotices> {
+	notices: (settings: Settings) => OwnNotices;
 	settings?: typeof createSettings;
 	providers?: RuntimeProviders;
 }
 
-export function assemble<Telling extends Notices>(
+export function assemble<OwnNotices extends Notices>(
 	{ branch, models, primary, project, platform }: HostPorts,
-	{ notices: createNotices, settings: settingsOn = createSettings, providers = () => undefined }: Makers<Telling>,
-): Assembly<Telling> {
+	{ notices: createNotices, settings: settingsOn = createSettings, providers = () => undefined }: Factories<OwnNotices>,
+): Assembly<OwnNotices> {
 	const core = createRuntime();
 	const settings = settingsOn({ core, models, project, platform });
 	const notices = createNotices(settings);

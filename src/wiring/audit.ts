@@ -18,12 +18,13 @@ import { EMPTY_SNAPSHOT } from "../machines/snapshot.ts";
 import { AUDITOR } from "../machines/vocabulary.ts";
 import { assemble } from "./assemble.ts";
 
-type Live = Pick<Ports, "core" | "models" | "project" | "platform"> & { settings: Settings };
+/** The parts of the session in which the audit was asked for. */
+type LiveParts = Pick<Ports, "core" | "models" | "project" | "platform"> & { settings: Settings };
 
 /** A provider that has failed this often in a row will not start to work at the next prompt. */
 const MOST_FAILURES = 6;
 
-export function createAuditor(live: Live): Auditor {
+export function createAuditor(live: LiveParts): Auditor {
 	/** The charts of the audits that are running. Each hears what the others spend, since they share one limit. */
 	const running = new Set<Core>();
 
@@ -72,7 +73,10 @@ export function createAuditor(live: Live): Auditor {
 			audit.turns = turn;
 			order.onProgress((turn - 1) / recording.turns);
 		};
-		await play(recording, { core, config, calls: await calls(), signal, onTurn, ...host }).catch(notices.crashed);
+		const { branch, reveal } = host;
+		await play(recording, { core, config, branch, reveal, calls: await calls(), signal, onTurn }).catch(
+			notices.crashed,
+		);
 		if (signal.aborted) audit.incomplete = String(signal.reason);
 		else if (core.view().watchers.some(({ failure }) => failure)) audit.incomplete = "its last review failed";
 		running.delete(core);

@@ -4,9 +4,14 @@ import { messageOf } from "../effects/base/text.ts";
 import type { Lifecycle } from "../effects/host/host.ts";
 import type { Assembly } from "./assemble.ts";
 
+type Needs = Pick<
+	Assembly,
+	"core" | "branch" | "primary" | "platform" | "settings" | "notices" | "journal" | "record" | "runs" | "calls"
+>;
+
 /** `greet` is the screen's part in opening a session. */
-export function createLifecycle(assembly: Assembly, greet: () => Promise<void>): Lifecycle {
-	const { core, branch, primary, platform, settings, notices, journal, record, runs, calls } = assembly;
+export function createLifecycle(parts: Needs, greet: () => Promise<void>): Lifecycle {
+	const { core, branch, primary, platform, settings, notices, journal, record, runs, calls } = parts;
 	const takeUpBacklog = keepBacklog({ core, branch, platform, runs });
 
 	const signals = once(() => lazy(() => import("../effects/transcript/signals.ts")));

@@ -22,7 +22,8 @@ const OFFERS: Offer[] = [
 	...(["search", "subagent", "subagent_result", "subagent_send"] as const).map((name) => ({
 		name,
 		wanted: inTier,
-		load: async (parts: ToolParts) => (await lazy(() => import("./roles.ts"))).ROLE_TOOLS[name](parts),
+		load: async ({ core, platform, settings, roles }: ToolParts) =>
+			(await lazy(() => import("./roles.ts"))).ROLE_TOOLS[name]({ core, platform, settings, roles }),
 	})),
 ];
 

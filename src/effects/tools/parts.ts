@@ -7,10 +7,14 @@ import type { Runs } from "../advisors/runs.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Ports } from "../ports.ts";
 
-export interface ToolParts extends Pick<Ports, "core" | "platform"> {
+export interface RoleToolParts extends Pick<Ports, "core" | "platform"> {
 	settings: Settings;
-	runs: Runs;
 	roles: () => Promise<Roles>;
+}
+
+/** The `advisor` tool starts a consult, or else a role. */
+export interface ToolParts extends RoleToolParts {
+	runs: Runs;
 }
 
 /** How the calls and results of these tools are drawn. */

@@ -6,9 +6,9 @@ import type { RoleRequest } from "../advisors/role/assignment.ts";
 import type { RunDetails } from "../advisors/role/dossier.ts";
 import { answerOf, runDetails } from "../advisors/role/dossier.ts";
 import { refuseIfSealed } from "../config/sealed.ts";
-import type { ToolParts } from "./parts.ts";
+import type { RoleToolParts } from "./parts.ts";
 
-type Update = ((partial: AgentToolResult<RunDetails>) => void) | undefined;
+type OnProgress = ((partial: AgentToolResult<RunDetails>) => void) | undefined;
 
 const text = (description: string): TSchema => Type.String({ description });
 const maybe = (description: string): TSchema => Type.Optional(Type.Boolean({ description }));
@@ -22,11 +22,11 @@ export const PARAMETERS = {
 
 /** The run as it stands, after its end if `wait`. Escape aborts a run in the foreground, and only ends the wait for any other. */
 async function report(
-	parts: ToolParts,
+	parts: RoleToolParts,
 	id: string,
 	wait: boolean,
 	signal: AbortSignal | undefined,
-	onUpdate: Update,
+	onUpdate: OnProgress,
 ): Promise<AgentToolResult<RunDetails>> {
 	const roles = await parts.roles();
 	const now = (): AgentToolResult<RunDetails> => ({
@@ -47,27 +47,27 @@ async function report(
 }
 
 export async function runRole(
-	parts: ToolParts,
+	parts: RoleToolParts,
 	request: RoleRequest,
 	signal: AbortSignal | undefined,
-	onUpdate: Update,
+	onUpdate: OnProgress,
 ): Promise<AgentToolResult<RunDetails>> {
 	refuseIfSealed(parts);
 	return report(parts, await (await parts.roles()).start(request), !request.background, signal, onUpdate);
 }
 
-function tool<Args>(
+function tool<Input>(
 	name: string,
 	description: string,
 	parameters: Record<string, TSchema>,
-	run: (args: Args, signal: AbortSignal | undefined, onUpdate: Update) => Promise<AgentToolResult<RunDetails>>,
+	run: (args: Input, signal: AbortSignal | undefined, onUpdate: OnProgress) => Promise<AgentToolResult<RunDetails>>,
 ): ToolDefinition {
 	return {
 		name,
 		label: name,
 		description,
 		parameters: Type.Object(parameters),
-		execute: (_call, args, signal, onUpdate) => run(args as Args, signal, onUpdate),
+		execute: (_call, args, signal, onUpdate) => run(args as Input, signal, onUpdate),
 	};
 }
 
@@ -75,7 +75,7 @@ const { task, files, inheritConversation, background } = PARAMETERS;
 const id = text("The run id.");
 
 export const ROLE_TOOLS = {
-	search: (parts: ToolParts) =>
+	search: (parts: RoleToolParts) =>
 		tool<RoleRequest>(
 			"search",
 			"Have a read-only role survey code that you will not edit, and return paths and conclusions. Read the main call path, and any file that you will change, yourself.",
@@ -83,7 +83,7 @@ export const ROLE_TOOLS = {
 			({ task, root, files, background }, ...rest) =>
 				runRole(parts, { agent: "search", task, root, files, background }, ...rest),
 		),
-	subagent: (parts: ToolParts) =>
+	subagent: (parts: RoleToolParts) =>
 		tool<RoleRequest>(
 			"subagent",
 			"Run a role card on a task.",
@@ -101,14 +101,14 @@ export const ROLE_TOOLS = {
 			},
 			(request, ...rest) => runRole(parts, { ...request, root: undefined }, ...rest),
 		),
-	subagent_result: (parts: ToolParts) =>
+	subagent_result: (parts: RoleToolParts) =>
 		tool<{ id: string; wait?: boolean }>(
 			"subagent_result",
 			"Get a run's answer, or its status if it has not ended.",
 			{ id, wait: maybe("Wait for its end.") },
 			(args, ...rest) => report(parts, args.id, args.wait === true, ...rest),
 		),
-	subagent_send: (parts: ToolParts) =>
+	subagent_send: (parts: RoleToolParts) =>
 		tool<{ id: string; message: string; wait?: boolean }>(
 			"subagent_send",
 			"Steer a run that is working, or continue a completed one with a fresh turn budget.",

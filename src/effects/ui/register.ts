@@ -1,30 +1,12 @@
 /** Commands and keys. Only their names load with the host; what they do loads when they are used. */
 
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../base/lazy.ts";
 import { answering } from "./answering.ts";
-import type { Parts } from "./parts.ts";
+import type { CommandParts } from "./parts.ts";
 import { SHORTCUTS } from "./shortcuts.ts";
 
-type Needs = Parts<
-	| "calls"
-	| "auditor"
-	| "branch"
-	| "core"
-	| "journal"
-	| "models"
-	| "notices"
-	| "platform"
-	| "project"
-	| "record"
-	| "roles"
-	| "runs"
-	| "settings"
-	| "surface"
->;
-
-export function registerControls(parts: Needs): void {
-	const { pi } = parts.surface;
+export function registerControls(parts: CommandParts, pi: ExtensionAPI): void {
 	const { command } = parts.platform;
 	const dispatcher = (): Promise<typeof import("./commands/dispatch.ts")> =>
 		lazy(() => import("./commands/dispatch.ts"));

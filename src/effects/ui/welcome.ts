@@ -3,9 +3,9 @@ import { dirname, join } from "node:path";
 import { splitLevel } from "../config/routes.ts";
 import type { Parts } from "./parts.ts";
 
-type WelcomeParts = Parts<"platform" | "core" | "notices">;
+type Needs = Parts<"platform" | "core" | "notices">;
 
-function announceOnce({ platform, notices }: WelcomeParts, model: string): void {
+function announceOnce({ platform, notices }: Needs, model: string): void {
 	const marker = join(platform.agentDir, "pi-advisor", "welcomed");
 	if (platform.isSubagent() || existsSync(marker)) return;
 	const command = `/${platform.command}`;
@@ -23,7 +23,7 @@ function announceOnce({ platform, notices }: WelcomeParts, model: string): void 
  * The advisor is on from the moment it is installed, and costs money, so the first session says so. For a user who has
  * yet to log in, that waits until there is a model.
  */
-export function welcome(parts: WelcomeParts): void {
+export function welcome(parts: Needs): void {
 	const stop = parts.core.subscribe(check);
 	function check(): void {
 		const model = parts.core.view().watchers.find(({ phase }) => phase === "idle")?.model;

@@ -18,7 +18,7 @@ import { showPage } from "../panels/pager.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { withProgress } from "./progress.ts";
 
-export type AuditNeeds = Parts<"auditor" | "core" | "notices" | "platform" | "project" | "settings">;
+type Needs = Parts<"auditor" | "core" | "notices" | "platform" | "project" | "settings">;
 
 const MOST_MODELS = 8;
 const SESSIONS_OFFERED = 20;
@@ -31,7 +31,7 @@ interface Request {
 	yes: boolean;
 }
 
-function readRequest(parts: AuditNeeds, typed: string): Request {
+function readRequest(parts: Needs, typed: string): Request {
 	const usage = `Write /${parts.platform.command} audit [session] [output] [--model provider/id:level] [--yes], and quote a path that has spaces.`;
 	const args = typed.match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
 	const { values, positionals, tokens } = parseArgs({ args, options: OPTIONS, strict: false, tokens: true });
@@ -46,7 +46,7 @@ function readRequest(parts: AuditNeeds, typed: string): Request {
 	return { session, output, models: [...new Set(models.map(String))], yes: values.yes === true };
 }
 
-async function chooseSession(screen: Screen<AuditNeeds>): Promise<string | undefined> {
+async function chooseSession(screen: Screen<Needs>): Promise<string | undefined> {
 	const { ctx, parts } = screen;
 	const sessions = (await SessionManager.list(ctx.cwd, ctx.sessionManager.getSessionDir() || undefined))
 		.filter(({ messageCount }) => messageCount > 1)
@@ -73,7 +73,7 @@ async function checkOutput(path: string): Promise<void> {
 	await access(dirname(path), constants.W_OK);
 }
 
-function estimateOf(parts: AuditNeeds, { turns }: Recording, rehearsals: Audit[]): string {
+function estimateOf(parts: Needs, { turns }: Recording, rehearsals: Audit[]): string {
 	const lines = rehearsals.map(({ models, reviews, usage: { usd, input, cacheRead } }) => {
 		const cost = usd > 0 ? `about ${showDollars(usd)}` : "no known price";
 		return `${models.join(", ").replaceAll(":off", "")}: ${count(reviews, "review")}, ${showTokens(input + cacheRead)} tokens in, ${cost}`;
@@ -86,7 +86,7 @@ function estimateOf(parts: AuditNeeds, { turns }: Recording, rehearsals: Audit[]
 	return [`The session has ${count(turns, "turn")}.`, ...lines, `Each note adds a request or two.${left}`].join("\n");
 }
 
-async function run(screen: Screen<AuditNeeds>, typed: string): Promise<string | undefined> {
+async function run(screen: Screen<Needs>, typed: string): Promise<string | undefined> {
 	const { parts, ctx } = screen;
 	const { session, output, models, yes } = readRequest(parts, typed);
 	await parts.settings.reload();
@@ -131,7 +131,7 @@ async function run(screen: Screen<AuditNeeds>, typed: string): Promise<string | 
 }
 
 /** From a shell, the exit code says whether there is a whole report. */
-export function audit(screen: Screen<AuditNeeds>, typed: string): Promise<string | undefined> {
+export function audit(screen: Screen<Needs>, typed: string): Promise<string | undefined> {
 	const { hasUI } = screen.ctx;
 	return run(screen, typed).catch((error) => {
 		if (!hasUI) process.exitCode = 1;

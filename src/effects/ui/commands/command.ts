@@ -1,13 +1,13 @@
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { realPath } from "../../base/paths.ts";
-import type { Parts, Screen } from "../parts.ts";
+import { only, type PartName, type Parts, type Screen } from "../parts.ts";
 
 export interface Option {
 	word: string;
 	about?: string;
 }
 
-/** One row of the table that gives dispatch, completion and help. */
+/** One row of the table that gives dispatch, completion and help. `command` makes it. */
 export interface Command<Needs> {
 	name: string;
 	aliases?: string[];
@@ -23,6 +23,19 @@ export interface Command<Needs> {
 	options?: (parts: Needs, typed: string[]) => readonly (Option | string)[];
 	/** A returned text is the answer, and a thrown one the error. */
 	run: (screen: Screen<Needs>, args: string) => Promise<unknown> | unknown;
+}
+
+/** Makes a row whose `fits`, `options` and `run` are handed only the parts in `uses`. */
+export function command<Name extends PartName>(
+	row: { uses: readonly Name[] } & Command<Parts<NoInfer<Name>>>,
+): Command<Parts<Name>> {
+	const { uses, fits, options, run, ...words } = row;
+	return {
+		...words,
+		fits: fits && ((args, parts) => fits(args, only(uses, parts))),
+		options: options && ((parts, typed) => options(only(uses, parts), typed)),
+		run: ({ parts, ctx }, args) => run({ parts: only(uses, parts), ctx }, args),
+	};
 }
 
 /** The first word in lower case, and the rest as typed. */

@@ -6,14 +6,13 @@ import { cut, oneLine } from "../../base/text.ts";
 import { changeSetting } from "../../config/change.ts";
 import { suggestion } from "../../config/kinds.ts";
 import { modelsFor, splitLevel } from "../../config/routes.ts";
-import type { Parts, Screen } from "../parts.ts";
+import type { CommandParts, Parts, Screen } from "../parts.ts";
 import { runForUser } from "../roles/user-run.ts";
-import { type Command, firstOnly, firstWord, isOneWord, isSentence } from "./command.ts";
+import { type Command, command, firstOnly, firstWord, isOneWord, isSentence } from "./command.ts";
 import { chooseScope } from "./setters.ts";
 
-type Needs = Parts<
-	"branch" | "core" | "journal" | "models" | "notices" | "platform" | "project" | "roles" | "runs" | "settings"
->;
+const USES = ["core", "notices", "platform", "roles", "runs", "settings"] as const;
+type Needs = Parts<(typeof USES)[number]>;
 
 const DESTINATIONS = ["show", "pipe", "steer"] as const;
 
@@ -38,7 +37,7 @@ async function start(
 }
 
 /** In a tier, a question is for the advisor role, which can read files. */
-export function ask(screen: Screen<Needs>, question: string): Promise<string | undefined> {
+function ask(screen: Screen<Needs>, question: string): Promise<string | undefined> {
 	if (!question) throw new Error(`Write the question after it: /${screen.parts.platform.command} ask <question>`);
 	if (screen.parts.core.view().effort.tier) return runForUser(screen, "advisor", question);
 	return start(screen, "show", { question, includeDiff: true });
@@ -58,7 +57,9 @@ function advise(screen: Screen<Needs>, args: string): Promise<string> {
 	);
 }
 
-function saveConsultModel(value: null | undefined): Command<Needs>["run"] {
+function saveConsultModel(
+	value: null | undefined,
+): Command<Parts<"core" | "notices" | "platform" | "settings">>["run"] {
 	return async (screen, word) => {
 		const given = (["project", "user"] as const).find((scope) => scope === word.toLowerCase());
 		if (word && !given) throw new Error('The scope is "project" or "user".');
@@ -67,29 +68,40 @@ function saveConsultModel(value: null | undefined): Command<Needs>["run"] {
 	};
 }
 
-export const CONSULT_COMMANDS: Command<Needs>[] = [
-	{ name: "ask", usage: "<question>", about: "Consult, with the git diff", run: ask },
-	{
+export const ASK = command({
+	name: "ask",
+	usage: "<question>",
+	about: "Consult, with the git diff",
+	uses: USES,
+	run: ask,
+});
+
+export const CONSULT_COMMANDS: Command<CommandParts>[] = [
+	ASK,
+	command({
 		name: "advise",
 		usage: "[show|pipe|steer] …",
 		about: "Same as /advise",
+		uses: USES,
 		options: firstOnly(...DESTINATIONS),
 		run: advise,
-	},
-	{
+	}),
+	command({
 		name: "none",
 		usage: "[scope]",
 		about: "Turn consults off",
+		uses: ["core", "notices", "platform", "settings"],
 		fits: isOneWord,
 		options: firstOnly("project", "user"),
 		run: saveConsultModel(null),
-	},
-	{
+	}),
+	command({
 		name: "default",
 		usage: "[scope]",
 		about: "Unset the consult model",
+		uses: ["core", "notices", "platform", "settings"],
 		fits: isOneWord,
 		options: firstOnly("project", "user"),
 		run: saveConsultModel(undefined),
-	},
+	}),
 ];

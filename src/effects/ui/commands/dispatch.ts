@@ -2,40 +2,25 @@
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { cut } from "../../base/text.ts";
 import { nearest } from "../../config/kinds.ts";
-import type { Parts, Screen } from "../parts.ts";
+import type { CommandParts, Screen } from "../parts.ts";
 import { SHORTCUTS } from "../shortcuts.ts";
 import { AUDIT_COMMAND } from "./audit.ts";
-import { type Command, completions, firstWord, isSentence } from "./command.ts";
-import { ask, CONSULT_COMMANDS, notAsked } from "./consult.ts";
+import { type Command, command, completions, firstWord, isSentence } from "./command.ts";
+import { ASK, CONSULT_COMMANDS, notAsked } from "./consult.ts";
 import { JOURNAL_COMMANDS } from "./journal.ts";
 import { NOTE_COMMANDS } from "./notes.ts";
 import { SESSION_COMMANDS } from "./session.ts";
 import { SETTER_COMMANDS } from "./setters.ts";
 import { SETTINGS_COMMANDS } from "./settings.ts";
 
-type Needs = Parts<
-	| "calls"
-	| "auditor"
-	| "branch"
-	| "core"
-	| "journal"
-	| "models"
-	| "notices"
-	| "platform"
-	| "project"
-	| "record"
-	| "roles"
-	| "runs"
-	| "settings"
->;
-
-const HELP: Command<Needs> = {
+const HELP = command({
 	name: "help",
 	about: "List commands and keys",
+	uses: ["notices", "platform"],
 	run: ({ parts }) => parts.notices.card({ level: "plain", text: helpText(parts.platform.command) }),
-};
+});
 
-export const COMMANDS: Command<Needs>[] = [
+export const COMMANDS: Command<CommandParts>[] = [
 	...SESSION_COMMANDS,
 	...NOTE_COMMANDS,
 	...SETTINGS_COMMANDS,
@@ -46,10 +31,10 @@ export const COMMANDS: Command<Needs>[] = [
 	HELP,
 ];
 
-function helpText(command: string): string {
+function helpText(slashName: string): string {
 	const listed = COMMANDS.filter((row) => !SETTER_COMMANDS.some((setter) => setter === row));
 	return [
-		`/${command} alone opens the settings. After it:`,
+		`/${slashName} alone opens the settings. After it:`,
 		...listed.map(({ name, usage, about }) => `  ${`${name} ${usage ?? ""}`.trim().padEnd(28)} ${about}`),
 		`Short for set: ${SETTER_COMMANDS.map(({ name }) => name).join(", ")}.`,
 		"Other text, of three words or more, is a question for the consult model.",
@@ -61,25 +46,23 @@ function helpText(command: string): string {
 	].join("\n");
 }
 
-function find(word: string): Command<Needs> | undefined {
+function find(word: string): Command<CommandParts> | undefined {
 	return COMMANDS.find(({ name, aliases }) => name === word || aliases?.includes(word));
 }
 
-function fits(command: Command<Needs>, args: string, parts: Needs): boolean {
-	return !args || (command.fits?.(args, parts) ?? command.usage !== undefined);
+function fits(row: Command<CommandParts>, args: string, parts: CommandParts): boolean {
+	return !args || (row.fits?.(args, parts) ?? row.usage !== undefined);
 }
 
 /** Ids, numbers, flags, scopes and the command's own choices make no question, however many there are. */
-function onlyArguments(command: Command<Needs>, args: string, parts: Needs): boolean {
-	const choices = (command.options?.(parts, []) ?? []).map((option) =>
-		typeof option === "string" ? option : option.word,
-	);
+function onlyArguments(row: Command<CommandParts>, args: string, parts: CommandParts): boolean {
+	const choices = (row.options?.(parts, []) ?? []).map((option) => (typeof option === "string" ? option : option.word));
 	const known = [...choices, "project", "user", "and"];
 	return args.split(/[\s,]+/).every((word) => known.includes(word.toLowerCase()) || /^(-|[a-z]?\d|$)/i.test(word));
 }
 
 /** The command that a word is a slip for. Two edits turn one short word into another, unless they only swap letters. */
-function misspelt(word: string): Command<Needs> | undefined {
+function misspelt(word: string): Command<CommandParts> | undefined {
 	const letters = (text: string): string => [...text].sort().join("");
 	const names = COMMANDS.map(({ name }) => name);
 	const close =
@@ -93,13 +76,13 @@ function misspelt(word: string): Command<Needs> | undefined {
 }
 
 /** What is wrong with a line that no command takes. There is nothing wrong with a question. */
-function mistakeIn(parts: Needs, line: string): string | undefined {
+function mistakeIn(parts: CommandParts, line: string): string | undefined {
 	const slash = `/${parts.platform.command}`;
 	const [word, args] = firstWord(line);
-	const command = find(word);
-	if (command) {
-		if (isSentence(line) && !onlyArguments(command, args, parts)) return undefined;
-		return `${slash} ${word} takes ${command.usage || "no arguments"}.`;
+	const row = find(word);
+	if (row) {
+		if (isSentence(line) && !onlyArguments(row, args, parts)) return undefined;
+		return `${slash} ${word} takes ${row.usage || "no arguments"}.`;
 	}
 	const close = misspelt(word);
 	// A sentence may well begin with a word such as "is" or "task", which is one edit from a command.
@@ -113,19 +96,19 @@ function mistakeIn(parts: Needs, line: string): string | undefined {
 	return `There is no ${slash} ${cut(word, 40)}. ${meant ? `Did you mean ${slash} ${meant.name}? ${meant.about}.` : `See ${slash} help.`}`;
 }
 
-export async function runCommand(screen: Screen<Needs>, typed: string): Promise<unknown> {
+export async function runCommand(screen: Screen<CommandParts>, typed: string): Promise<unknown> {
 	const { parts } = screen;
 	const line = typed.trim() || (screen.ctx.hasUI ? "settings" : "status");
 	const [word, args] = firstWord(line);
-	const command = find(word);
-	if (command && fits(command, args, parts)) return command.run(screen, args);
+	const row = find(word);
+	if (row && fits(row, args, parts)) return row.run(screen, args);
 	const mistake = mistakeIn(parts, line);
 	if (mistake) throw new Error(`${mistake}\n${notAsked(parts, line)}`);
-	return ask(screen, line);
+	return ASK.run(screen, line);
 }
 
 /** `under` completes the arguments of one subcommand that is also a command of its own. */
-export function complete(parts: Needs, typed: string, under?: string): AutocompleteItem[] | null {
+export function complete(parts: CommandParts, typed: string, under?: string): AutocompleteItem[] | null {
 	return completions(typed, (words) => {
 		const [name, ...rest] = under ? [under, ...words] : words;
 		if (name === undefined) return COMMANDS.map(({ name: word, about }) => ({ word, about }));

@@ -4,10 +4,11 @@ import { SETTINGS } from "../../config/table.ts";
 import { changeInstructions, editInstructions, showInstructions } from "../panels/instructions.ts";
 import { choose, requireDialogs } from "../panels/menu.ts";
 import type { Parts, Screen } from "../parts.ts";
-import { type Command, firstWord } from "./command.ts";
+import { command, firstWord } from "./command.ts";
 import { setFrom } from "./setters.ts";
 
-type Needs = Parts<"core" | "notices" | "platform" | "settings">;
+const USES = ["core", "notices", "platform", "settings"] as const;
+type Needs = Parts<(typeof USES)[number]>;
 
 const ACTIONS = ["show", "set", "edit", "clear"];
 const MODES = { all: "Yours and the project's", project: "The project's", global: "Yours", none: "Neither" };
@@ -36,10 +37,11 @@ async function instructions(screen: Screen<Needs>, args: string): Promise<string
 	return void (await editInstructions(screen, scope));
 }
 
-export const INSTRUCTIONS_COMMAND: Command<Needs> = {
+export const INSTRUCTIONS_COMMAND = command({
 	name: "instructions",
 	usage: "[global] …",
 	about: "show, set, edit, clear or mode",
+	uses: USES,
 	fits: (args) => /^(global\s+)?((set|mode)\s|\S+$)/i.test(args),
 	options(_parts, [first, second]) {
 		if (first === undefined) return [...ACTIONS, "global", "mode"];
@@ -48,4 +50,4 @@ export const INSTRUCTIONS_COMMAND: Command<Needs> = {
 		return first === "global" ? ACTIONS : [];
 	},
 	run: instructions,
-};
+});

@@ -6,16 +6,14 @@ import { cut, oneLine } from "../../base/text.ts";
 import { shortPath } from "../../config/describe.ts";
 import { readJournal } from "../../journal/format.ts";
 import { journalFolder, readJournalFile } from "../../journal/store.ts";
-import type { Parts } from "../parts.ts";
-import { type Command, isOneWord, type Option, typedPath } from "./command.ts";
-
-type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform" | "project" | "settings">;
+import type { CommandParts, Parts } from "../parts.ts";
+import { type Command, command, isOneWord, type Option, typedPath } from "./command.ts";
 
 function isPath(args: string): boolean {
 	return isOneWord(args) || /^["'~./]|^[a-z]:\\|\.(html?|jsonl)$/i.test(args);
 }
 
-function subjects({ core }: Needs): Option[] {
+function subjects({ core }: Parts<"core">): Option[] {
 	const { notes, runs } = core.view();
 	const about = (text: string): string => cut(oneLine(text), 60);
 	return [
@@ -27,11 +25,12 @@ function subjects({ core }: Needs): Option[] {
 	];
 }
 
-export const JOURNAL_COMMANDS: Command<Needs>[] = [
-	{
+export const JOURNAL_COMMANDS: Command<CommandParts>[] = [
+	command({
 		name: "why",
 		usage: "[note|run]",
 		about: "Explain what became of a note",
+		uses: ["core", "journal", "notices", "platform"],
 		fits: isOneWord,
 		options: (parts, typed) => (typed.length === 0 ? subjects(parts) : []),
 		async run({ parts }, id) {
@@ -41,11 +40,12 @@ export const JOURNAL_COMMANDS: Command<Needs>[] = [
 				text: await explain(parts.journal, parts.core.view(), parts.platform.command, id),
 			});
 		},
-	},
-	{
+	}),
+	command({
 		name: "trace",
 		usage: "[path]",
 		about: "Write this session's statecharts as a web page",
+		uses: ["branch", "journal", "notices", "platform", "project", "settings"],
 		fits: isPath,
 		async run({ parts }, typed) {
 			const { writeTrace } = await lazy(() => import("../../trace/trace.ts"));
@@ -54,11 +54,12 @@ export const JOURNAL_COMMANDS: Command<Needs>[] = [
 			const written = await writeTrace(readJournal(await parts.journal.read()), path);
 			parts.notices.card({ level: "plain", text: `The trace is in ${shortPath(parts.settings, written)}` });
 		},
-	},
-	{
+	}),
+	command({
 		name: "replay",
 		usage: "[journal]",
 		about: "Rerun a journal and report the first difference",
+		uses: ["journal", "notices", "project", "settings"],
 		fits: isPath,
 		async run({ parts }, typed) {
 			const { describeReplay, replay } = await lazy(() => import("../../trace/replay.ts"));
@@ -68,5 +69,5 @@ export const JOURNAL_COMMANDS: Command<Needs>[] = [
 			const source = path ? shortPath(parts.settings, path) : "This session's journal is only in memory.";
 			parts.notices.card({ level: "plain", text: `${source}\n${describeReplay(replay(readJournal(text)))}` });
 		},
-	},
+	}),
 ];

@@ -6,26 +6,25 @@ import { count, cut, oneLine } from "../../base/text.ts";
 import { DAYS_KEPT } from "../../record/figures.ts";
 import { describeFigures } from "../../record/report.ts";
 import { act, NOTE_ACTIONS, type NoteAction, stateInWords } from "../note-actions.ts";
-import type { Parts } from "../parts.ts";
-import { type Command, firstOnly, firstWord, isOneWord } from "./command.ts";
-
-type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform" | "record">;
+import type { CommandParts } from "../parts.ts";
+import { type Command, command, firstOnly, firstWord, isOneWord } from "./command.ts";
 
 const USUAL_DAYS = 30;
 const NOT_STORED = "This session is not stored, so the project's record is off.";
 
-const panel = (): Promise<typeof import("../panels/notes.ts")> => lazy(() => import("../panels/notes.ts"));
+const notePanels = (): Promise<typeof import("../panels/notes.ts")> => lazy(() => import("../panels/notes.ts"));
 
 function areIds(args: string): boolean {
 	return args.split(/[\s,]+/).every((word) => /^n?\d+$/i.test(word));
 }
 
-function commandFor([name, action]: [keyof typeof NOTE_ACTIONS, NoteAction]): Command<Needs> {
+function commandFor([name, action]: [keyof typeof NOTE_ACTIONS, NoteAction]): Command<CommandParts> {
 	const takesReason = name === "wrong";
-	return {
+	return command({
 		name,
 		usage: takesReason ? "<id> [reason]" : "<id>",
 		about: action.about,
+		uses: ["branch", "core", "platform"],
 		fits: (args) => areIds(takesReason ? firstWord(args)[0].replace(/[:,]$/, "") : args),
 		options: ({ core }, typed) =>
 			(typed.length > 0 ? [] : noteSummaries(core.view().notes))
@@ -41,22 +40,25 @@ function commandFor([name, action]: [keyof typeof NOTE_ACTIONS, NoteAction]): Co
 				.map((id) => act(parts, name, id))
 				.join("\n");
 		},
-	};
+	});
 }
 
-export const NOTE_COMMANDS: Command<Needs>[] = [
-	{
+export const NOTE_COMMANDS: Command<CommandParts>[] = [
+	command({
 		name: "notes",
 		usage: "[id]",
 		about: "List every note and its state",
+		uses: ["branch", "core", "journal", "notices", "platform"],
 		fits: (args) => isOneWord(args) && areIds(args),
-		run: async (screen, id) => (id ? (await panel()).showNote(screen, id) : (await panel()).showNotes(screen)),
-	},
+		run: async (screen, id) =>
+			id ? (await notePanels()).showNote(screen, id) : (await notePanels()).showNotes(screen),
+	}),
 	...(Object.entries(NOTE_ACTIONS) as [keyof typeof NOTE_ACTIONS, NoteAction][]).map(commandFor),
-	{
+	command({
 		name: "lessons",
 		usage: "[remove <number>|clear]",
 		about: "List what you marked wrong in this project",
+		uses: ["notices", "platform", "record"],
 		fits: (args) => /^(clear|remove(\s+\S+)?)$/i.test(args),
 		options: firstOnly("remove", "clear"),
 		async run({ parts }, args) {
@@ -81,11 +83,12 @@ export const NOTE_COMMANDS: Command<Needs>[] = [
 			const text = [heading, ...lines, `${slash} lessons remove <number> forgets one.`].join("\n");
 			return parts.notices.card({ level: "plain", text });
 		},
-	},
-	{
+	}),
+	command({
 		name: "report",
 		usage: "[days]",
 		about: "Show this project's cost beside its fixes",
+		uses: ["notices", "record"],
 		fits: (args) => /^-?[\d.]+\s*(d|days?)?$/i.test(args),
 		async run({ parts }, typed) {
 			const days = typed ? Number.parseFloat(typed) : USUAL_DAYS;
@@ -96,5 +99,5 @@ export const NOTE_COMMANDS: Command<Needs>[] = [
 			const { figures, unread } = await store.read(days);
 			parts.notices.card({ level: "plain", text: describeFigures(figures, days, unread) });
 		},
-	},
+	}),
 ];

@@ -9,13 +9,11 @@ import { slug } from "../../config/read-layer.ts";
 import { splitLevel } from "../../config/routes.ts";
 import { sealNotice } from "../../config/sealed.ts";
 import { heard } from "../../runtime.ts";
-import type { Parts } from "../parts.ts";
+import type { CommandParts, Parts } from "../parts.ts";
 import { statusReport } from "../status-report.ts";
-import { type Command, isOneWord } from "./command.ts";
+import { type Command, command, isOneWord } from "./command.ts";
 
-type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform" | "runs" | "settings">;
-
-export function switchTo(parts: Needs, on: boolean): void {
+export function switchTo(parts: Parts<"core">, on: boolean): void {
 	rememberSwitch(on);
 	parts.core.dispatch({ type: "user.switched", on });
 	if (on) parts.core.dispatch({ type: "user.resumed" });
@@ -27,7 +25,10 @@ export function withModels({ settings }: Parts<"settings">): string {
 	return names.length > 0 ? `, with ${[...new Set(names)].join(" and ")}` : "";
 }
 
-function advisorCalled({ settings, platform }: Needs, typed: string): { id: string; name: string } {
+function advisorCalled(
+	{ settings, platform }: Parts<"platform" | "settings">,
+	typed: string,
+): { id: string; name: string } {
 	const { advisors, layers } = settings.config;
 	const named = ({ id }: { id: string }): boolean => id === slug(typed);
 	const advisor = advisors.find(named);
@@ -43,7 +44,7 @@ function advisorCalled({ settings, platform }: Needs, typed: string): { id: stri
 	);
 }
 
-function switchOne(parts: Needs, typed: string, on: boolean): string {
+function switchOne(parts: Parts<"core" | "platform" | "settings">, typed: string, on: boolean): string {
 	const { id, name } = advisorCalled(parts, typed);
 	const slash = `/${parts.platform.command}`;
 	if (on && parts.core.view().sealed) throw new Error(sealNotice(parts).join("\n"));
@@ -58,37 +59,39 @@ function switchOne(parts: Needs, typed: string, on: boolean): string {
 	return `${name} is on${paused}.${others.length > 0 ? ` Still off: ${others.join(", ")}.` : ""}`;
 }
 
-export function setSubagents(parts: Needs, on: boolean): Promise<void> {
+export function setSubagents(parts: Parts<"settings">, on: boolean): Promise<void> {
 	process.env.PI_ADVISOR_SUBAGENTS = on ? "1" : "0";
 	return parts.settings.reload();
 }
 
 /** One word counts too, so that a slip in it is answered with the right name. */
-function isAdvisorName(args: string, parts: Needs): boolean {
+function isAdvisorName(args: string, parts: Parts<"settings">): boolean {
 	return (
 		isOneWord(args) || parts.settings.config.layers.some(({ entries }) => entries?.some(({ id }) => id === slug(args)))
 	);
 }
 
-function advisorIds(parts: Needs, typed: string[]): string[] {
+function advisorIds(parts: Parts<"settings">, typed: string[]): string[] {
 	return typed.length === 0 ? parts.settings.config.advisors.map(({ id }) => id) : [];
 }
 
-export const SESSION_COMMANDS: Command<Needs & Parts<"calls">>[] = [
-	{
+export const SESSION_COMMANDS: Command<CommandParts>[] = [
+	command({
 		name: "status",
 		about: "Show state, cost and settings",
+		uses: ["core", "journal", "notices", "platform", "runs", "settings"],
 		async run({ parts }) {
 			await parts.settings.reload();
 			const { pastReviews } = await lazy(() => import("../../trace/past-reviews.ts"));
 			const past = pastReviews(await parts.journal.read());
 			parts.notices.card({ level: "plain", text: statusReport(parts, past) });
 		},
-	},
-	{
+	}),
+	command({
 		name: "on",
 		usage: "[name]",
 		about: "Turn all or one on until pi exits",
+		uses: ["core", "platform", "settings"],
 		fits: isAdvisorName,
 		options: advisorIds,
 		async run({ parts }, name) {
@@ -106,11 +109,12 @@ export const SESSION_COMMANDS: Command<Needs & Parts<"calls">>[] = [
 					: [`That lasts until this process ends. /${parts.platform.command} enable saves it.`];
 			return [`The advisor is on${caveat}.`, ...passing, ...sealNotice(parts)].join("\n");
 		},
-	},
-	{
+	}),
+	command({
 		name: "off",
 		usage: "[name]",
 		about: "Turn all or one off until pi exits",
+		uses: ["core", "platform", "settings"],
 		fits: isAdvisorName,
 		options: advisorIds,
 		run({ parts }, name) {
@@ -118,11 +122,12 @@ export const SESSION_COMMANDS: Command<Needs & Parts<"calls">>[] = [
 			switchTo(parts, false);
 			return `The advisor is off until this process ends. /${parts.platform.command} disable saves that.`;
 		},
-	},
-	{
+	}),
+	command({
 		name: "pause",
 		usage: "",
 		about: "Stop observing, keep the inbox",
+		uses: ["core", "platform"],
 		fits: (args) => /^(for )?\d/i.test(args),
 		run({ parts }, duration) {
 			if (duration)
@@ -132,10 +137,11 @@ export const SESSION_COMMANDS: Command<Needs & Parts<"calls">>[] = [
 			parts.core.dispatch({ type: "user.paused" });
 			return "The advisor is paused. The inbox is kept.";
 		},
-	},
-	{
+	}),
+	command({
 		name: "resume",
 		about: "Observe again",
+		uses: ["core", "platform", "settings"],
 		run({ parts }) {
 			parts.core.dispatch({ type: "user.resumed" });
 			if (parts.core.view().sealed) return sealNotice(parts).join("\n");
@@ -143,46 +149,51 @@ export const SESSION_COMMANDS: Command<Needs & Parts<"calls">>[] = [
 				? "The advisor is watching again."
 				: `The advisor is off. /${parts.platform.command} on starts it.`;
 		},
-	},
-	{
+	}),
+	command({
 		name: "inbox",
 		about: "Read, deliver or dismiss notes",
+		uses: ["branch", "core", "journal", "notices", "platform"],
 		run: async (screen) => (await lazy(() => import("../panels/inbox.ts"))).showInbox(screen),
-	},
-	{
+	}),
+	command({
 		name: "clear",
 		about: "Dismiss the whole inbox",
+		uses: ["core"],
 		run({ parts }) {
 			const { inbox } = parts.core.view();
 			parts.core.dispatch({ type: "user.dismissed" });
 			return `Dismissed ${count(inbox.length, "note")}.`;
 		},
-	},
-	{
+	}),
+	command({
 		name: "review",
 		about: "Review the latest turn now",
+		uses: ["core", "platform"],
 		run({ parts }) {
 			heard(parts.core.dispatch({ type: "user.askedForReview" }));
 			const { watchers } = parts.core.view();
 			if (watchers.some(({ phase }) => phase === "reviewing" || phase === "retrying")) return "Reviewing.";
 			throw new Error(`No advisor can review now. See /${parts.platform.command} status.`);
 		},
-	},
-	{
+	}),
+	command({
 		name: "allow",
 		about: "Let the last refused call run once",
+		uses: ["calls", "core"],
 		async run({ parts }) {
 			if (!heard(parts.core.dispatch({ type: "user.allowedCall" })).verdict)
 				throw new Error("No refused call is waiting to be allowed.");
 			return `Allowed once, without a review: ${(await parts.calls()).lastRefused()}\nTell the agent to try it again. The pass ends with the run of your next prompt.`;
 		},
-	},
-	{
+	}),
+	command({
 		name: "stream",
 		usage: "[name]",
 		about: "Watch what an advisor sees",
+		uses: ["core", "notices", "platform", "runs", "settings"],
 		fits: isAdvisorName,
 		options: advisorIds,
 		run: async (screen, name) => (await lazy(() => import("../panels/stream.ts"))).showStream(screen, name),
-	},
+	}),
 ];

@@ -8,18 +8,19 @@ import { KEYS, type Key, type RouteKey, SETTINGS } from "../../config/table.ts";
 import { CHARS_PER_TOKEN } from "../../model/window.ts";
 import { parseSetting } from "../panels/edit-setting.ts";
 import { choose } from "../panels/menu.ts";
-import type { Parts, Screen } from "../parts.ts";
+import type { CommandParts, Parts, Screen } from "../parts.ts";
 import { routeOptions, setRoute } from "../roles/set-route.ts";
-import { type Command, firstWord, isOneWord } from "./command.ts";
-
-type Needs = Parts<"core" | "models" | "notices" | "platform" | "roles" | "settings">;
+import { type Command, command, firstWord, isOneWord } from "./command.ts";
 
 const SETTABLE = KEYS.filter((key) => SETTINGS[key].home !== "state" && SETTINGS[key].kind.label !== mapping.label);
 const RESET = /^(default|reset|recommended)$/i;
 
 const SCOPES = ["project", "user"] as const;
 
-export function chooseScope(screen: Screen<Needs>, title: string): Promise<Scope | undefined> {
+export function chooseScope(
+	screen: Screen<Parts<"core" | "notices" | "platform">>,
+	title: string,
+): Promise<Scope | undefined> {
 	return choose<Scope>(screen, title, [
 		{ label: "This project", is: "project" },
 		{ label: "User default", is: "user" },
@@ -62,10 +63,11 @@ function keyCalled(name: string): Key | undefined {
 	);
 }
 
-export const SET: Command<Needs> = {
+export const SET = command({
 	name: "set",
 	usage: "<key> [project] <value>",
 	about: "Save one setting",
+	uses: ["core", "models", "roles", "settings"],
 	fits(args) {
 		const [name, rest] = firstWord(args);
 		return (
@@ -94,29 +96,31 @@ export const SET: Command<Needs> = {
 			);
 		return setFrom(parts, key, rest);
 	},
-};
+});
 
 function setter(
 	name: string,
 	key: Key,
 	convert?: (typed: string) => unknown,
 	options = SETTINGS[key].kind.options,
-): Command<Needs> {
-	return {
+): Command<Parts<"settings">> {
+	return command({
 		name,
 		usage: "[value]",
 		about: `Set ${key}`,
+		uses: ["settings"],
 		fits: isValue,
 		options: (_parts, typed) => (typed.length === 0 ? (options ?? []) : []),
 		run: ({ parts }, args) => setFrom(parts, key, args, convert),
-	};
+	});
 }
 
 /** An automatic consult is often wanted in one project only, so these ask where to save. */
-function consultSetter(name: string, key: Key, options?: string[]): Command<Needs> {
+function consultSetter(name: string, key: Key, options?: string[]): Command<CommandParts> {
 	const scopeFirst = (args: string): string => args.replace(/^(\S+)\s+(project|user)$/i, "$2 $1");
-	return {
+	return command({
 		...setter(name, key, undefined, options),
+		uses: ["core", "notices", "platform", "settings"],
 		fits: (args) => isValue(scopeFirst(args)),
 		async run(screen, args) {
 			const { parts, ctx } = screen;
@@ -129,19 +133,20 @@ function consultSetter(name: string, key: Key, options?: string[]): Command<Need
 			if (!value || parts.settings.config.consultRoute) return answer;
 			return `${answer}\nNothing is sent until you choose a consult model: /${parts.platform.command} model consult`;
 		},
-	};
+	});
 }
 
 /** Its argument is in characters, so it answers in characters too, also while the budget is in tokens. */
-const CONTEXT: Command<Needs> = {
+const CONTEXT = command({
 	...setter("context", "contextChars"),
+	uses: ["settings"],
 	async run({ parts }, args) {
 		const answer = await setFrom(parts, "contextChars", args);
 		if (parts.settings.config.values.contextChars !== null) return answer;
 		const chars = parts.settings.config.values.contextTokens * CHARS_PER_TOKEN;
 		return `${answer}\nA whole request may take about ${chars} characters, because ${current(parts.settings, "contextTokens")}.`;
 	},
-};
+});
 
 /** Takes on or off, and also the levels that the bare command lists. */
 function interruptLevel(typed: string): string {
@@ -149,7 +154,7 @@ function interruptLevel(typed: string): string {
 	return flag.parse(typed) ? "nit" : "concern";
 }
 
-export const SETTER_COMMANDS: Command<Needs>[] = [
+export const SETTER_COMMANDS: Command<CommandParts>[] = [
 	setter("main", "main"),
 	setter("severity", "delivery.minSeverity"),
 	setter("maxnotes", "maxNotesPerUpdate"),

@@ -15,20 +15,20 @@ import { choose, chooseMany } from "../panels/menu.ts";
 import { pickModel, saveModel } from "../panels/model-picker.ts";
 import { editRoster } from "../panels/roster.ts";
 import { showInterface, showSettings } from "../panels/settings.ts";
-import type { Parts, Screen } from "../parts.ts";
-import { type Command, firstOnly, firstWord, isOneWord } from "./command.ts";
+import type { CommandParts, Parts, Screen } from "../parts.ts";
+import { type Command, command, firstOnly, firstWord, isOneWord } from "./command.ts";
 import { INSTRUCTIONS_COMMAND } from "./instructions.ts";
 import { setSubagents, withModels } from "./session.ts";
 import { chooseScope, SET, setFrom } from "./setters.ts";
 
-type Needs = Parts<
-	"branch" | "core" | "journal" | "models" | "notices" | "platform" | "project" | "roles" | "runs" | "settings"
->;
+/** The parts for saving a setting that was chosen from a menu. */
+type Needs = Parts<"core" | "notices" | "platform" | "settings">;
+const FOR_PANEL = ["branch", "core", "journal", "models", "notices", "platform", "roles", "runs", "settings"] as const;
 
 const MODEL_SCOPES = ["session", "project", "user"] as const;
 
 /** The selector with each model under its full name, so that a loose match cannot drift later. */
-function checked({ parts, ctx }: Screen<Needs>, selector: string): string {
+function checked({ parts, ctx }: Screen<Parts<"models">>, selector: string): string {
 	const links = splitChain(selector).map((link) => {
 		const { name, level } = splitLevel(link);
 		const found = catalogOf(parts.models).findModel(name);
@@ -42,7 +42,7 @@ function checked({ parts, ctx }: Screen<Needs>, selector: string): string {
 	return links.join(",");
 }
 
-async function model(screen: Screen<Needs>, args: string): Promise<string | undefined> {
+async function model(screen: Screen<Needs & Parts<"models">>, args: string): Promise<string | undefined> {
 	const { parts } = screen;
 	const [first, afterFirst] = firstWord(args);
 	const forConsults = first === "consult";
@@ -100,7 +100,7 @@ async function triggers(screen: Screen<Needs>, args: string): Promise<string | u
 	return `${is === was ? `${one} was already ${is}` : `${one} was ${was}, and is now ${is}`}.${undo}\n${answer}`;
 }
 
-async function trust({ parts, ctx }: Screen<Needs>, word: string): Promise<string> {
+async function trust({ parts, ctx }: Screen<Parts<"project" | "settings">>, word: string): Promise<string> {
 	if (word && word.toLowerCase() !== "revoke") throw new Error('trust takes nothing, or "revoke".');
 	if (word) return saveConsent(parts.settings, undefined).then(() => "Your consent for this project is withdrawn.");
 	if (parts.project.trust() === "distrusted")
@@ -122,7 +122,7 @@ async function trust({ parts, ctx }: Screen<Needs>, word: string): Promise<strin
 	return `This project's advisors may now:\n${listed(granted)}`;
 }
 
-function savedSwitch(on: boolean): Command<Needs>["run"] {
+function savedSwitch(on: boolean): Command<Parts<"core" | "platform" | "settings">>["run"] {
 	return async ({ parts }) => {
 		const answer = await changeSetting(parts.settings, "user", "main", on);
 		rememberSwitch(on ? undefined : false);
@@ -141,7 +141,7 @@ function savedSwitch(on: boolean): Command<Needs>["run"] {
 	};
 }
 
-async function subagents(parts: Needs, args: string): Promise<string> {
+async function subagents(parts: Parts<"settings">, args: string): Promise<string> {
 	const [word, rest] = firstWord(args);
 	if (!word) return setFrom(parts, "subagents", "");
 	if (rest && rest.toLowerCase() !== "persist")
@@ -152,21 +152,38 @@ async function subagents(parts: Needs, args: string): Promise<string> {
 	return `Advisors are ${on ? "on" : "off"} in subagents that this process starts.\n${saved}`.trim();
 }
 
-export const SETTINGS_COMMANDS: Command<Needs>[] = [
-	{ name: "enable", about: "Turn on by default", run: savedSwitch(true) },
-	{ name: "disable", about: "Stop watching for good", run: savedSwitch(false) },
-	{ name: "settings", about: "Open the settings", run: (screen) => showSettings(screen) },
-	{ name: "models", about: "Open their Models page", run: (screen) => showSettings(screen, "Models") },
-	{
+export const SETTINGS_COMMANDS: Command<CommandParts>[] = [
+	command({
+		name: "enable",
+		about: "Turn on by default",
+		uses: ["core", "platform", "settings"],
+		run: savedSwitch(true),
+	}),
+	command({
+		name: "disable",
+		about: "Stop watching for good",
+		uses: ["core", "platform", "settings"],
+		run: savedSwitch(false),
+	}),
+	command({ name: "settings", about: "Open the settings", uses: FOR_PANEL, run: (screen) => showSettings(screen) }),
+	command({
+		name: "models",
+		about: "Open their Models page",
+		uses: FOR_PANEL,
+		run: (screen) => showSettings(screen, "Models"),
+	}),
+	command({
 		name: "ui",
 		aliases: ["statusline"],
 		about: "Display, delivery, severities",
+		uses: FOR_PANEL,
 		run: (screen) => showInterface(screen),
-	},
-	{
+	}),
+	command({
 		name: "model",
 		usage: "[consult] [scope] [id]",
 		about: "Pick or set a model",
+		uses: ["core", "models", "notices", "platform", "settings"],
 		fits(args, parts) {
 			const selector = args.replace(/^(consult\b\s*)?((session|project|user)\b)?/i, "");
 			return splitChain(selector).every(
@@ -180,47 +197,52 @@ export const SETTINGS_COMMANDS: Command<Needs>[] = [
 			return typed.some((word) => word.includes("/")) ? [] : [...scopes, ...parts.models.available().map(nameOf)];
 		},
 		run: model,
-	},
-	{
+	}),
+	command({
 		name: "thinking",
 		usage: "[level]",
 		about: "Set the thinking level",
+		uses: ["core", "notices", "platform", "settings"],
 		fits: isOneWord,
 		options: firstOnly(...THINKING_LEVELS),
 		run: thinking,
-	},
-	{
+	}),
+	command({
 		name: "config",
 		about: "Edit advisors and instructions",
+		uses: ["core", "notices", "platform", "settings"],
 		async run(screen) {
 			const scope = await chooseScope(screen, "Which advisors?");
 			if (scope) await editRoster(screen, scope);
 		},
-	},
+	}),
 	INSTRUCTIONS_COMMAND,
-	{
+	command({
 		name: "triggers",
 		usage: "[name] [on|off]",
 		about: "Choose what starts a review",
+		uses: ["core", "notices", "platform", "settings"],
 		fits: (args) => /^\S+(\s+(on|off))?$/i.test(args),
 		options: (_parts, typed) => [TRIGGERS, flag.options ?? []][typed.length] ?? [],
 		run: triggers,
-	},
-	{
+	}),
+	command({
 		name: "subagents",
 		usage: "on|off [persist]",
 		about: "Watch in subagents too",
+		uses: ["settings"],
 		fits: (args) => isOneWord(args) || /^(on|off)\s+\S+$|^\S+\s+persist$/i.test(args),
 		options: (_parts, typed) => [flag.options ?? [], ["persist"]][typed.length] ?? [],
 		run: ({ parts }, args) => subagents(parts, args),
-	},
-	{
+	}),
+	command({
 		name: "trust",
 		usage: "[revoke]",
 		about: "Consent to a project's grants",
+		uses: ["project", "settings"],
 		fits: isOneWord,
 		options: firstOnly("revoke"),
 		run: trust,
-	},
+	}),
 	SET,
 ];

@@ -2,16 +2,17 @@
 import type { PendingNote } from "../../../machines/effects.ts";
 import { count, oneLine } from "../../base/text.ts";
 import { bylineOf, markdown, titleOf, wrap } from "../cards.ts";
-import type { Parts, Screen } from "../parts.ts";
+import { type Parts, panel, type Screen } from "../parts.ts";
 import { choose, showMenu } from "./menu.ts";
 import { showNotes, showWhy } from "./notes.ts";
 import { showPage } from "./pager.ts";
 import type { Row } from "./rows.ts";
 import { closing, leave, onePage, stay } from "./rows.ts";
 
-type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform">;
+const USES = ["branch", "core", "journal", "notices", "platform"] as const;
+type Needs = Parts<(typeof USES)[number]>;
 
-export async function showInbox(screen: Screen<Needs>): Promise<void> {
+async function inboxPanel(screen: Screen<Needs>): Promise<void> {
 	const { parts, ctx } = screen;
 	const inbox = (): PendingNote[] => parts.core.view().inbox;
 	const deliver = (note?: string): unknown => parts.core.dispatch({ type: "user.delivered", note });
@@ -94,3 +95,5 @@ export async function showInbox(screen: Screen<Needs>): Promise<void> {
 		hint: "enter reads · d delivers · x dismisses · w why · D, X for all · esc closes",
 	});
 }
+
+export const showInbox = panel(USES, inboxPanel);

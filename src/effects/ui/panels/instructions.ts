@@ -4,10 +4,11 @@ import { shortPath } from "../../config/describe.ts";
 import { readText } from "../../config/files.ts";
 import type { Layer, Scope } from "../../config/layer.ts";
 import { fileOf, saveInstructions } from "../../config/save.ts";
-import type { Parts, Screen } from "../parts.ts";
+import { type Parts, panel, type Screen } from "../parts.ts";
 import { firstMention } from "../remarks.ts";
 
-type Needs = Parts<"notices" | "platform" | "settings">;
+const USES = ["notices", "platform", "settings"] as const;
+type Needs = Parts<(typeof USES)[number]>;
 
 function instructionsAt({ settings }: Needs, scope: Scope): string {
 	return readText(fileOf(settings, scope, "md"))?.trim() ?? "";
@@ -53,8 +54,10 @@ export async function changeInstructions(parts: Needs, scope: Scope, text: strin
 	return [`Saved in ${file}${cause ? `, but not used, because ${cause}` : ""}.`, ...left].join("\n");
 }
 
-export async function editInstructions({ parts, ctx }: Screen<Needs>, scope: Scope): Promise<void> {
+async function instructionsPanel({ parts, ctx }: Screen<Needs>, scope: Scope): Promise<void> {
 	const title = `Instructions in ${shortPath(parts.settings, fileOf(parts.settings, scope, "md"))}`;
 	const text = await ctx.ui.editor(title, instructionsAt(parts, scope));
 	if (text !== undefined) parts.notices.answer(await changeInstructions(parts, scope, text));
 }
+
+export const editInstructions = panel(USES, instructionsPanel);

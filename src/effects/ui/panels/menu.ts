@@ -1,18 +1,19 @@
 import { oneLine } from "../../base/text.ts";
 import { answering } from "../answering.ts";
-import type { Parts, Screen } from "../parts.ts";
+import { type Parts, panel, type Screen } from "../parts.ts";
 import { MenuPanel, type Position } from "./menu-panel.ts";
 import type { Action, Menu, Row } from "./rows.ts";
 import { closing, OVERLAY, onePage, stay } from "./rows.ts";
 
-type Needs = Parts<"core" | "notices" | "platform">;
+const USES = ["core", "notices", "platform"] as const;
+type Needs = Parts<(typeof USES)[number]>;
 
 export function requireDialogs({ ctx, parts }: Screen<Needs>): void {
 	if (!ctx.hasUI)
 		throw new Error(`That needs an interactive session. /${parts.platform.command} help lists the direct commands.`);
 }
 
-export async function showMenu(screen: Screen<Needs>, menu: Menu): Promise<void> {
+async function menuPanel(screen: Screen<Needs>, menu: Menu): Promise<void> {
 	requireDialogs(screen);
 	const position: Position = {
 		page: Math.max(
@@ -27,6 +28,8 @@ export async function showMenu(screen: Screen<Needs>, menu: Menu): Promise<void>
 		if (!action || action.after === "close" || menu.isOver?.()) return;
 	}
 }
+
+export const showMenu = panel(USES, menuPanel);
 
 async function inOverlay({ parts, ctx }: Screen<Needs>, menu: Menu, position: Position): Promise<Action | undefined> {
 	let stop = (): void => {};

@@ -8,13 +8,14 @@ import { FOLLOW_CHAT, nameOf, splitChain, splitLevel } from "../../config/routes
 import { saveEntry, saveSetting } from "../../config/save.ts";
 import type { HostModel } from "../../ports.ts";
 import { answering } from "../answering.ts";
-import type { Parts, Screen } from "../parts.ts";
+import { type Parts, panel, type Screen } from "../parts.ts";
 import { whyUnwatched } from "../remarks.ts";
 import { choose, showMenu } from "./menu.ts";
 import type { Row } from "./rows.ts";
 import { closing, onePage, stay } from "./rows.ts";
 
-type Needs = Parts<"core" | "notices" | "platform" | "settings">;
+const USES = ["core", "notices", "platform", "settings"] as const;
+type Needs = Parts<(typeof USES)[number]>;
 
 export type ModelScope = Scope | "session";
 
@@ -91,7 +92,7 @@ export interface ModelQuestion {
 }
 
 /** Nothing if the user backs out, and no selector if they chose the removal. */
-export async function chooseModel(
+async function modelListPanel(
 	screen: Screen<Needs & Parts<"models">>,
 	{ title, saved, removal }: ModelQuestion,
 ): Promise<{ selector?: string } | undefined> {
@@ -144,7 +145,9 @@ export async function chooseModel(
 	return chosen;
 }
 
-export async function pickModel(screen: Screen<Needs & Parts<"models">>, id: string, scope: ModelScope): Promise<void> {
+export const chooseModel = panel([...USES, "models"], modelListPanel);
+
+async function modelPickerPanel(screen: Screen<Needs & Parts<"models">>, id: string, scope: ModelScope): Promise<void> {
 	const { parts } = screen;
 	const inherit =
 		scope === "session" ? "Use saved advisor default" : scope === "project" ? "Use my user default" : "No saved model";
@@ -159,3 +162,5 @@ export async function pickModel(screen: Screen<Needs & Parts<"models">>, id: str
 	});
 	if (chosen) await answering(parts, () => saveModel(parts, id, scope, chosen.selector));
 }
+
+export const pickModel = panel([...USES, "models"], modelPickerPanel);

@@ -5,12 +5,13 @@ import { explain } from "../../trace/why.ts";
 import { storedNotes } from "../../transcript/restoration.ts";
 import { bylineOf, markdown, titleOf, wrap } from "../cards.ts";
 import { act, findNote, NOTE_ACTIONS, stateInWords } from "../note-actions.ts";
-import type { Parts, Screen } from "../parts.ts";
+import { type Parts, panel, type Screen } from "../parts.ts";
 import { showMenu } from "./menu.ts";
 import { showPage } from "./pager.ts";
 import { closing, leave, onePage, type Row, stay } from "./rows.ts";
 
-type Needs = Parts<"branch" | "core" | "journal" | "notices" | "platform">;
+const USES = ["branch", "core", "journal", "notices", "platform"] as const;
+type Needs = Parts<(typeof USES)[number]>;
 
 const MEANINGS: Record<NoteSummary["state"], string> = {
 	held: "Held until a review confirms it.",
@@ -31,13 +32,15 @@ function meaningOf({ state, mark }: NoteSummary): string {
 	return `${MEANINGS[state]}${mark?.reason ? ` Your reason: ${mark.reason}` : ""}`;
 }
 
-export async function showWhy(screen: Screen<Omit<Needs, "branch">>, id: string): Promise<void> {
+async function whyPanel(screen: Screen<Omit<Needs, "branch">>, id: string): Promise<void> {
 	const { journal, core, platform } = screen.parts;
 	const text = await explain(journal, core.view(), platform.command, id);
 	await showPage(screen, { title: () => `Why ${id}`, lines: (width) => wrap(text, width), text: () => text });
 }
 
-export async function showNote(screen: Screen<Needs>, typedId: string): Promise<void> {
+export const showWhy = panel(["core", "journal", "notices", "platform"], whyPanel);
+
+async function notePanel(screen: Screen<Needs>, typedId: string): Promise<void> {
 	const summary = findNote(screen.parts, typedId);
 	const note = storedNotes(screen.parts.branch.entries()).get(summary.id);
 	const text = note?.text ?? summary.words;
@@ -54,7 +57,9 @@ export async function showNote(screen: Screen<Needs>, typedId: string): Promise<
 	});
 }
 
-export async function showNotes(screen: Screen<Needs>): Promise<void> {
+export const showNote = panel(USES, notePanel);
+
+async function notesPanel(screen: Screen<Needs>): Promise<void> {
 	const { parts, ctx } = screen;
 	const all = (): NoteSummary[] => noteSummaries(parts.core.view().notes);
 	if (all().length === 0) return parts.notices.answer("No note has been raised in this session.");
@@ -92,3 +97,5 @@ export async function showNotes(screen: Screen<Needs>): Promise<void> {
 		hint: "enter reads · d delivers · x dismisses · r restores · u useful · n wrong · w why · esc closes",
 	});
 }
+
+export const showNotes = panel(USES, notesPanel);

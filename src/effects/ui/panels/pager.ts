@@ -2,11 +2,12 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { type KeyId, matchesKey } from "@earendil-works/pi-tui";
 import { frame } from "../cards.ts";
-import type { Parts, Screen } from "../parts.ts";
+import { type Parts, panel, type Screen } from "../parts.ts";
 import { OVERLAY } from "./rows.ts";
 import { createScroller } from "./scroller.ts";
 
-type Needs = Parts<"notices">;
+const USES = ["notices"] as const;
+type Needs = Parts<(typeof USES)[number]>;
 
 const CHROME_LINES = 4;
 
@@ -22,7 +23,7 @@ export interface Page {
 	hint?: string;
 }
 
-export async function showPage({ parts, ctx }: Screen<Needs>, page: Page): Promise<KeyId | undefined> {
+async function pagePanel({ parts, ctx }: Screen<Needs>, page: Page): Promise<KeyId | undefined> {
 	if (ctx.mode !== "tui") return void parts.notices.card({ level: "plain", text: page.text() });
 	let stop: (() => void) | undefined;
 	const closed = ctx.ui.custom<KeyId | undefined>((tui, theme, _keys, done) => {
@@ -47,3 +48,5 @@ export async function showPage({ parts, ctx }: Screen<Needs>, page: Page): Promi
 	}, OVERLAY);
 	return closed.finally(() => stop?.());
 }
+
+export const showPage = panel(USES, pagePanel);

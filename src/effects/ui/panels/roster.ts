@@ -6,14 +6,15 @@ import type { Entry, Scope } from "../../config/layer.ts";
 import { slug } from "../../config/read-layer.ts";
 import { fileOf, removeEntry, saveEntry } from "../../config/save.ts";
 import { keysAt } from "../../config/table.ts";
-import type { Parts, Screen } from "../parts.ts";
+import { type Parts, panel, type Screen } from "../parts.ts";
 import { settingRow } from "./edit-setting.ts";
 import { editInstructions } from "./instructions.ts";
 import { showMenu } from "./menu.ts";
 import type { Row } from "./rows.ts";
 import { closing, leave, onePage, stay } from "./rows.ts";
 
-type Needs = Parts<"core" | "notices" | "platform" | "settings">;
+const USES = ["core", "notices", "platform", "settings"] as const;
+type Needs = Parts<(typeof USES)[number]>;
 
 const HINT = "enter changes · del removes a value · esc backs out";
 
@@ -61,7 +62,7 @@ async function editEntry(screen: Screen<Needs>, scope: Scope, name: string): Pro
 	await showMenu(screen, { title: `Advisor "${name}"`, pages: onePage(rows), hint: HINT, search: "always" });
 }
 
-export async function editRoster(screen: Screen<Needs>, scope: Scope): Promise<void> {
+async function rosterPanel(screen: Screen<Needs>, scope: Scope): Promise<void> {
 	const { parts, ctx } = screen;
 	async function add(): Promise<void> {
 		const name = oneLine((await ctx.ui.input("Name of the advisor")) ?? "");
@@ -88,3 +89,5 @@ export async function editRoster(screen: Screen<Needs>, scope: Scope): Promise<v
 		hint: "enter opens · esc backs out",
 	});
 }
+
+export const editRoster = panel(USES, rosterPanel);

@@ -5,7 +5,7 @@ import type { Scope } from "../../config/layer.ts";
 import { saveSetting } from "../../config/save.ts";
 import { DEFAULTS, type Key, keysAt, WATCHDOG_KEYS } from "../../config/table.ts";
 import { setSubagents, switchTo } from "../commands/session.ts";
-import type { Parts, Screen } from "../parts.ts";
+import { type Parts, panel, type Screen } from "../parts.ts";
 import { routeRows } from "../roles/route-rows.ts";
 import { settingRow } from "./edit-setting.ts";
 import { showInbox } from "./inbox.ts";
@@ -16,7 +16,8 @@ import type { Row } from "./rows.ts";
 import { leave, onePage, stay } from "./rows.ts";
 import { showStream } from "./stream.ts";
 
-type Needs = Parts<"branch" | "core" | "journal" | "models" | "notices" | "platform" | "roles" | "runs" | "settings">;
+const USES = ["branch", "core", "journal", "models", "notices", "platform", "roles", "runs", "settings"] as const;
+type Needs = Parts<(typeof USES)[number]>;
 
 /** The other settings of roles are routes, or belong to `/mode`. */
 const ROLE_KEYS: Key[] = ["autoActivate", "artifactsDir", "retentionDays", "maxRuns"];
@@ -110,7 +111,7 @@ function fileRows(screen: Screen<Needs>, scope: Scope): Row[] {
 	return tableRows(screen, scope, WATCHDOG_KEYS).toSpliced(1, 0, roster);
 }
 
-export async function showSettings(screen: Screen<Needs>, firstPage?: string): Promise<void> {
+async function settingsPanel(screen: Screen<Needs>, firstPage?: string): Promise<void> {
 	await screen.parts.settings.reload();
 	const routes = routeRows(screen);
 	await showMenu(screen, {
@@ -130,6 +131,8 @@ export async function showSettings(screen: Screen<Needs>, firstPage?: string): P
 	});
 }
 
+export const showSettings = panel(USES, settingsPanel);
+
 /** What `/advisor ui` has beside the Display page. */
 const DELIVERY_GROUPS: [title: string, prefix: string][] = [
 	["Severity definitions", "severities."],
@@ -138,7 +141,7 @@ const DELIVERY_GROUPS: [title: string, prefix: string][] = [
 	["Self-compaction", "context.compactAtPercent"],
 ];
 
-export async function showInterface(screen: Screen<Needs>): Promise<void> {
+async function interfacePanel(screen: Screen<Needs>): Promise<void> {
 	await screen.parts.settings.reload();
 	const grouped = ([title, prefix]: [string, string]): Row[] => {
 		const keys = keysAt("advanced").filter((key) => key.startsWith(prefix));
@@ -151,3 +154,5 @@ export async function showInterface(screen: Screen<Needs>): Promise<void> {
 		pages: onePage(() => [...tableRows(screen, "user", keysAt("display")), ...DELIVERY_GROUPS.flatMap(grouped)]),
 	});
 }
+
+export const showInterface = panel(USES, interfacePanel);

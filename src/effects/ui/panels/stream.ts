@@ -1,14 +1,15 @@
 import { CONSULTANT } from "../../../machines/vocabulary.ts";
 import { suggestion } from "../../config/kinds.ts";
 import { slug } from "../../config/read-layer.ts";
-import type { Parts, Screen } from "../parts.ts";
+import { type Parts, panel, type Screen } from "../parts.ts";
 import { feedLines, feedText } from "./feed-lines.ts";
 import { choose } from "./menu.ts";
 import { showPage } from "./pager.ts";
 
-type Needs = Parts<"core" | "notices" | "platform" | "runs" | "settings">;
+const USES = ["core", "notices", "platform", "runs", "settings"] as const;
+type Needs = Parts<(typeof USES)[number]>;
 
-export async function showStream(screen: Screen<Needs>, name: string): Promise<void> {
+async function streamPanel(screen: Screen<Needs>, name: string): Promise<void> {
 	const { parts } = screen;
 	const { consultRoute } = parts.settings.config;
 	const streams = (): { is: string; label: string; value: string }[] => [
@@ -46,3 +47,5 @@ export async function showStream(screen: Screen<Needs>, name: string): Promise<v
 		},
 	});
 }
+
+export const showStream = panel(USES, streamPanel);

@@ -8,7 +8,7 @@ import { shortPath } from "../../config/describe.ts";
 import { suggestion } from "../../config/kinds.ts";
 import { BUILT_IN } from "../../config/roles/card.ts";
 import { heard } from "../../runtime.ts";
-import { type Command, completions, firstOnly, firstWord } from "../commands/command.ts";
+import { type Command, command, completions, firstOnly, firstWord } from "../commands/command.ts";
 import { showMenu } from "../panels/menu.ts";
 import type { Row } from "../panels/rows.ts";
 import { closing, onePage, stay } from "../panels/rows.ts";
@@ -17,7 +17,9 @@ import { MODE } from "./mode.ts";
 import { runForUser } from "./user-run.ts";
 import type { Workspace } from "./workspace.ts";
 
-type Needs = Parts<"core" | "models" | "notices" | "platform" | "roles" | "settings" | "workspace">;
+type Needs = Parts<"core" | "notices" | "platform" | "roles" | "settings" | "workspace">;
+/** What the three commands use between them. */
+type RoleParts = Needs & Parts<"models">;
 
 export { switchMode } from "./switch.ts";
 
@@ -115,7 +117,7 @@ async function subagents(screen: Screen<Needs>, args: string): Promise<unknown> 
 	return action(screen, { roles: await screen.parts.roles(), workspace: await screen.parts.workspace() }, id);
 }
 
-function subagent(screen: Screen<Needs>, args: string): Promise<string | undefined> {
+function subagent(screen: Screen<Parts<"core" | "notices" | "roles">>, args: string): Promise<string | undefined> {
 	const [, quoted, bare, task = ""] = /^(?:"([^"]+)"|(\S+))\s+(\S.*)$/s.exec(args) ?? [];
 	const agent = quoted ?? bare;
 	if (!screen.parts.core.view().effort.tier)
@@ -126,12 +128,24 @@ function subagent(screen: Screen<Needs>, args: string): Promise<string | undefin
 
 export const ROLE_COMMANDS = {
 	mode: MODE,
-	subagent: { name: "subagent", about: "Run a role", options: firstOnly(...BUILT_IN), run: subagent },
-	subagents: { name: "subagents", about: "This session's runs", options: firstOnly(...ACTIONS.keys()), run: subagents },
-} satisfies Record<string, Command<Needs>>;
+	subagent: command({
+		name: "subagent",
+		about: "Run a role",
+		uses: ["core", "notices", "roles"],
+		options: firstOnly(...BUILT_IN),
+		run: subagent,
+	}),
+	subagents: command({
+		name: "subagents",
+		about: "This session's runs",
+		uses: ["core", "notices", "platform", "roles", "settings", "workspace"],
+		options: firstOnly(...ACTIONS.keys()),
+		run: subagents,
+	}),
+} satisfies Record<string, Command<RoleParts>>;
 
 export function completeRoleCommand(
-	parts: Needs,
+	parts: RoleParts,
 	name: keyof typeof ROLE_COMMANDS,
 	typed: string,
 ): AutocompleteItem[] | null {

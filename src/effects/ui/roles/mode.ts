@@ -6,13 +6,14 @@ import { BUILT_IN, loadBuiltInAgent } from "../../config/roles/card.ts";
 import { PARENT, readRouteSet } from "../../config/roles/tiers.ts";
 import { nameOf } from "../../config/routes.ts";
 import { saveSetting } from "../../config/save.ts";
-import { type Command, firstWord } from "../commands/command.ts";
+import { command, firstWord } from "../commands/command.ts";
 import { choose } from "../panels/menu.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { switchOrOffer } from "./missing-models.ts";
 import { profileOf } from "./switch.ts";
 
-type Needs = Parts<"core" | "models" | "notices" | "platform" | "roles" | "settings">;
+const USES = ["core", "models", "notices", "platform", "roles", "settings"] as const;
+type Needs = Parts<(typeof USES)[number]>;
 
 const TIER_WORDS = [...TIERS, "off"] as const;
 
@@ -84,9 +85,10 @@ async function run(screen: Screen<Needs>, args: string): Promise<string | undefi
 	return word === "off" ? "mode off" : describeMode(parts);
 }
 
-export const MODE: Command<Needs> = {
+export const MODE = command({
 	name: "mode",
 	about: "Choose an effort tier or profile",
+	uses: USES,
 	options(parts, [first, ...rest]) {
 		if (first === undefined) return [...TIER_WORDS, "profile", "filter"];
 		return first === "profile"
@@ -94,4 +96,4 @@ export const MODE: Command<Needs> = {
 			: [];
 	},
 	run,
-};
+});

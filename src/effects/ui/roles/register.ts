@@ -1,11 +1,11 @@
 /** All of the roles feature that loads with the host: three command names, one key and one listener. */
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { lazy } from "../../base/lazy.ts";
 import { messageOf } from "../../base/text.ts";
 import { answering } from "../answering.ts";
 import type { Parts } from "../parts.ts";
 
-type Needs = Parts<"core" | "models" | "notices" | "platform" | "roles" | "settings" | "surface" | "workspace">;
+type Needs = Parts<"core" | "models" | "notices" | "platform" | "roles" | "settings" | "workspace">;
 
 const DESCRIPTIONS = {
 	mode: "Choose an effort tier or profile for the advisor and search roles",
@@ -15,8 +15,7 @@ const DESCRIPTIONS = {
 
 const commands = (): Promise<typeof import("./commands.ts")> => lazy(() => import("./commands.ts"));
 
-export function registerRoles(parts: Needs): void {
-	const { pi } = parts.surface;
+export function registerRoles(parts: Needs, pi: ExtensionAPI): void {
 	const run = (name: keyof typeof DESCRIPTIONS, args: string, ctx: ExtensionContext): Promise<void> =>
 		answering(parts, async () => (await commands()).ROLE_COMMANDS[name].run({ parts, ctx }, args.trim()));
 	for (const name of ["mode", "subagent", "subagents"] as const) {
@@ -34,7 +33,7 @@ export function registerRoles(parts: Needs): void {
 }
 
 /** Starts a session at the saved tier, if the user asked for that. */
-export async function activateSavedTier(parts: Needs): Promise<void> {
+export async function activateSavedTier(parts: Parts<"core" | "notices" | "platform" | "settings">): Promise<void> {
 	const { autoActivate, mode, profile } = parts.settings.config.values;
 	if (!autoActivate || mode === "off" || parts.core.view().effort.tier || parts.platform.isSubagent()) return;
 	await (await commands()).switchMode(parts, { tier: mode, profile: profile || null }).catch((error) => {
