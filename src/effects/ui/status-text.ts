@@ -30,7 +30,7 @@ const SACRIFICES = [
 ] as const;
 
 /** The texts of the row's pieces. The state is never given up. */
-type Pieces = Partial<Record<(typeof SACRIFICES)[number] | "state", string | false>>;
+type StatusPieces = Partial<Record<(typeof SACRIFICES)[number] | "state", string | false>>;
 
 export function reviewsOf(view: View): number {
 	return view.watchers.reduce((total, { reviews }) => total + reviews, 0);
@@ -62,7 +62,7 @@ function joined(...texts: (string | false | undefined)[]): string {
 	return texts.filter(Boolean).join(" · ");
 }
 
-function piecesOf(view: View, values: Values): Pieces {
+function piecesOf(view: View, values: Values): StatusPieces {
 	const { inbox, watchers, call, primaryWaits, spentUsd } = view;
 	const { state, cause } = stateOf(view);
 	const running = view.mode === "on" ? watchers.filter(({ phase }) => phase !== "off") : [];
@@ -98,7 +98,7 @@ function piecesOf(view: View, values: Values): Pieces {
 	};
 }
 
-const SEGMENT_TEXTS: Record<(typeof SEGMENTS)[number], (pieces: Pieces) => string | false | undefined> = {
+const SEGMENT_TEXTS: Record<(typeof SEGMENTS)[number], (pieces: StatusPieces) => string | false | undefined> = {
 	state: ({ state, longCause }) => `advisor: ${state}${longCause ? ` — ${longCause}` : ""}`,
 	model: ({ model }) => model,
 	thinking: ({ thinking }) => thinking,

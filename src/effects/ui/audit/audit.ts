@@ -24,14 +24,14 @@ const MOST_MODELS = 8;
 const SESSIONS_OFFERED = 20;
 const OPTIONS = { model: { type: "string", multiple: true }, yes: { type: "boolean" } } as const;
 
-interface Request {
+interface AuditRequest {
 	session?: string;
 	output?: string;
 	models: string[];
 	yes: boolean;
 }
 
-function readRequest(parts: Needs, typed: string): Request {
+function readRequest(parts: Needs, typed: string): AuditRequest {
 	const usage = `Write /${parts.platform.command} audit [session] [output] [--model provider/id:level] [--yes], and quote a path that has spaces.`;
 	const args = typed.match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
 	const { values, positionals, tokens } = parseArgs({ args, options: OPTIONS, strict: false, tokens: true });

@@ -11,7 +11,7 @@ import { leave, stay } from "./rows.ts";
 
 type Needs = Parts<"core" | "notices" | "platform">;
 
-export interface Field {
+export interface SettingField {
 	key: Key | RouteKey;
 	/** In place of the table's, for a setting that stands in several places. */
 	title?: string;
@@ -30,7 +30,7 @@ export function parseSetting(key: Key | RouteKey, raw: unknown): unknown {
 	}
 }
 
-async function ask(screen: Screen<Needs>, { key, value, title = titleOfSetting(key) }: Field): Promise<unknown> {
+async function ask(screen: Screen<Needs>, { key, value, title = titleOfSetting(key) }: SettingField): Promise<unknown> {
 	const { kind } = settingOf(key);
 	const shown = showSetting(key, value);
 	if (kind.many && kind.options) return chooseMany(screen, title, kind.options, (value ?? []) as string[]);
@@ -50,12 +50,12 @@ async function ask(screen: Screen<Needs>, { key, value, title = titleOfSetting(k
 	);
 }
 
-export async function editSetting(screen: Screen<Needs>, field: Field): Promise<void> {
+export async function editSetting(screen: Screen<Needs>, field: SettingField): Promise<void> {
 	const answer = await ask(screen, field);
 	if (answer !== undefined) await field.save(answer === "default" ? undefined : parseSetting(field.key, answer));
 }
 
-export function settingRow(screen: Screen<Needs>, field: Field): Row {
+export function settingRow(screen: Screen<Needs>, field: SettingField): Row {
 	const { key, value, origin, save } = field;
 	return {
 		label: field.title ?? titleOfSetting(key),

@@ -20,7 +20,7 @@ const ABOUT_LINES = 4;
 const CHROME_LINES = 10 + ABOUT_LINES;
 
 /** Outlives the panel, so that a menu comes back as it was left. */
-export interface Position {
+export interface MenuPosition {
 	page: number;
 	query: string;
 	row?: number;
@@ -40,7 +40,7 @@ export class MenuPanel implements Component {
 	readonly capturesViewportInput = true;
 	private readonly input = new Input();
 	private readonly menu: Menu;
-	private readonly position: Position;
+	private readonly position: MenuPosition;
 	private readonly tui: TUI;
 	private readonly theme: Theme;
 	private readonly done: (action: Action | undefined) => void;
@@ -49,7 +49,7 @@ export class MenuPanel implements Component {
 	/** Actions run one after another, so that two quick toggles do not both read the old value. */
 	private keys = Promise.resolve();
 
-	constructor(menu: Menu, position: Position, tui: TUI, theme: Theme, done: (action: Action | undefined) => void) {
+	constructor(menu: Menu, position: MenuPosition, tui: TUI, theme: Theme, done: (action: Action | undefined) => void) {
 		this.menu = menu;
 		this.position = position;
 		this.tui = tui;

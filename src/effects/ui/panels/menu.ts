@@ -1,7 +1,7 @@
 import { oneLine } from "../../base/text.ts";
 import { answering } from "../answering.ts";
 import { type Parts, panel, type Screen } from "../parts.ts";
-import { MenuPanel, type Position } from "./menu-panel.ts";
+import { MenuPanel, type MenuPosition } from "./menu-panel.ts";
 import type { Action, Menu, Row } from "./rows.ts";
 import { closing, OVERLAY, onePage, stay } from "./rows.ts";
 
@@ -15,7 +15,7 @@ export function requireDialogs({ ctx, parts }: Screen<Needs>): void {
 
 async function menuPanel(screen: Screen<Needs>, menu: Menu): Promise<void> {
 	requireDialogs(screen);
-	const position: Position = {
+	const position: MenuPosition = {
 		page: Math.max(
 			0,
 			menu.pages().findIndex(({ name }) => name === menu.firstPage),
@@ -31,7 +31,11 @@ async function menuPanel(screen: Screen<Needs>, menu: Menu): Promise<void> {
 
 export const showMenu = panel(USES, menuPanel);
 
-async function inOverlay({ parts, ctx }: Screen<Needs>, menu: Menu, position: Position): Promise<Action | undefined> {
+async function inOverlay(
+	{ parts, ctx }: Screen<Needs>,
+	menu: Menu,
+	position: MenuPosition,
+): Promise<Action | undefined> {
 	let stop = (): void => {};
 	const chosen = ctx.ui.custom<Action | undefined>((tui, theme, _keys, done) => {
 		stop = parts.core.subscribe(() => tui.requestRender());

@@ -25,7 +25,7 @@ export { switchMode } from "./switch.ts";
 
 const NO_RUNS = "This session has no runs.";
 
-interface Loaded {
+interface RolesAndWorkspace {
 	roles: Roles;
 	workspace: Workspace;
 }
@@ -34,13 +34,13 @@ function groupOf(task: Task): string {
 	return task.unread ? "Unread" : isOver(task) ? "Earlier" : "Working";
 }
 
-function inspect({ parts, ctx }: Screen<Needs>, { roles, workspace }: Loaded, id: string | undefined): void {
+function inspect({ parts, ctx }: Screen<Needs>, { roles, workspace }: RolesAndWorkspace, id: string | undefined): void {
 	const run = roles.find(id || (roles.tasks().at(-1)?.id ?? ""));
 	if (ctx.mode === "tui") workspace.focus(run.id);
 	else parts.notices.card({ level: "plain", text: [answerOf(run), ...runDetails(run).facts].join("\n") });
 }
 
-async function dashboard(screen: Screen<Needs>, { roles, workspace }: Loaded): Promise<string | undefined> {
+async function dashboard(screen: Screen<Needs>, { roles, workspace }: RolesAndWorkspace): Promise<string | undefined> {
 	if (roles.tasks().length === 0) return NO_RUNS;
 	const { dispatch } = screen.parts.core;
 	const rows = (): Row[] =>
@@ -68,16 +68,16 @@ async function dashboard(screen: Screen<Needs>, { roles, workspace }: Loaded): P
 	}));
 }
 
-type Action = (screen: Screen<Needs>, loaded: Loaded, id: string) => unknown;
+type Subcommand = (screen: Screen<Needs>, loaded: RolesAndWorkspace, id: string) => unknown;
 
-const acknowledge: Action = ({ parts }, { roles, workspace }, id) => {
+const acknowledge: Subcommand = ({ parts }, { roles, workspace }, id) => {
 	if (!id && !workspace.focused) throw new Error("Name the run, or inspect it first.");
 	const { id: task } = roles.find(id || (workspace.focused ?? ""));
 	parts.core.dispatch({ type: "task.acknowledged", task });
 	return `Run ${task} is marked as read.`;
 };
 
-const ACTIONS = new Map<string, Action>([
+const SUBCOMMANDS = new Map<string, Subcommand>([
 	["runs", dashboard],
 	[
 		"list",
@@ -111,10 +111,12 @@ const ACTIONS = new Map<string, Action>([
 
 async function subagents(screen: Screen<Needs>, args: string): Promise<unknown> {
 	const [word, id] = firstWord(args || (screen.ctx.hasUI ? "runs" : "list"));
-	const action = ACTIONS.get(word);
-	if (!action)
-		throw new Error(`/subagents takes ${[...ACTIONS.keys()].join(", ")}.${suggestion(word, [...ACTIONS.keys()])}`);
-	return action(screen, { roles: await screen.parts.roles(), workspace: await screen.parts.workspace() }, id);
+	const subcommand = SUBCOMMANDS.get(word);
+	if (!subcommand)
+		throw new Error(
+			`/subagents takes ${[...SUBCOMMANDS.keys()].join(", ")}.${suggestion(word, [...SUBCOMMANDS.keys()])}`,
+		);
+	return subcommand(screen, { roles: await screen.parts.roles(), workspace: await screen.parts.workspace() }, id);
 }
 
 function subagent(screen: Screen<Parts<"core" | "notices" | "roles">>, args: string): Promise<string | undefined> {
@@ -139,7 +141,7 @@ export const ROLE_COMMANDS = {
 		name: "subagents",
 		about: "This session's runs",
 		uses: ["core", "notices", "platform", "roles", "settings", "workspace"],
-		options: firstOnly(...ACTIONS.keys()),
+		options: firstOnly(...SUBCOMMANDS.keys()),
 		run: subagents,
 	}),
 } satisfies Record<string, Command<RoleParts>>;

@@ -33,7 +33,7 @@ export function runCall(name: string, args: unknown, theme: Theme): Component {
 	]);
 }
 
-interface Shown extends RunDetails {
+interface ShownRun extends RunDetails {
 	text: string;
 }
 
@@ -41,7 +41,7 @@ interface Shown extends RunDetails {
  * A call that left its run at work shows what has become of the run since. It leaves out the run's activity, because
  * the host redraws the whole screen when a row changes that has scrolled away.
  */
-function latest(roles: Roles, left: Shown): Shown | undefined {
+function latest(roles: Roles, left: ShownRun): ShownRun | undefined {
 	const task = roles.tasks().find(({ id }) => id === left.id);
 	if (!task) return undefined;
 	if (!isOver(task)) return { ...left, status: task.status, summary: "in the background" };

@@ -24,12 +24,12 @@ const RUNS_IN_OVERVIEW = 5;
 const RESERVED_ROWS = 13;
 
 /** The host's screen has this, though its interface does not declare it. Only an editor has the inner method. */
-interface Focused {
+interface FocusTracker {
 	getFocusedComponent?(): { isShowingAutocomplete?(): boolean } | null;
 }
 
-function focusedEditor(screen: TUI | undefined): ReturnType<Required<Focused>["getFocusedComponent"]> {
-	const focused = (screen as Focused | undefined)?.getFocusedComponent?.();
+function focusedEditor(screen: TUI | undefined): ReturnType<Required<FocusTracker>["getFocusedComponent"]> {
+	const focused = (screen as FocusTracker | undefined)?.getFocusedComponent?.();
 	return focused?.isShowingAutocomplete ? focused : null;
 }
 
