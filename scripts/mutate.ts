@@ -10,11 +10,23 @@ const MUTANTS: [string, string, boolean][] = [
 	["hold-reconfirm", "mustHold", false],
 	["hold-reconfirm", "stranded", false],
 	["hold-reconfirm", "reviewCapped", false],
-	["hold-reconfirm", "primaryStopped", false],
-	["hold-reconfirm", "hazardous", false],
-	["hold-reconfirm", "immune", false],
-	["hold-reconfirm", "mayWake", true],
-	["hold-reconfirm", "onBranch", true],
+	["delivery", "primaryStopped", false],
+	["delivery", "hazardous", false],
+	["delivery", "immune", false],
+	["delivery", "mayWake", true],
+	["delivery", "onBranch", true],
+	["review-cycle", "cadenceReached", false],
+	["review-cycle", "signalled", false],
+	["review-cycle", "notWatching", false],
+	["catch-up-backoff", "endsUnattendedRun", false],
+	["catch-up-backoff", "noReviewToCome", true],
+	["risky-call", "nobodyToAsk", false],
+	["risky-call", "passesIt", true],
+	["risky-call", "hasPass", true],
+	["refusals", "refusedTooOften", false],
+	["admission", "objects", false],
+	["run", "mayRetry", false],
+	["run", "hasFallback", false],
 	["admission", "allowanceSpent", false],
 	["admission", "dismissedByUser", false],
 	["admission", "duplicate", false],
@@ -40,10 +52,12 @@ for (const script of await fc.sample(scripts, { seed: 1, numRuns: 500 })) {
 }`;
 
 const copy = mkdtempSync(join(tmpdir(), "pi-advisor-mutants-"));
-for (const path of ["src/machines", "test/charts", "package.json"])
+for (const path of ["src", "test/charts", "package.json"])
 	cpSync(join(ROOT, path), join(copy, path), { recursive: true });
 symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
-for (const [chart, guard, value] of MUTANTS) {
+// Arguments pick charts by name.
+const picked = process.argv.slice(2);
+for (const [chart, guard, value] of MUTANTS.filter(([name]) => picked.length === 0 || picked.includes(name))) {
 	const path = join(copy, "src/machines", `${chart}.ts`);
 	const source = readFileSync(path, "utf8");
 	writeFileSync(path, source.replace(/\}\);\n$/, `}).provide({ guards: { ${guard}: () => ${value} } });\n`));

@@ -1,10 +1,13 @@
 /** Journals as regression cases, which outlive the charts that recorded them. */
+
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { abilitiesOf } from "../src/effects/config/to-core.ts";
 import { chartsHash } from "../src/effects/journal/charts-hash.ts";
 import { checkpointLine, eventLine, type Reading, type Segment, toText } from "../src/effects/journal/format.ts";
 import type { Standard } from "../src/effects/trace/replay.ts";
+import type { Event } from "../src/machines/events.ts";
 import { reduce } from "../src/machines/reducer.ts";
 import { fromCheckpoint, initialState, type State } from "../src/machines/state.ts";
 
@@ -35,9 +38,19 @@ function whatLeaves(delivery: unknown): object {
 	return { ...(delivery as object), via: undefined };
 }
 
+/** Earlier releases told the charts a watcher's preset, and not what it can do. */
+function upgrade(event: Event): Event {
+	if (event.type !== "config.loaded") return event;
+	const advisors = event.advisors.map((spec) =>
+		"afterRun" in spec ? { ...spec, ...abilitiesOf(spec.afterRun ? "after-run" : null) } : spec,
+	);
+	return { ...event, advisors };
+}
+
 /** What the host, the models and the user would notice. Charts, states, fields and wording are free to change. */
 export const BEHAVIOUR: Standard = {
 	open,
+	upgrade,
 	essence: ({ effects, reply }) => ({
 		effects: effects
 			.filter(({ type }) => type !== "saveSnapshot" && type !== "notify")
@@ -57,7 +70,8 @@ export function rerecord({ segments }: Reading): string {
 	const lines = segments.flatMap((segment) => {
 		let state = open(segment, last);
 		const start = checkpointLine(state, segment.start.at, charts);
-		const events = segment.lines.map(({ event, at }) => {
+		const events = segment.lines.map(({ event: recorded, at }) => {
+			const event = upgrade(recorded);
 			const commit = { ...reduce(state, event), event, before: state };
 			state = commit.state;
 			return eventLine(commit, at);

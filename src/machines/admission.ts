@@ -3,7 +3,7 @@ import { type Case, caseOf, earlierObjection, isRejected, weakest } from "./admi
 import { chart, type Heard, reply, type Signal, tell } from "./chart.ts";
 import type { Reply, Verdict } from "./effects.ts";
 import type { Message } from "./events.ts";
-import { type Note, rank } from "./vocabulary.ts";
+import { type Draft, type Note, rank } from "./vocabulary.ts";
 import { isNoise } from "./wording.ts";
 
 /** Keeps the snapshot bounded. Refusing a note tells its advisor the truth, which dropping an old one would not. */
@@ -27,7 +27,7 @@ function saidLate(text: string, { against }: Case): string {
 function contentOf(call: Case): Omit<Note, "id"> {
 	const { review, draft, followed } = call;
 	const { id: advisor = "", name: advisorName = "" } = review?.spec ?? {};
-	const origin = review?.plan.purpose === "after-run" ? "after-run" : "review";
+	const origin = review?.spec.kind ?? "review";
 	const text = saidLate(draft.text, call);
 	return { ...draft, text, advisor, advisorName, origin, ...(followed && { follows: followed.id }) };
 }
@@ -45,14 +45,18 @@ function propose(charged: boolean): (gate: Gate) => Message {
 	};
 }
 
-function revise({ event }: Gate): Message {
+function revisionOf({ event }: Gate): Draft {
 	const call = caseOf(event);
 	const { own, draft } = call;
 	// Models reconfirm with "still applies", which must not take the note's place.
 	const { text, title, hazard, model } = own && event.type === "advice.raised" ? own : draft;
-	const revision = { ...draft, text: saidLate(text, call), title, hazard, model };
-	if (call.against) return { type: "note.aimed", note: own?.id ?? "", draft: revision, against: call.against.id };
-	return { type: "note.revised", note: own?.id ?? "", draft: revision };
+	return { ...draft, text: saidLate(text, call), title, hazard, model };
+}
+
+function revise(gate: Gate): Message {
+	const { own, against } = caseOf(gate.event);
+	const revision = { note: own?.id ?? "", draft: revisionOf(gate) };
+	return against ? { type: "note.aimed", ...revision, against: against.id } : { type: "note.revised", ...revision };
 }
 
 function objectAgain({ event }: Gate): Message {
@@ -65,6 +69,7 @@ function aboutOwn(verdict: Verdict): { type: "reply"; params: (gate: Gate) => Re
 	return { type: "reply", params: ({ event }) => ({ verdict, id: caseOf(event).own?.id }) };
 }
 
+const withWords = { type: "reply", params: (gate: Gate): Reply => ({ text: revisionOf(gate).text }) } as const;
 const stale = { guard: "staleReview", actions: reply({ verdict: "stale" }) } as const;
 const noise = { guard: "noise", actions: reply({ verdict: "noise" }) } as const;
 const dismissed = { guard: "dismissedByUser", actions: reply({ verdict: "dismissed" }) } as const;
@@ -83,8 +88,8 @@ const objections = [
 			tell(objectAgain),
 		],
 	},
-	{ guard: "objectsWithOwn", actions: [aboutOwn("reconfirmed"), tell(revise)] },
-	{ guard: "objects", actions: [reply({ verdict: "accepted" }), tell(propose(false))] },
+	{ guard: "objectsWithOwn", actions: [aboutOwn("reconfirmed"), withWords, tell(revise)] },
+	{ guard: "objects", actions: [reply({ verdict: "accepted" }), withWords, tell(propose(false))] },
 ] as const;
 
 /** The last steps for a new note, whether it was raised or follows up a delivered one. */

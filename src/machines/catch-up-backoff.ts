@@ -21,9 +21,9 @@ function reconfirming(world: Situation): boolean {
 	);
 }
 
-/** A watcher of the after-run preset never adds a turn, so there is nothing to wait for. */
+/** A watcher that never interrupts adds no turn, so there is nothing to wait for. */
 function reviewing(world: Situation): boolean {
-	return world.watchers.some((watcher) => watcher.reviewing && !watcher.spec.afterRun);
+	return world.watchers.some((watcher) => watcher.reviewing && watcher.spec.interrupts);
 }
 
 function isLastTurn({ event }: Wait): boolean {
@@ -62,9 +62,9 @@ export const catchUpBackoff = chart<CatchUpContext>()
 			holdsSettled: ({ event }) => !reconfirming(event.world),
 			caughtUp: ({ event }) => !reviewing(event.world),
 			noReviewToCome: ({ event }) =>
-				!event.world.watchers.some(({ spec, reviewing, retrying }) => (reviewing || retrying) && !spec.afterRun),
+				!event.world.watchers.some(({ spec, reviewing, retrying }) => (reviewing || retrying) && spec.interrupts),
 			reviewFailed: ({ event }) =>
-				event.type === "run.failed" && event.world.watchers.some(({ spec }) => spec.id === event.advisor),
+				event.type === "attempt.failed" && event.world.watchers.some(({ spec }) => spec.id === event.advisor),
 			drained: ({ event }) =>
 				!event.world.watchers.some((watcher) => watcher.reviewing || watcher.retrying) &&
 				!event.world.runs.some((run) => run.plan.report),
@@ -75,8 +75,8 @@ export const catchUpBackoff = chart<CatchUpContext>()
 				return Math.min(baseMs * 2 ** context.timeouts, capMs);
 			},
 			cap: ({ event }) => event.world.policy.catchUp.capMs,
-			sync: LONGEST_SYNC_MS,
-			drain: LONGEST_DRAIN_MS,
+			sync: ({ event }) => Math.min(LONGEST_SYNC_MS, event.world.policy.catchUp.capMs),
+			drain: ({ event }) => Math.min(LONGEST_DRAIN_MS, event.world.policy.catchUp.capMs),
 		},
 	})
 	.createMachine({
@@ -124,7 +124,7 @@ export const catchUpBackoff = chart<CatchUpContext>()
 					forReconfirm: {
 						after: { backoff: { target: "#flowing", actions: edit((wait) => wait.timeouts++) } },
 						on: {
-							"run.failed": { guard: "reviewFailed", target: "#flowing" },
+							"attempt.failed": { guard: "reviewFailed", target: "#flowing" },
 							reconsider: { guard: "holdsSettled", target: "#flowing", actions: edit((wait) => (wait.timeouts = 0)) },
 						},
 					},
@@ -136,7 +136,7 @@ export const catchUpBackoff = chart<CatchUpContext>()
 							},
 						},
 						on: {
-							"run.failed": { guard: "reviewFailed", target: "#flowing" },
+							"attempt.failed": { guard: "reviewFailed", target: "#flowing" },
 							reconsider: {
 								guard: "caughtUp",
 								target: "#flowing",
@@ -152,7 +152,7 @@ export const catchUpBackoff = chart<CatchUpContext>()
 					forBacklog: {
 						after: { sync: "#flowing" },
 						on: {
-							"run.failed": { guard: "reviewFailed", target: "#flowing" },
+							"attempt.failed": { guard: "reviewFailed", target: "#flowing" },
 							reconsider: { guard: "closeEnough", target: "#flowing" },
 						},
 					},

@@ -1,4 +1,4 @@
-/** What every chart is written with: one way to edit its own data, and four to reach beyond it. */
+/** What every chart is written with: one way to edit its own data, and five to reach beyond it. */
 import { type Draft, produce } from "immer";
 import { type ActionFunction, assign, setup } from "xstate";
 import type { Effect, Reply } from "./effects.ts";
@@ -21,8 +21,9 @@ interface Output<Type extends string, Context, E, Params> {
 /** The pure `transition()` returns these actions instead of running them, and the kernel collects them. */
 const collected = {
 	tell: (_: unknown, _event: Event | Message): void => {},
-	perform: (_: unknown, _effect: Effect): void => {},
+	perform: (_: unknown, _effect: Effect | undefined): void => {},
 	reply: (_: unknown, _reply: Reply): void => {},
+	explain: (_: unknown, _why: string): void => {},
 	send: (_: unknown, _channel: Channel): void => {},
 };
 
@@ -51,11 +52,23 @@ export function perform<Context, E>(
 	return { type: "perform", params };
 }
 
+/** Tells the user something, if there is a text. That spares a second transition which would differ only in this. */
 export function notify<Context, E>(
 	level: Notice["level"],
-	text: (scope: Heard<Context, E>) => string,
-): Output<"perform", Context, E, Effect> {
-	return perform((scope) => ({ type: "notify", notice: { level, text: text(scope) } }));
+	text: (scope: Heard<Context, E>) => string | undefined,
+): Output<"perform", Context, E, Effect | undefined> {
+	const params = (scope: Heard<Context, E>): Effect | undefined => {
+		const said = text(scope);
+		return said === undefined ? undefined : { type: "notify", notice: { level, text: said } };
+	};
+	return { type: "perform", params };
+}
+
+/** Puts a reason into the trace, where the name of a guard does not say enough. */
+export function explain<Context, E>(
+	params: (scope: Heard<Context, E>) => string,
+): Output<"explain", Context, E, string> {
+	return { type: "explain", params };
 }
 
 /** Answers whoever dispatched the event. */

@@ -1,15 +1,17 @@
 import type { Reply } from "./effects.ts";
-import type { Event, Message } from "./events.ts";
+import type { CarriedNote, Event, Message } from "./events.ts";
 import { MOST_OPEN_NOTES } from "./follow-through.ts";
 import { toClosed } from "./ledger.ts";
+import { NO_BACKLOG } from "./review-steps.ts";
 import { type State, snapshotsOf, spawn } from "./state.ts";
-import { type FollowedNote, isFollowed, type Note, type Task } from "./vocabulary.ts";
+import { type FollowedNote, isFollowed, isFromWatcher, type Note, type Task } from "./vocabulary.ts";
 
 /** Adds the charts that an event calls for to the draft state, and returns the first thing that each must hear. */
 export function create(state: State, reply: Reply, event: Event | Message): Message[] {
 	const { instances, ledger } = state;
-	const addNote = (note: Note, run?: string): void => {
-		instances[note.id] = spawn("hold-reconfirm", note.id, { note: note.id, advisor: note.advisor }, { note, run });
+	const addNote = (chart: "hold-reconfirm" | "delivery", content: CarriedNote): void => {
+		const { id, advisor } = content.note;
+		instances[id] = spawn(chart, id, { note: id, advisor }, content);
 	};
 	const addTask = ({ id, plan }: Pick<Task, "id" | "plan">): void => {
 		instances[id] = spawn("task", id, { task: id }, { id, plan });
@@ -33,10 +35,8 @@ export function create(state: State, reply: Reply, event: Event | Message): Mess
 				false,
 			);
 		case "user.marked": {
-			const pending = snapshotsOf(state, "hold-reconfirm").find(({ context }) => context.note.id === event.note);
-			const note = pending
-				? toClosed(pending.context.note, "delivered")
-				: ledger.closed.find(({ id }) => id === event.note);
+			const pending: Note | undefined = instances[event.note]?.snapshot.context.note;
+			const note = pending ? toClosed(pending, "delivered") : ledger.closed.find(({ id }) => id === event.note);
 			if (note) follow(note);
 			return [];
 		}
@@ -45,12 +45,12 @@ export function create(state: State, reply: Reply, event: Event | Message): Mess
 			const fates = ledger.closed.filter(({ id }) => id === content.id).map(({ fate }) => fate);
 			if (fates.length === 0 || fates.includes("delivered")) return [];
 			reply.verdict = "go";
-			addNote(content);
+			addNote("delivery", { note: content });
 			return [{ type: "note.returned", note: content.id }];
 		}
 		case "run.requested": {
 			const id = `r${ledger.seq}`;
-			const context = { id, plan: event.plan, requests: 0, rounds: 0, toolCalls: 0, notesCharged: 0 };
+			const context = { id, plan: event.plan, requests: 0, rounds: 0, toolCalls: 0, notesCharged: 0, retries: 0 };
 			instances[id] = spawn("run", id, { run: id }, context);
 			reply.id ??= id;
 			return [{ type: "run.created", run: id, advisor: event.plan.advisor, task: event.plan.task }];
@@ -70,14 +70,31 @@ export function create(state: State, reply: Reply, event: Event | Message): Mess
 		}
 		case "note.proposed": {
 			const id = `n${ledger.seq}`;
-			addNote({ id, ...event.content }, event.run);
+			// A consult's report is neither deferred nor held.
+			addNote(isFromWatcher(event.content) ? "hold-reconfirm" : "delivery", {
+				note: { id, ...event.content },
+				run: event.run,
+			});
 			reply.id = id;
 			return [{ type: "note.accepted", note: id, run: event.run, charged: event.charged, against: event.against }];
 		}
+		case "note.released":
+			addNote("delivery", event.content);
+			return [];
+		case "note.recalled":
+			addNote("hold-reconfirm", event.content);
+			return [];
+		case "user.prompted":
+			for (const { context } of snapshotsOf(state, "review-cycle")) {
+				const { id: advisor, triggers, midPauseMs: quietMs } = context.spec;
+				const id = `pause:${advisor}`;
+				if (triggers.includes("mid_pause")) instances[id] ??= spawn("mid-pause", id, { advisor }, { advisor, quietMs });
+			}
+			return [];
 		case "session.restored": {
 			const over = new Set(ledger.closed.map((note) => note.id));
 			const notes = event.snapshot.notes.filter((note) => !over.has(note.id));
-			for (const note of notes) addNote(note);
+			for (const note of notes) addNote("delivery", { note });
 			const tasks = event.snapshot.tasks.filter(({ id }) => !instances[id]);
 			for (const task of tasks) addTask(task);
 			return [
@@ -91,9 +108,15 @@ export function create(state: State, reply: Reply, event: Event | Message): Mess
 				.map(({ context }) => context.spec.id)
 				.filter((advisor) => !event.advisors.some((spec) => spec.id === advisor));
 			for (const spec of event.advisors) {
-				const id = `review:${spec.id}`;
-				const context = { spec, unseen: 0, inReview: 0, modelIndex: 0, retries: 0, reviews: 0 };
-				instances[id] ??= spawn("review-cycle", id, { advisor: spec.id }, context);
+				const address = { advisor: spec.id };
+				const [cycle, health] = [`review:${spec.id}`, `health:${spec.id}`];
+				instances[cycle] ??= spawn("review-cycle", cycle, address, { spec, backlog: NO_BACKLOG, refusals: 0 });
+				instances[health] ??= spawn("model-health", health, address, {
+					...address,
+					reviews: 0,
+					resets: 0,
+					emptyReviews: 0,
+				});
 			}
 			return [
 				...gone.map((advisor) => ({ type: "advisor.removed", advisor }) as const),

@@ -50,8 +50,10 @@ export type Effect =
 	| { type: "saveSnapshot"; snapshot: Snapshot }
 	| { type: "startTimer"; owner: string; delay: string; ms: number }
 	| { type: "cancelTimer"; owner: string; delay: string }
-	/** Must end in `run.ended` or `run.errored`, unless `finishRun` comes first. */
+	/** Must end in `run.ended` or `run.errored`, unless `endAttempt` or `finishRun` comes first. */
 	| { type: "startRun"; run: string; plan: RunPlan; pending: PendingNote[] }
+	/** Abort what the failed attempt still does. Another `startRun`, or `finishRun`, follows. */
+	| { type: "endAttempt"; run: string; plan: RunPlan; cause: string }
 	/** Abort whatever the run still does, and give its caller the outcome. */
 	| { type: "finishRun"; run: string; plan: RunPlan; outcome: RunOutcome }
 	| { type: "moveCursor"; advisor: string; move: CursorMove }
@@ -106,6 +108,8 @@ export interface Reply {
 	verdict?: Verdict;
 	/** The note or run that the event created or concerned. */
 	id?: string;
+	/** The words of a blocker against a risky call, which may not be the ones that the advisor wrote. */
+	text?: string;
 	/** The note that made room for it. */
 	displaced?: string;
 	/** For an advisor's tool call: its undelivered notes and its allowance, after the call took effect. */

@@ -86,11 +86,12 @@ export type RunEvent =
 	/**
 	 * `proseChars` is the length of the closing text. Only a run with a report route carries the text itself. `unshown`
 	 * lists the held notes for which the request had no room, so that the model's silence says nothing about them.
-	 * `hollow` means that the provider sent neither content nor usage.
+	 * `isEmpty` means that the provider sent neither content nor usage.
 	 */
-	| { type: "run.ended"; run: string; proseChars: number; report?: Draft; unshown?: string[]; hollow?: boolean }
+	| { type: "run.ended"; run: string; proseChars: number; report?: Draft; unshown?: string[]; isEmpty?: boolean }
 	| { type: "run.errored"; run: string; failure: Failure }
-	| { type: "run.cancelled"; run: string };
+	/** Without a reason, whoever started it has cancelled it. */
+	| { type: "run.cancelled"; run: string; reason?: string };
 
 export type RoleEvent =
 	/** `keepsSavedTier`: only the profile was chosen, so having no tier does not mean "off". */
@@ -135,6 +136,18 @@ export type Gesture =
 /** What enters the reducer from outside. */
 export type Event = SessionEvent | HostEvent | AdvisorToolEvent | RunEvent | RoleEvent | Gesture;
 
+/** A note, and the review that raised it. */
+export interface CarriedNote {
+	note: Note;
+	run?: string;
+}
+
+/**
+ * What released a note: a `review`, or the `user`'s hand. It may have become the result of a call (`refusal`), or have
+ * stopped the call of a `script`. With `nobody`, no review was left to confirm it.
+ */
+export type Release = "review" | "user" | "refusal" | "script" | "nobody";
+
 /** What charts tell each other, within one event. */
 export type Message =
 	/** Offered to every chart once the others are quiet, for transitions that depend on the situation alone. */
@@ -150,11 +163,15 @@ export type Message =
 			run: string;
 			advisor: string;
 			capped: boolean;
+			requests: number;
 			toolCalls: number;
 			proseChars: number;
-			hollow: boolean;
+			isEmpty: boolean;
 			unshown: string[];
 	  }
+	/** A run makes one attempt, and another for each retry and each fallback model. */
+	| { type: "attempt.started"; run: string; advisor: string; model: string }
+	| { type: "attempt.failed"; run: string; advisor: string; model: string; failure: Failure }
 	| { type: "run.failed"; run: string; advisor: string; model: string; failure: Failure }
 	| { type: "run.skipped"; run: string; advisor: string }
 	| { type: "run.abandoned"; run: string; advisor: string }
@@ -170,6 +187,9 @@ export type Message =
 	/** `against` is the risky call that a blocker objects to. */
 	| { type: "note.proposed"; content: Omit<Note, "id">; run?: string; charged: boolean; against?: string }
 	| { type: "note.accepted"; note: string; run?: string; charged: boolean; against?: string }
+	/** A note passes from `hold-reconfirm` to `delivery`, or back. */
+	| { type: "note.released"; note: string; content: CarriedNote; by: Release }
+	| { type: "note.recalled"; note: string; content: CarriedNote; against?: string }
 	| { type: "note.restored"; note: string }
 	| { type: "note.revised"; note: string; draft: Revision }
 	| { type: "note.withdrawn"; note: string }

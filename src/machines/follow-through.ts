@@ -8,8 +8,8 @@ import type { Message } from "./events.ts";
 import { watcherOf } from "./situation.ts";
 import type { FollowedNote, NoteOutcome } from "./vocabulary.ts";
 
-/** Each open note costs a line in every update, so only the latest are followed. */
-export const MOST_OPEN_NOTES = 8;
+/** Keeps the state small. An older note stays delivered, with no outcome. */
+export const MOST_OPEN_NOTES = 30;
 
 type Follow = Heard<FollowedNote>;
 
@@ -42,10 +42,12 @@ export const followThrough = chart<FollowedNote>()
 			isFixed: is("fixed"),
 			isDeclined: is("declined"),
 			isUseful: is("useful"),
-			// The review of the last turn may yet close it. A watcher of the after-run preset has no tool to do that.
+			// The review of the last turn may yet close it. A watcher without tools never does.
 			finishedWithIt({ context, event: { world } }) {
 				const watcher = watcherOf(world, context.advisor);
-				return world.primary === "finished" && !watcher?.reviewing && !watcher?.retrying && !watcher?.spec.afterRun;
+				return (
+					world.primary === "finished" && !watcher?.reviewing && !watcher?.retrying && watcher?.spec.usesTools !== false
+				);
 			},
 			oldestOfTooMany: ({ context, event: { world } }) =>
 				world.open.length > MOST_OPEN_NOTES && world.open[0]?.id === context.id,

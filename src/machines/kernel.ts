@@ -30,6 +30,7 @@ export interface Outcome {
 	effects: Effect[];
 	reply: Reply;
 	sentAs?: Channel;
+	why?: string;
 }
 
 const AFTER = /^xstate\.after\.([^.]+)\./;
@@ -103,7 +104,8 @@ export function advance(
 	for (const { type: action, params } of actions as { type: string; params: unknown }[]) {
 		if (action === "taken") outcome.edges.push(params as Edge);
 		else if (action === "tell") outcome.told.push(params as Message);
-		else if (action === "perform") outcome.effects.push(params as Effect);
+		else if (action === "explain") outcome.why = params as string;
+		else if (action === "perform" && params) outcome.effects.push(params as Effect);
 		else if (action === "reply") Object.assign(outcome.reply, params);
 		else if (action === "send") outcome.sentAs = params as Channel;
 		else if (action === "xstate.raise") {

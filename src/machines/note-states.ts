@@ -1,7 +1,7 @@
 /** One word for where each note of the session stands, for lists and reports. */
 import type { Place } from "./effects.ts";
 import type { NotesView } from "./named-views.ts";
-import { type Fate, isFollowed, type Mark, type NoteOutcome, type Severity } from "./vocabulary.ts";
+import { byAge, type Fate, type Mark, type NoteOutcome, type Severity } from "./vocabulary.ts";
 
 export type NoteState = "held" | "waiting" | "sending" | "open" | Fate | NoteOutcome;
 
@@ -29,18 +29,18 @@ const BY_PLACE: Record<Place, NoteState> = {
 };
 
 /** Oldest first. */
-export function noteSummaries({ pending, closed, marks }: NotesView): NoteSummary[] {
+export function noteSummaries({ pending, closed, marks, open }: NotesView): NoteSummary[] {
 	const marked = new Map(marks.map((mark) => [mark.id, mark]));
 	const summaries = new Map<string, NoteSummary>();
 	for (const note of closed) {
 		const { id, advisor, severity, gist, fate } = note;
 		const mark = marked.get(id);
-		const state = mark?.outcome ?? (isFollowed(note) ? "open" : fate);
+		const state = mark?.outcome ?? (open.some((followed) => followed.id === id) ? "open" : fate);
 		summaries.set(id, { id, advisor, severity, words: gist, state, fate, mark });
 	}
 	for (const { id, advisor, severity, text, place } of pending)
 		summaries.set(id, { id, advisor, severity, words: text, state: BY_PLACE[place], mark: marked.get(id) });
-	return [...summaries.values()].sort((a, b) => Number(a.id.slice(1)) - Number(b.id.slice(1)));
+	return [...summaries.values()].sort(byAge);
 }
 
 /** Such as "2 open, 1 fixed". */

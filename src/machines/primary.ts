@@ -73,7 +73,8 @@ export const primary = chart<PrimaryContext>()
 				},
 				states: {
 					allowed: { on: { "primary.aborted": "stopped" } },
-					stopped: { on: { "user.prompted": "allowed", "user.liftedStop": "allowed" } },
+					// A prompt lifts the stop too.
+					stopped: { on: { "user.liftedStop": "allowed" } },
 				},
 			},
 			tally: {

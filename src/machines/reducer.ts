@@ -21,8 +21,8 @@ import { activeStates, advance, type Edge } from "./kernel.ts";
 import { close, record } from "./ledger.ts";
 import { reviewOf, type Situation } from "./situation.ts";
 import { CHARTS, type ChartName, type Instance, type State } from "./state.ts";
-import { changesBetween, survey, toStanding } from "./survey.ts";
-import type { Channel, Delivery, Note } from "./vocabulary.ts";
+import { changesBetween, survey, toWholeState } from "./survey.ts";
+import { byAge, type Channel, type Delivery, FATES, type Note } from "./vocabulary.ts";
 
 /** One chart's move. */
 export interface Step {
@@ -31,6 +31,8 @@ export interface Step {
 	heard: string;
 	edges: Edge[];
 	states: string[];
+	/** The reason, where a chart gave one. */
+	why?: string;
 }
 
 export interface Reduction {
@@ -54,6 +56,7 @@ export function reduce(state: State, event: Event): Reduction {
 	const outbox = { notes: [], news: [] };
 	const pass: Pass = { state: draft, world: was, effects: [], reply: {}, trace: [], queue: [], outbox };
 	if (event.type === "session.restored") circulate(pass, { type: "session.left" });
+	if (event.type === "user.prompted" && was.stopped) circulate(pass, { type: "user.liftedStop" });
 	circulate(pass, event);
 	if (pass.trace.length === 0 && draft.ledger === state.ledger) return { state, effects: [], reply: {}, trace: [] };
 
@@ -106,8 +109,8 @@ function offer(pass: Pass, instance: Instance, event: Event | Message): boolean 
 	const outcome = advance(instance.id, instance.snapshot, event, pass.world);
 	if (!outcome) return false;
 	const { id, chart } = instance;
-	const { snapshot, edges, sentAs } = outcome;
-	pass.trace.push({ id, chart, heard: event.type, edges, states: activeStates(snapshot) });
+	const { snapshot, edges, sentAs, why } = outcome;
+	pass.trace.push({ id, chart, heard: event.type, edges, states: activeStates(snapshot), ...(why && { why }) });
 	pass.queue.push(...outcome.told);
 	pass.effects.push(...outcome.effects);
 	Object.assign(pass.reply, outcome.reply);
@@ -116,9 +119,8 @@ function offer(pass: Pass, instance: Instance, event: Event | Message): boolean 
 	if (snapshot.status !== "done") pass.state.instances[id] = { ...instance, snapshot };
 	else {
 		delete pass.state.instances[id];
-		if (chart === "hold-reconfirm" && snapshot.value !== "left") {
-			pass.state.ledger = close(pass.state.ledger, snapshot.context.note, snapshot.value);
-		}
+		const fate = FATES.find((candidate) => candidate === snapshot.value);
+		if (fate) pass.state.ledger = close(pass.state.ledger, snapshot.context.note, fate);
 	}
 	return true;
 }
@@ -132,6 +134,7 @@ function post({ outbox, world }: Pass, { id }: Instance, note: Note, channel: Ch
 function handOver(pass: Pass, event: Event): void {
 	const { notes, news } = pass.outbox;
 	if (notes.length + news.length === 0) return;
+	notes.sort(byAge);
 	// At a boundary the host is waiting for the answer, and a prompt brings a turn of its own.
 	const atBoundary = event.type === "boundary.reached";
 	const addsTurn = atBoundary ? event.final : event.type !== "user.prompted";
@@ -151,13 +154,13 @@ function describeQueue({ world, reply }: Pass, event: Event): void {
 }
 
 function save(pass: Pass, event: Event, was: Situation): void {
-	const standing = toStanding(pass.state, pass.world);
+	const whole = toWholeState(pass.state, pass.world);
 	const changes = changesBetween(was, pass.world);
 	// A silent review takes an id, and is not worth an entry in the session.
-	const saved = JSON.stringify({ ...standing, seq: 0 });
+	const saved = JSON.stringify({ ...whole, seq: 0 });
 	const before = pass.state.ledger.saved;
 	if (saved === before && Object.values(changes).every((list) => list.length === 0)) return;
 	pass.state.ledger = { ...pass.state.ledger, saved };
 	if (before !== "" && event.type !== "session.restored" && !pass.state.ledger.readOnly)
-		pass.effects.unshift({ type: "saveSnapshot", snapshot: { ...standing, ...changes } });
+		pass.effects.unshift({ type: "saveSnapshot", snapshot: { ...whole, ...changes } });
 }

@@ -8,7 +8,9 @@ import { rank } from "./vocabulary.ts";
 export function pairReplacements(notes: PendingNote[], advisor: string, run: string): Record<string, string> {
 	const bySeverity = (a: PendingNote, b: PendingNote): number => rank(a.severity) - rank(b.severity);
 	const own = notes.filter((note) => note.advisor === advisor).sort(bySeverity);
-	const fresh = own.filter((note) => note.run === run && (note.place === "deferred" || note.place === "held"));
+	const fresh = own.filter(
+		(note) => note.run === run && !note.awaitsReconfirm && (note.place === "deferred" || note.place === "held"),
+	);
 	const pairs: Record<string, string> = {};
 	for (const held of own.filter((note) => note.awaitsReconfirm).reverse()) {
 		const index = fresh.findIndex((note) => bySeverity(note, held) >= 0);

@@ -25,7 +25,7 @@ export interface CallContext {
 type Scope = Heard<CallContext>;
 
 function checkers({ watchers }: Situation): Situation["watchers"] {
-	return watchers.filter(({ spec }) => !spec.afterRun);
+	return watchers.filter(({ spec }) => spec.interrupts);
 }
 
 function isOwnReview({ context, event }: Scope): boolean {
@@ -92,10 +92,10 @@ export const riskyCall = chart<CallContext>()
 			losesNothing: ({ event }) => event.type === "call.weighed" && event.isHarmless,
 			nobodyCanReview: ({ event }) => whyNobodyReviews(event.world) !== undefined,
 			checker: ({ event }) =>
-				event.type === "run.created" && checkers(event.world).some(({ spec }) => spec.id === event.advisor),
+				event.type === "attempt.started" && checkers(event.world).some(({ spec }) => spec.id === event.advisor),
 			ownReview: isOwnReview,
 			passesIt: (scope) =>
-				isOwnReview(scope) && scope.event.type === "run.completed" && !scope.event.hollow && !scope.event.capped,
+				isOwnReview(scope) && scope.event.type === "run.completed" && !scope.event.isEmpty && !scope.event.capped,
 			noReviewToCome: ({ event }) => !checkers(event.world).some(({ reviewing, retrying }) => reviewing || retrying),
 			allHaveAnswered: ({ event }) => !checkers(event.world).some(({ reviewing }) => reviewing),
 			asksUser: ({ event: { world } }) => world.policy.risky?.mode === "ask" && !world.policy.headless,
@@ -167,7 +167,10 @@ export const riskyCall = chart<CallContext>()
 							],
 						},
 						on: {
-							"run.created": { guard: "checker", actions: edit(({ reviews }, event) => reviews.push(event.run)) },
+							"attempt.started": {
+								guard: "checker",
+								actions: edit(({ reviews }, event) => reviews.includes(event.run) || reviews.push(event.run)),
+							},
 							"call.objected": { target: "objected", actions: keepObjection },
 						},
 						states: {
@@ -177,7 +180,7 @@ export const riskyCall = chart<CallContext>()
 										{ guard: "passesIt", target: "passed" },
 										{ guard: "ownReview", actions: blame(() => "the review ended without an answer") },
 									],
-									"run.failed": {
+									"attempt.failed": {
 										guard: "ownReview",
 										actions: edit((context, { failure }) => (context.cause = `the review failed: ${failure.cause}`)),
 									},

@@ -1,23 +1,26 @@
-/** One stretch of model work: a review, a consult or a role's task. The loop asks it before each request and read. */
-import { chart, edit, type Heard, notify, perform, reply, tell } from "./chart.ts";
-import type { Effect } from "./effects.ts";
-import type { Message } from "./events.ts";
-import type { Failure, RunOutcome, RunPlan } from "./vocabulary.ts";
-
-/** Under the after-run preset, a run in which the agent said less than this is not worth a request. */
-const SHORT_RUN_CHARS = 200;
-
-export interface RunContext {
-	id: string;
-	plan: RunPlan;
-	requests: number;
-	rounds: number;
-	toolCalls: number;
-	notesCharged: number;
-	failure?: Failure;
-}
-
-type RunScope = Heard<RunContext>;
+/**
+ * One stretch of model work: a review, a consult or a role's task. The loop asks it before each request and read. After
+ * a failure it tries the next model of its chain, and then the last one again, for as long as the failure is transient.
+ */
+import { chart, edit, explain, perform, reply, tell } from "./chart.ts";
+import {
+	announceAttempt,
+	announceFailure,
+	completion,
+	countRetry,
+	finish,
+	permit,
+	proposeReport,
+	type RunContext,
+	type RunScope,
+	retryMsOf,
+	sayFailed,
+	sayFallingBack,
+	takeFallback,
+	timeOut,
+} from "./run-steps.ts";
+import { type Situation, watcherOf } from "./situation.ts";
+import type { RunPlan } from "./vocabulary.ts";
 
 /** A risky call or a held note is waiting for this run to ask about it. */
 function mustAsk({ context, event }: RunScope): boolean {
@@ -27,65 +30,32 @@ function mustAsk({ context, event }: RunScope): boolean {
 	);
 }
 
-function isUnwanted({ context: { plan }, event: { world } }: RunScope): boolean {
-	return (plan.report === "done" || plan.report === "stuck") && (!world.automatic || world.stopped);
+/** A consult that nobody asked for. */
+function isAutomatic({ report }: RunPlan): boolean {
+	return report === "done" || report === "stuck";
 }
 
-function finish({ context }: RunScope, outcome: RunOutcome): Effect {
-	return { type: "finishRun", run: context.id, plan: context.plan, outcome };
+function isUnwanted({ context, event: { world } }: RunScope): boolean {
+	return isAutomatic(context.plan) && (!world.automatic || world.stopped || world.policy.consult.model === null);
 }
 
-function completion(capped: boolean) {
-	return [
-		perform((work: RunScope) => finish(work, { status: "completed", capped })),
-		tell(({ context: { id, plan, toolCalls }, event }: RunScope) => {
-			const proseChars = event.type === "run.ended" ? event.proseChars : 0;
-			const hollow = event.type === "run.ended" && event.hollow === true;
-			const unshown = (event.type === "run.ended" && event.unshown) || [];
-			return { type: "run.completed", run: id, advisor: plan.advisor, capped, toolCalls, proseChars, unshown, hollow };
-		}),
-	];
+function hasFreeSlot({ runs, policy }: Situation): boolean {
+	return runs.filter(({ plan, queued }) => plan.background && !queued).length < policy.concurrentRuns;
 }
-
-function proposeReport({ context: { plan }, event }: RunScope): Message {
-	if (event.type !== "run.ended" || !event.report || !plan.report || plan.report === "show") {
-		throw new Error("Only a consult with a report for the primary proposes one.");
-	}
-	const content = { ...event.report, advisor: plan.advisor, advisorName: plan.name, origin: plan.report };
-	return { type: "note.proposed", content, charged: false };
-}
-
-const permit = [edit<RunContext, RunScope["event"]>((run) => run.requests++), reply({ verdict: "go" })];
-
-const sayFallingBack = notify(
-	"warning",
-	({ context: { plan, failure } }: RunScope) =>
-		`${plan.model} failed, so ${plan.fallbacks?.[0]} is asked instead: ${failure?.cause}`,
-);
-const takeFallback = edit<RunContext, RunScope["event"]>((run) => {
-	run.plan.model = run.plan.fallbacks?.shift() ?? run.plan.model;
-	run.requests = 0;
-});
 
 export const run = chart<RunContext>()
 	.extend({
 		guards: {
-			mustQueue: ({ context, event }) =>
-				context.plan.background === true &&
-				event.world.runs.filter((other) => other.plan.background && !other.queued).length >=
-					event.world.policy.concurrentRuns,
-			slotFree: ({ event }) =>
-				event.world.runs.filter((other) => other.plan.background && !other.queued).length <
-				event.world.policy.concurrentRuns,
+			mustQueue: ({ context, event }) => context.plan.background === true && !hasFreeSlot(event.world),
+			slotFree: ({ event }) => hasFreeSlot(event.world),
 			overBudget: ({ event }) => event.world.overBudget,
 			requestCapReached: ({ context }) => context.requests >= context.plan.rounds + context.plan.spareRequests,
 			roundsSpent: ({ context }) => context.rounds >= context.plan.rounds,
 			nothingNew: (scope) => scope.event.type === "run.prepared" && scope.event.observations === 0 && !mustAsk(scope),
-			shortRun: (scope) =>
-				scope.event.type === "run.prepared" &&
-				scope.context.plan.purpose === "after-run" &&
-				scope.event.agentChars < SHORT_RUN_CHARS &&
-				!mustAsk(scope),
+			shortRun(scope) {
+				const least = watcherOf(scope.event.world, scope.context.plan.advisor)?.spec.leastAgentChars ?? 0;
+				return scope.event.type === "run.prepared" && scope.event.agentChars < least && !mustAsk(scope);
+			},
 			hasTimeLimit: ({ context }) => context.plan.timeoutMs > 0,
 			charged: ({ event }) => event.type === "note.accepted" && event.charged,
 			reportsToUser: ({ context, event }) =>
@@ -94,28 +64,28 @@ export const run = chart<RunContext>()
 				event.type === "run.ended" && event.report !== undefined && context.plan.report !== undefined,
 			automaticAndUnwanted: isUnwanted,
 			stillWanted: (scope) => !isUnwanted(scope),
-			automatic: ({ context: { plan } }) => plan.report === "done" || plan.report === "stuck",
+			automatic: ({ context }) => isAutomatic(context.plan),
 			wouldLiftStop: ({ context: { plan } }) => plan.report === "pipe" || plan.report === "steer",
 			tiedToBranch: ({ context }) => context.plan.purpose !== "role",
-			// Once a role has called a tool, starting over could do the same thing twice.
-			hasFallback: ({ context: { plan, toolCalls }, event: { world } }) =>
-				Boolean(plan.fallbacks?.length) &&
-				toolCalls === 0 &&
-				!world.overBudget &&
-				(world.policy.consult.model !== null || (plan.report !== "done" && plan.report !== "stuck")),
-			nobodyElseReports: ({ context }) => context.plan.report !== undefined,
+			// Once a role has called a tool, starting over on another model could do the same thing twice.
+			hasFallback: ({ context: { plan, toolCalls }, event }) =>
+				Boolean(plan.fallbacks?.length) && (plan.purpose !== "role" || toolCalls === 0) && !event.world.overBudget,
+			mayRetry: ({ context: { plan, failure, retries }, event }) =>
+				failure?.transient === true && retries < (plan.maxRetries ?? event.world.policy.maxRetries ?? 0),
 		},
-		delays: { timeout: ({ context }) => context.plan.timeoutMs },
+		delays: { timeout: ({ context }) => context.plan.timeoutMs, retry: ({ context }) => retryMsOf(context) },
 	})
 	.createMachine({
 		id: "run",
 		context: ({ input }) => input,
 		initial: "queued",
 		on: {
-			"run.cancelled": ".cancelled",
+			"run.cancelled": { target: ".cancelled", actions: explain(({ event }) => event.reason ?? "") },
 			"session.closed": ".cancelled",
 			"session.switched": ".cancelled",
 			"session.left": { guard: "tiedToBranch", target: ".cancelled" },
+			"user.prompted": { guard: "automatic", target: ".cancelled" },
+			"primary.aborted": { guard: "wouldLiftStop", actions: edit((work) => (work.plan.report = "inbox")) },
 			reconsider: { guard: "automaticAndUnwanted", target: ".cancelled" },
 		},
 		states: {
@@ -125,8 +95,8 @@ export const run = chart<RunContext>()
 					reconsider: { guard: "slotFree", target: "running" },
 				},
 			},
-			// Lasts until the held notes have heard of the run, so that it starts out knowing which to ask about.
-			starting: { on: { reconsider: { guard: "stillWanted", target: "running" } } },
+			// Lasts until the held notes have heard of the attempt, so that it starts out knowing which to ask about.
+			starting: { entry: announceAttempt, on: { reconsider: { guard: "stillWanted", target: "running" } } },
 			running: {
 				type: "parallel",
 				entry: perform(({ context: { id, plan }, event }) => ({
@@ -165,8 +135,6 @@ export const run = chart<RunContext>()
 						{ target: "completed", actions: completion(false) },
 					],
 					"run.errored": { target: "failing", actions: edit((work, event) => (work.failure = event.failure)) },
-					"user.prompted": { guard: "automatic", target: "cancelled" },
-					"primary.aborted": { guard: "wouldLiftStop", actions: edit((work) => (work.plan.report = "inbox")) },
 				},
 				states: {
 					work: {
@@ -208,14 +176,7 @@ export const run = chart<RunContext>()
 						states: {
 							starting: { always: [{ guard: "hasTimeLimit", target: "ticking" }, { target: "unlimited" }] },
 							ticking: {
-								after: {
-									timeout: {
-										target: "#failing",
-										actions: edit((work) => {
-											work.failure = { cause: `timed out after ${work.plan.timeoutMs / 1000} s`, transient: true };
-										}),
-									},
-								},
+								after: { timeout: { target: "#failing", actions: timeOut } },
 							},
 							unlimited: {},
 						},
@@ -229,21 +190,28 @@ export const run = chart<RunContext>()
 			},
 			failing: {
 				id: "failing",
+				entry: [
+					perform(({ context: { id: run, plan, failure } }) => ({
+						type: "endAttempt",
+						run,
+						plan,
+						cause: failure?.cause ?? "",
+					})),
+					announceFailure("attempt.failed"),
+					explain(({ context }) => context.failure?.cause ?? ""),
+				],
 				always: [
-					{ guard: "hasFallback", target: "running", actions: [sayFallingBack, takeFallback] },
-					{
-						guard: "nobodyElseReports",
-						target: "failed",
-						actions: notify("error", ({ context }) => `The consult failed: ${context.failure?.cause}`),
-					},
-					{ target: "failed" },
+					{ guard: "hasFallback", target: "starting", actions: [sayFallingBack, takeFallback] },
+					{ guard: "mayRetry", target: "backoff", actions: countRetry },
+					{ target: "failed", actions: sayFailed },
 				],
 			},
+			backoff: { after: { retry: "starting" } },
 			skipped: {
 				type: "final",
 				entry: [
 					reply({ verdict: "skipped" }),
-					perform((work) => finish(work, { status: "skipped" })),
+					finish(() => ({ status: "skipped" })),
 					tell(({ context }) => ({ type: "run.skipped", run: context.id, advisor: context.plan.advisor })),
 				],
 			},
@@ -251,20 +219,14 @@ export const run = chart<RunContext>()
 			failed: {
 				type: "final",
 				entry: [
-					perform((work) => finish(work, { status: "failed", cause: work.context.failure?.cause ?? "" })),
-					tell(({ context: { id, plan, failure = { cause: "", transient: false } } }) => ({
-						type: "run.failed",
-						run: id,
-						advisor: plan.advisor,
-						model: plan.model,
-						failure,
-					})),
+					finish(({ failure }) => ({ status: "failed", cause: failure?.cause ?? "" })),
+					announceFailure("run.failed"),
 				],
 			},
 			cancelled: {
 				type: "final",
 				entry: [
-					perform((work) => finish(work, { status: "cancelled" })),
+					finish(() => ({ status: "cancelled" })),
 					tell(({ context }) => ({ type: "run.abandoned", run: context.id, advisor: context.plan.advisor })),
 				],
 			},

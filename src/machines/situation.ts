@@ -19,8 +19,9 @@ export interface Watcher {
 	spec: AdvisorSpec;
 	/** Turns that it has not finished reviewing. */
 	behind: number;
-	/** Its latest review. */
+	/** Its latest review, and the model that is in use or that the next one starts on. */
 	run?: string;
+	model?: string;
 	/** A review is running, or starts as soon as the charts are quiet. */
 	reviewing: boolean;
 	/** A failed review is about to be tried again. */
@@ -42,6 +43,8 @@ export interface ActiveRun {
 	id: string;
 	plan: RunPlan;
 	queued: boolean;
+	/** The pause that it is sitting out before a retry. */
+	retryMs?: number;
 	notesCharged: number;
 }
 
@@ -89,7 +92,7 @@ export function isWatching(world: Pick<Situation, "watching" | "switchedOff">, a
 
 /** The review in flight with this id, and its advisor's settings. A stale review has neither. */
 export function reviewOf(world: Situation, id: string): (ActiveRun & { spec: AdvisorSpec }) | undefined {
-	const run = world.runs.find((candidate) => candidate.id === id);
+	const run = world.runs.find((candidate) => candidate.id === id && candidate.retryMs === undefined);
 	const spec = watcherOf(world, run?.plan.advisor)?.spec;
 	return run && spec && { ...run, spec };
 }
@@ -106,7 +109,7 @@ export function isSwitchedOff({ unwanted, sealed, watchers, switchedOff }: Situa
 /** Why no watcher can review a risky call now, in words for the user. It gives nothing if one can. */
 export function whyNobodyReviews(world: Situation): string | undefined {
 	const { policy, sealed, overBudget } = world;
-	const checkers = world.watchers.filter(({ spec }) => !spec.afterRun && !world.switchedOff.includes(spec.id));
+	const checkers = world.watchers.filter(({ spec }) => spec.interrupts && !world.switchedOff.includes(spec.id));
 	const failure = checkers.find((watcher) => watcher.failure)?.failure;
 	if (sealed) return "a settings file is broken";
 	if (overBudget) return "the spending limit is reached (limits.sessionUsd)";
@@ -114,6 +117,17 @@ export function whyNobodyReviews(world: Situation): string | undefined {
 	if (checkers.some(({ able }) => able)) return undefined;
 	if (checkers.length === 0) return "no watcher reviews while the agent works";
 	return failure ? `the last review failed: ${failure.cause}` : "the advisor has no model";
+}
+
+/** Why a watcher has no review running or about to start, in words for the user. */
+export function whyNotReviewing(world: Situation, advisor: string): string {
+	const watcher = watcherOf(world, advisor);
+	if (!watcher) return "its advisor had been removed";
+	if (world.sealed) return "a settings file was broken";
+	if (!isWatching(world, advisor)) return "its advisor was paused or switched off";
+	if (world.overBudget) return "the spending limit was reached (limits.sessionUsd)";
+	if (watcher.spec.models.length === 0) return "its advisor had no model";
+	return watcher.failure ? `the last review had failed (${watcher.failure.cause})` : "no review was running or due";
 }
 
 export function atRest(world: Situation): boolean {

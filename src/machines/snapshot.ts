@@ -5,7 +5,7 @@ import type { ClosedNote, Mark, ModeChoice, Note, StopReceipt, Task, Usage } fro
 export const SNAPSHOT_VERSION = 2;
 
 /** What each snapshot holds whole. */
-export interface Standing {
+export interface WholeState {
 	version: typeof SNAPSHOT_VERSION;
 	seq: number;
 	/** Every note that the primary is not known to have. */
@@ -29,7 +29,7 @@ export interface Changes {
 	restored?: string[];
 }
 
-export type Snapshot = Standing & Changes;
+export type Snapshot = WholeState & Changes;
 
 export const EMPTY_SNAPSHOT: Snapshot = {
 	version: SNAPSHOT_VERSION,

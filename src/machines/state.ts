@@ -1,14 +1,18 @@
 /** The whole state: one XState snapshot for each living chart, and a ledger of plain facts. */
+
 import type { AnyMachineSnapshot, AnyStateMachine, SnapshotFrom, StateValue } from "xstate";
 import { admission } from "./admission.ts";
 import { autoConsult } from "./auto-consult.ts";
 import { catchUpBackoff } from "./catch-up-backoff.ts";
+import { delivery } from "./delivery.ts";
 import { followThrough } from "./follow-through.ts";
 import { holdReconfirm } from "./hold-reconfirm.ts";
 import { immuneTurns } from "./immune-turns.ts";
 import { resume, traced } from "./kernel.ts";
 import { EMPTY_LEDGER, type Ledger } from "./ledger.ts";
+import { midPause } from "./mid-pause.ts";
 import { mode } from "./mode.ts";
+import { modelHealth } from "./model-health.ts";
 import { primary } from "./primary.ts";
 import { refusals } from "./refusals.ts";
 import { reviewCycle } from "./review-cycle.ts";
@@ -30,7 +34,10 @@ export const CHARTS = {
 	admission: traced(admission),
 	run: traced(run),
 	"review-cycle": traced(reviewCycle),
+	"model-health": traced(modelHealth),
+	"mid-pause": traced(midPause),
 	"hold-reconfirm": traced(holdReconfirm),
+	delivery: traced(delivery),
 	"risky-call": traced(riskyCall),
 	refusals: traced(refusals),
 	"catch-up-backoff": traced(catchUpBackoff),
@@ -43,7 +50,7 @@ export const CHARTS = {
 export type ChartName = keyof typeof CHARTS;
 
 export interface Instance {
-	/** The chart's name if there is only one of it, else `review:<advisor>`, `outcome:<note>`, `call:<n>` or the id of a run, task or note. */
+	/** The chart's name if there is only one of it, the id of a run, task or note, or a name such as `review:<advisor>`. */
 	id: string;
 	chart: ChartName;
 	/** It does not hear an event that names another note, run, task, call or advisor. */

@@ -1,34 +1,38 @@
 /** Reads the charts' states into the situation that they share, and into the snapshot that is stored. */
+
 import type { PendingNote, Place } from "./effects.ts";
 import { spentUsd } from "./ledger.ts";
+import type { HealthContext } from "./model-health.ts";
+import { modelsOf } from "./review-steps.ts";
+import { retryMsOf } from "./run-steps.ts";
 import { type ActiveCall, type ActiveRun, isWatching, type Situation, type Watcher } from "./situation.ts";
-import { type Changes, SNAPSHOT_VERSION, type Standing } from "./snapshot.ts";
+import { type Changes, SNAPSHOT_VERSION, type WholeState } from "./snapshot.ts";
 import type { SnapshotOf } from "./state.ts";
 import { only, type State, snapshotsOf } from "./state.ts";
-import type { Note, Task } from "./vocabulary.ts";
+import { byAge, type Note, type Task } from "./vocabulary.ts";
 
-function placeOf(note: SnapshotOf<"hold-reconfirm">): Place {
-	if (note.matches({ pending: "inbox" })) return "inbox";
-	if (note.matches({ pending: "held" })) return "held";
-	if (note.matches({ pending: { outbound: "aside" } })) return "aside";
-	if (note.matches({ pending: { outbound: "steer" } })) return "steer";
-	if (note.matches("hand") || note.matches("objecting")) return "hand";
-	return note.matches("sent") ? "sent" : "deferred";
+function unreleased({ context, value }: SnapshotOf<"hold-reconfirm">): PendingNote {
+	const pending = typeof value === "string" ? undefined : value.pending;
+	const held = typeof pending === "object" ? pending.held : undefined;
+	// An objection is in the user's hands, or about to be a call's result. Its advisor can no longer change it.
+	const place = value === "objecting" ? "hand" : held ? "held" : "deferred";
+	return { ...context.note, run: context.run, place, awaitsReconfirm: held === "offered" };
 }
 
-function pendingNote(snapshot: SnapshotOf<"hold-reconfirm">): PendingNote {
+function placeOf({ value }: SnapshotOf<"delivery">): Place {
+	if (typeof value === "string") return value === "sent" ? "sent" : "hand";
+	return value.pending === "inbox" ? "inbox" : value.pending.outbound;
+}
+
+function released(snapshot: SnapshotOf<"delivery">): PendingNote {
 	const { note, run } = snapshot.context;
-	return {
-		...note,
-		run,
-		place: placeOf(snapshot),
-		awaitsReconfirm: snapshot.matches({ pending: { held: "offered" } }),
-	};
+	return { ...note, run, place: placeOf(snapshot), awaitsReconfirm: false };
 }
 
 function activeRun(snapshot: SnapshotOf<"run">): ActiveRun {
 	const { id, plan, notesCharged } = snapshot.context;
-	return { id, plan, notesCharged, queued: snapshot.matches("queued") };
+	const retryMs = snapshot.value === "backoff" ? { retryMs: retryMsOf(snapshot.context) } : {};
+	return { id, plan, notesCharged, queued: snapshot.value === "queued", ...retryMs };
 }
 
 function stageOf(call: SnapshotOf<"risky-call">): ActiveCall["stage"] {
@@ -41,19 +45,31 @@ function activeCall(snapshot: SnapshotOf<"risky-call">): ActiveCall {
 	return { ...call, stage: stageOf(snapshot), reviews, objection: objection?.note.id };
 }
 
-function watcher(snapshot: SnapshotOf<"review-cycle">, able: boolean): Watcher {
-	const { spec, unseen, inReview, run, failure } = snapshot.context;
-	const ready = able && spec.models.length > 0;
-	const starting = ready && snapshot.matches({ active: { cycle: "idle", backlog: "due" } });
+function watcher(
+	state: State,
+	{ context, value }: SnapshotOf<"review-cycle">,
+	may: boolean,
+	runs: ActiveRun[],
+): Watcher {
+	const { spec, backlog, run } = context;
+	const active = typeof value === "string" ? undefined : value.active;
+	const isReady = may && spec.models.length > 0;
+	const isStarting = isReady && active?.cycle === "idle" && active.backlog === "due";
+	const retrying = active?.cycle === "reviewing" && runs.some(({ id, retryMs }) => id === run && retryMs !== undefined);
 	return {
 		spec,
-		able: ready && snapshot.matches("active") && !snapshot.matches({ active: { cycle: "blocked" } }),
-		behind: unseen + inReview,
+		able: isReady && active !== undefined && active.cycle !== "blocked",
+		behind: backlog.unseen + backlog.inReview,
 		run,
-		failure,
-		reviewing: starting || snapshot.matches({ active: { cycle: "reviewing" } }),
-		retrying: ready && snapshot.matches({ active: { cycle: "backoff" } }),
+		model: modelsOf(context)[0],
+		failure: healthOf(state, spec.id)?.failure,
+		reviewing: isStarting || (active?.cycle === "reviewing" && !retrying),
+		retrying,
 	};
+}
+
+export function healthOf(state: State, advisor: string): HealthContext | undefined {
+	return state.instances[`health:${advisor}`]?.snapshot.context;
 }
 
 function taskOf({ context, value }: SnapshotOf<"task">, runs: ActiveRun[]): Task[] {
@@ -94,13 +110,16 @@ export function survey(state: State): Situation {
 		refused: refusals.context.refused,
 		pass: refusals.value.pass === "none" ? undefined : refusals.context.pass,
 		watchers: snapshotsOf(state, "review-cycle").map((snapshot) =>
-			watcher(snapshot, isWatching({ watching, switchedOff }, snapshot.context.spec.id) && !overBudget),
+			watcher(state, snapshot, isWatching({ watching, switchedOff }, snapshot.context.spec.id) && !overBudget, runs),
 		),
 		runs,
 		tasks: snapshotsOf(state, "task").flatMap((snapshot) => taskOf(snapshot, runs)),
 		tier: only(state, "mode").context.tier,
-		notes: snapshotsOf(state, "hold-reconfirm").map(pendingNote),
-		open: snapshotsOf(state, "follow-through").flatMap((note) => (note.matches("open") ? note.context : [])),
+		notes: [
+			...snapshotsOf(state, "hold-reconfirm").map(unreleased),
+			...snapshotsOf(state, "delivery").map(released),
+		].sort(byAge),
+		open: snapshotsOf(state, "follow-through").flatMap((note) => (typeof note.value === "object" ? note.context : [])),
 	};
 }
 
@@ -108,7 +127,7 @@ function stored({ place, run: _run, awaitsReconfirm: _awaits, ...note }: Pending
 	return place === "deferred" || place === "held" ? { ...note, unconfirmed: true } : note;
 }
 
-export function toStanding(state: State, world: Situation): Standing {
+export function toWholeState(state: State, world: Situation): WholeState {
 	return {
 		version: SNAPSHOT_VERSION,
 		seq: state.ledger.seq,

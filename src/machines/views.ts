@@ -9,11 +9,10 @@ import {
 	type SwitchesView,
 	switchesView,
 } from "./named-views.ts";
-import { modelOf, retryMsOf } from "./review-steps.ts";
-import { type ActiveCall, type ActiveRun, isSwitchedOff, newsworthy, type Situation } from "./situation.ts";
+import { type ActiveCall, type ActiveRun, isSwitchedOff, newsworthy, type Situation, watcherOf } from "./situation.ts";
 import type { SnapshotOf } from "./state.ts";
 import { only, type State, snapshotsOf } from "./state.ts";
-import { survey } from "./survey.ts";
+import { healthOf, survey } from "./survey.ts";
 import type { AdvisorSpec, Failure, ModeChoice, Policy, Task, Usage } from "./vocabulary.ts";
 
 export type Phase = "off" | "paused" | "no_model" | "out_of_budget" | "reviewing" | "retrying" | "blocked" | "idle";
@@ -82,10 +81,10 @@ function phaseOf({ context, value }: SnapshotOf<"review-cycle">, mode: View["mod
 	if (typeof value === "string")
 		return mode === "paused" && !world.switchedOff.includes(context.spec.id) ? "paused" : "off";
 	const { cycle } = value.active;
-	if (cycle === "reviewing") return "reviewing";
+	if (cycle === "reviewing") return watcherOf(world, context.spec.id)?.retrying ? "retrying" : "reviewing";
 	if (context.spec.models.length === 0) return "no_model";
 	if (world.overBudget) return "out_of_budget";
-	return cycle === "backoff" ? "retrying" : cycle;
+	return cycle;
 }
 
 export function viewOf(state: State): View {
@@ -95,7 +94,8 @@ export function viewOf(state: State): View {
 	const mode = power === "off" || sealed ? "off" : !world.automatic ? "paused" : world.watching ? "on" : "unwatched";
 	const watchers = snapshotsOf(state, "review-cycle").map((snapshot): WatcherView => {
 		const { context, value } = snapshot;
-		const { spec, unseen, reviews, failure, resets = 0 } = context;
+		const { spec, backlog, run } = context;
+		const { reviews = 0, resets = 0, failure } = healthOf(state, spec.id) ?? {};
 		const usage = usageOf(state.ledger.usage, spec.id);
 		const owesReview =
 			typeof value !== "string" && (value.active.backlog !== "empty" || value.active.cycle === "reviewing");
@@ -103,12 +103,12 @@ export function viewOf(state: State): View {
 		return {
 			spec,
 			phase,
-			model: modelOf(context),
-			unseen,
+			model: watcherOf(world, spec.id)?.model,
+			unseen: backlog.unseen,
 			owesReview,
 			reviews,
 			resets,
-			retryMs: retryMsOf(context),
+			retryMs: world.runs.find(({ id }) => id === run)?.retryMs ?? 0,
 			failure,
 			usage,
 		};

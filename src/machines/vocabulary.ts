@@ -57,7 +57,27 @@ export interface Note extends Draft {
 	follows?: string;
 }
 
-export type Fate = "delivered" | "dismissed" | "withdrawn" | "dropped";
+/** The report of a consult that nobody asked for. It skips the hold and immunity, whatever its severity. */
+export function isReport({ origin }: Note): boolean {
+	return origin === "done" || origin === "stuck";
+}
+
+/** A watcher raised it, and not a consult. */
+export function isFromWatcher({ origin }: Pick<Note, "origin">): boolean {
+	return origin === "review" || origin === "after-run";
+}
+
+/** Its watcher never interrupts, or the user stopped the primary after asking for it. */
+export function mayOnlyWait({ origin }: Note): boolean {
+	return origin === "after-run" || origin === "inbox";
+}
+
+export function byAge(a: { id: string }, b: { id: string }): number {
+	return Number(a.id.slice(1)) - Number(b.id.slice(1));
+}
+
+export const FATES = ["delivered", "dismissed", "withdrawn", "dropped"] as const;
+export type Fate = (typeof FATES)[number];
 
 /** What is remembered of a note whose life is over. */
 export interface ClosedNote {
@@ -121,7 +141,14 @@ export interface AdvisorSpec {
 	minSeverity: Severity;
 	syncBacklog: { pauseAt: number; resumeAt: number } | null;
 	mayStop: boolean;
-	afterRun: boolean;
+	/** The kind of run that its reviews are, which is also the origin of its notes. */
+	kind: "review" | "after-run";
+	/** Its notes can steer or wake the primary and stop a risky call, so that it is worth waiting for. */
+	interrupts: boolean;
+	/** It answers through tools, with which it can also close a note. */
+	usesTools: boolean;
+	/** Work in which the primary said less than this is not worth a request. */
+	leastAgentChars: number;
 }
 
 /** The session-wide settings that charts decide on. */
@@ -139,6 +166,8 @@ export interface Policy {
 	/** `askMs` is how long a question to the user stays open. Journals of the first release have none of this. */
 	risky?: { mode: "review" | "ask" | "off"; waitMs: number; askMs: number };
 	reviewTimeoutMs: number;
+	/** For a run whose plan does not say. */
+	maxRetries?: number;
 	wakesPerPrompt: number;
 	sessionUsd: number | null;
 	concurrentRuns: number;
@@ -160,8 +189,9 @@ export interface RunPlan {
 	advisor: string;
 	name: string;
 	model: string;
-	/** The models that a consult or a role tries next. A watcher's chain is in its spec. */
+	/** The models to try next, and how often to try the last one again after a transient failure. */
 	fallbacks?: string[];
+	maxRetries?: number;
 	/** Requests that may investigate. */
 	rounds: number;
 	/** Requests allowed beyond `rounds`. */
@@ -173,6 +203,10 @@ export interface RunPlan {
 	/** The task that a role's run belongs to, and the folder of its artifacts. */
 	task?: string;
 	artifacts?: string;
+}
+
+export function isReview({ purpose }: RunPlan): boolean {
+	return purpose !== "consult" && purpose !== "role";
 }
 
 /** The user typed a command for this run. */

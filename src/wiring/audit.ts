@@ -56,7 +56,8 @@ export function createAuditor(live: LiveParts): Auditor {
 		let failures = 0;
 		core.subscribe(({ effects }) => {
 			for (const effect of effects)
-				if (effect.type === "finishRun") failures = effect.outcome.status === "failed" ? failures + 1 : 0;
+				if (effect.type === "endAttempt") failures++;
+				else if (effect.type === "finishRun" && effect.outcome.status !== "failed") failures = 0;
 			if (failures >= MOST_FAILURES) halt.abort(`${MOST_FAILURES} reviews in a row failed`);
 			// The review that reaches the limit may still finish.
 			const { overBudget, runs } = core.view();

@@ -17,6 +17,7 @@ export function createPerformers({ core, branch, primary, platform, notices, run
 	return {
 		saveSnapshot: ({ snapshot }) => branch.saveSnapshot(snapshot),
 		startRun: runs.start,
+		endAttempt: runs.endAttempt,
 		finishRun: runs.finish,
 		moveCursor: runs.moveCursor,
 		deliver: ({ delivery }) => primary.deliver(delivery),

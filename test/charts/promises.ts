@@ -19,7 +19,7 @@ const effectsOf = (record, type) => record.effects.filter((effect) => effect.typ
 const sentIn = (record) => record.deliveries.flatMap((delivery) => delivery.notes);
 const noteIn = (world, id) => world.notes.find((note) => note.id === id);
 const specOf = (world, advisor) => world.watchers.find(({ spec }) => spec.id === advisor)?.spec;
-const runOf = ({ was, event }) => was.runs.find(({ id }) => id === event.run);
+const runOf = ({ was, event }) => was.runs.find(({ id, retryMs }) => id === event.run && retryMs === undefined);
 const interrupts = ({ channel }) => channel === "steer" || channel === "wake";
 const fateIn = (record, id) => record.trace.findLast((step) => step.id === id)?.states[0];
 const completed = (record) =>
@@ -190,11 +190,15 @@ function switchedOffSendsNothing({ log }) {
 }
 
 function steersOnlyOnceConfirmed({ log }) {
-	const confirmed = new Set();
+	const [confirmed, asked] = [new Set(), new Map()];
 	for (const record of log) {
 		const { was, world, reply } = record;
+		for (const { run, pending } of effectsOf(record, "startRun")) asked.set(run, pending);
 		if (reply.verdict === "reconfirmed" && !opposedBy(record)) {
-			assert.notEqual(noteIn(was, reply.id).run, record.event.run, "a review confirmed its own note");
+			assert(
+				asked.get(record.event.run).some(({ id }) => id === reply.id),
+				"a review confirmed a note of the same attempt",
+			);
 			confirmed.add(reply.id);
 		}
 		for (const note of world.notes.filter(
@@ -312,7 +316,7 @@ function reviewedInOrder({ log }) {
 			if (type === "moveCursor" && event.type !== "user.askedForReview")
 				cursor.passed = move === "pass" ? cursor.upTo : cursor.seen;
 			if (type === "startRun") {
-				assert.equal(cursor.run, undefined, "two reviews in flight");
+				assert.equal(cursor.run ?? run, run, "two reviews in flight");
 				Object.assign(cursor, { run, upTo: cursor.seen });
 			}
 			if (type === "finishRun")
@@ -333,6 +337,40 @@ function reviewedInOrder({ log }) {
 		}
 		const background = world.runs.filter(({ plan, queued }) => plan.background && !queued);
 		assert(background.length <= world.policy.concurrentRuns, "too many background runs");
+	}
+}
+
+function failuresAreRetried({ log }) {
+	const retries = new Map();
+	for (const record of log) {
+		const { event, was, world } = record;
+		if (event.type !== "run.errored" || !runOf(record)) continue;
+		const { id, plan } = runOf(record);
+		const after = world.runs.find((run) => run.id === id);
+		const fellBack = after && after.plan.fallbacks?.length < plan.fallbacks?.length;
+		if (plan.purpose !== "role" && plan.fallbacks?.length > 0 && !was.overBudget)
+			assert(fellBack, "no fallback was tried");
+		if (fellBack) continue;
+		const used = record.before.instances[id].snapshot.context.retries;
+		assert(used >= (retries.get(id) ?? 0));
+		const mayRetry = event.failure.transient && used < (plan.maxRetries ?? was.policy.maxRetries);
+		assert.equal(after !== undefined, mayRetry, `${id} was retried too often, or given up too early`);
+		if (after) assert(after.retryMs >= Math.max(1000 * 2 ** used, Math.min(event.failure.waitMs ?? 0, 300_000)));
+		retries.set(id, used + 1);
+	}
+}
+
+function reviewsComeWhenDue({ log }) {
+	for (const { event, was, world, state } of log) {
+		for (const { spec, able, reviewing, retrying } of world.watchers) {
+			if (!able || reviewing || retrying) continue;
+			const { backlog } = state.instances[`review:${spec.id}`].snapshot.context;
+			const isGathering = state.instances[`review:${spec.id}`].snapshot.matches({ active: { backlog: "gathering" } });
+			const isCadence = spec.triggers.includes("turn_end");
+			assert(!isGathering || !isCadence || backlog.counted < spec.maxBehind, "the cadence passed with no review");
+			const wasAble = was.watchers.some((other) => other.spec.id === spec.id && other.able);
+			assert(!(isCadence && wasAble && event.signals?.length > 0), "a signal started no review");
+		}
 	}
 }
 
@@ -370,7 +408,7 @@ function unattendedRunsHearTheLastReview({ log }) {
 		const unattended = headless && catchUp.enabled && !world.stopped;
 		if (event.type === "turn.ended") waiting = unattended && event.final && event.outcome === "completed";
 		if (!unattended || ["timer.fired", "session.restored", "session.closed"].includes(event.type)) waiting = false;
-		waiting &&= world.watchers.some(({ spec, reviewing, retrying }) => (reviewing || retrying) && !spec.afterRun);
+		waiting &&= world.watchers.some(({ spec, reviewing, retrying }) => (reviewing || retrying) && spec.interrupts);
 		if (waiting) assert(record.timers.includes("catch-up-backoff cap"), "the last turn did not wait for its review");
 		if (!unattended || event.type !== "boundary.reached" || !event.final || was.primary !== "working") continue;
 		if (!was.automatic || was.wakesLeft <= 0 || interruptFrom === "never") continue;
@@ -433,7 +471,7 @@ function noCallRunsUnchecked({ log }) {
 		for (const { run, plan } of effectsOf(record, "startRun"))
 			if (plan.purpose === "review") started.get(world.calls.find(({ stage }) => stage === "reviewing")?.id)?.push(run);
 		const done = completed(record);
-		if (done && !done.outcome.capped && !event.hollow)
+		if (done && !done.outcome.capped && !event.isEmpty)
 			for (const [call, runs] of started) if (runs.includes(done.run)) passed.add(call);
 		const { power, attention } = only(record.state, "switchboard").value;
 		const isUnwatched = world.automatic && world.watchers.every(({ spec }) => !isWatching(world, spec.id));
@@ -594,17 +632,17 @@ function nothingStrands({ log }) {
 }
 
 function consultsAreBounded({ log }) {
-	let done = 0;
+	const done = new Set();
 	for (const record of log) {
-		if (record.event.type === "user.prompted") done = 0;
-		for (const { plan } of effectsOf(record, "startRun").filter(
+		if (record.event.type === "user.prompted") done.clear();
+		for (const { plan, run } of effectsOf(record, "startRun").filter(
 			({ plan }) => plan.report === "done" || plan.report === "stuck",
 		)) {
 			assert(
 				record.world.policy.consult.model && record.world.automatic && !record.world.stopped,
 				"an unwanted consult",
 			);
-			if (plan.report === "done" && plan.model !== "d") assert(++done <= 1, "two consults on one prompt");
+			if (plan.report === "done") assert(done.add(run).size <= 1, "two consults on one prompt");
 		}
 	}
 }
@@ -696,6 +734,8 @@ export const PROMISES = {
 	"immunity and the wake limit hold, and one event causes at most one interrupt": interruptsAreBounded,
 	"each tool call gets one true reply, within the allowance": repliesAreTrue,
 	"one review is in flight, each turn is reviewed in order or dropped, and runs keep their limits": reviewedInOrder,
+	"a failed run tries its next model, and then retries a transient failure within its limit": failuresAreRetried,
+	"a watcher that can review does so at its cadence, and at once on a signal": reviewsComeWhenDue,
 	"every wait ends exactly once, and no timer outlives its state": waitsEnd,
 	"no risky call waits for ever, each is settled once, a blocker stops it, and three refusals hand over":
 		callsAreSettledOnce,

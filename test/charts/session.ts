@@ -12,6 +12,7 @@ export const POLICY = {
 	interruptFrom: "concern",
 	notifyBlockers: false,
 	reviewTimeoutMs: 120_000,
+	maxRetries: 1,
 	wakesPerPrompt: 2,
 	sessionUsd: null,
 	concurrentRuns: 1,
@@ -35,8 +36,13 @@ export const SPEC = {
 	minSeverity: "nit",
 	syncBacklog: null,
 	mayStop: false,
-	afterRun: false,
+	kind: "review",
+	interrupts: true,
+	usesTools: true,
+	leastAgentChars: 0,
 };
+
+const AFTER_RUN = { kind: "after-run", interrupts: false, usesTools: false, leastAgentChars: 200 };
 
 export const isWatchers = ({ purpose }) => purpose === "review" || purpose === "after-run";
 
@@ -67,7 +73,7 @@ export class Session {
 		return this.send({
 			type: "config.loaded",
 			policy: { ...POLICY, ...policy },
-			advisors: advisors.map((spec) => ({ ...SPEC, ...spec })),
+			advisors: advisors.map(({ afterRun, ...spec }) => ({ ...SPEC, ...(afterRun && AFTER_RUN), ...spec })),
 		});
 	}
 
@@ -100,7 +106,7 @@ export class Session {
 		if (effect.type === "startTimer") this.timers.set(`${effect.owner} ${effect.delay}`, effect);
 		if (effect.type === "cancelTimer") this.timers.delete(`${effect.owner} ${effect.delay}`);
 		if (effect.type === "startRun") this.started.push(effect.run) && this.running.set(effect.run, effect.plan);
-		if (effect.type === "finishRun") this.running.delete(effect.run);
+		if (effect.type === "finishRun" || effect.type === "endAttempt") this.running.delete(effect.run);
 		if (effect.type === "weighCall") this.weighing.add(effect.call.id);
 		if (effect.type === "settleCall") {
 			for (const calls of [this.unsettled, this.weighing]) calls.delete(effect.call.id);

@@ -400,7 +400,7 @@ const MOVES = [
 				type: "run.ended",
 				proseChars: luck.one(2) ? 1000 : 2,
 				unshown,
-				hollow: luck.one(2),
+				isEmpty: luck.one(2),
 				...(report && { report }),
 			});
 		},

@@ -7,7 +7,7 @@ const { open } = usePages();
 
 test("it opens on the latest decision, with its state, transition, guards, effects and payload", async () => {
 	const page = await open(steerThenAside().text);
-	expect(await page.getAttribute("#stage svg", "data-chart")).toBe("hold-reconfirm");
+	expect(await page.getAttribute("#stage svg", "data-chart")).toBe("delivery");
 	expect(await activeStates(page)).toEqual(["aside"]);
 	expect(await page.locator(".arrow.taken").count()).toBe(3);
 	expect(await page.textContent(".said .words")).toContain("2 immune turns were left");

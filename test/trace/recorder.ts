@@ -27,7 +27,10 @@ const SPEC: AdvisorSpec = {
 	minSeverity: "nit",
 	syncBacklog: null,
 	mayStop: false,
-	afterRun: false,
+	kind: "review",
+	interrupts: true,
+	usesTools: true,
+	leastAgentChars: 0,
 };
 const POLICY: Policy = {
 	...EMPTY_LEDGER.policy,

@@ -30,7 +30,11 @@ const sessions = (await fc.sample(scripts, PARAMETERS)).map((script, number) => 
 });
 
 const noteIn = ({ id, chart }) =>
-	chart === "hold-reconfirm" ? id : chart === "follow-through" ? id.slice("outcome:".length) : undefined;
+	chart === "hold-reconfirm" || chart === "delivery"
+		? id
+		: chart === "follow-through"
+			? id.slice("outcome:".length)
+			: undefined;
 
 /** The note as the reducer had it at one move. A note that leaves its branch is what it was before the event. */
 function truthAt({ was, world }, step) {
@@ -40,10 +44,8 @@ function truthAt({ was, world }, step) {
 	return { advisor, text, label: advisor.startsWith("@") ? "report" : severity };
 }
 
-/** The reviews of one advisor that an event can speak of: the one that it starts, and the one that was in flight. */
-function runsAt({ was, world }, advisor) {
-	const of = ({ runs }) => runs.filter(({ plan }) => plan.advisor === advisor).map(({ id }) => id);
-	return { started: of(world).filter((id) => !of(was).includes(id)), inFlight: of(was) };
+function inFlightAt({ was }, advisor) {
+	return was.runs.filter(({ plan }) => plan.advisor === advisor).map(({ id }) => id);
 }
 
 test("every sentence about a note names the run, text and severity that the reducer had at that event", () => {
@@ -60,14 +62,18 @@ test("every sentence about a note names the run, text and severity that the redu
 				for (const [, severity] of words.matchAll(/(?:as a|and a|lets no) (nit|concern|blocker)/g))
 					expect(severity, where).toBe(truth.label);
 
-				const { started, inFlight } = runsAt(record, truth.advisor);
+				const inFlight = inFlightAt(record, truth.advisor);
 				for (const [run] of words.matchAll(/\br\d+\b/g)) {
-					if (step.heard === "run.created") expect(started, where).toEqual([run]);
+					if (step.heard === "attempt.started")
+						expect(
+							record.effects.some((effect) => effect.run === run && effect.plan?.advisor === truth.advisor),
+							where,
+						).toBe(true);
 					else expect([run, inFlight.includes(run)], where).toEqual([record.event.run, true]);
 				}
 				expect(words, where).not.toMatch(/undefined| {2}| [.,]|\b0 immune|-\d/);
 
-				if (step.heard === "run.created" && record.effects.filter(({ type }) => type === "startRun").length > 1)
+				if (step.heard === "attempt.started" && record.effects.filter(({ type }) => type === "startRun").length > 1)
 					reached.rivalStarts++;
 				if (text !== note.text && label !== note.label) reached.laterRevised++;
 				if (step.heard === "note.revised" && text !== record.event.draft.text) reached.keptText++;
@@ -155,12 +161,12 @@ test("every run belongs to its advisor, and its bar ends with it", () => {
 test("under a filter, the headline and the chart belong to that note or advisor", () => {
 	let outranked = 0;
 	for (const { number, log, page } of sessions) {
-		const { within, leadOf, standingOf } = createSelection(page);
+		const { within, leadOf, chartStateOf } = createSelection(page);
 		for (const { key: filter } of page.filters.filter(({ key }) => key.includes(":"))) {
 			const [kind, wanted] = filter.split(/:(.*)/);
 			for (const index of within(filter)) {
 				const where = `session ${number}, event ${index + 1}, ${filter}`;
-				const [lead, standing] = [leadOf({ index, filter }), standingOf({ index, filter })];
+				const [lead, standing] = [leadOf({ index, filter }), chartStateOf({ index, filter })];
 				if (lead !== leadOf({ index })) outranked++;
 				if (kind === "note") {
 					expect([page.subjects[lead].id, noteIn(standing)], where).toEqual([wanted, wanted]);

@@ -161,6 +161,8 @@ test("a role's task is told by its runs, also one that never left the queue", ()
 
 test.for([
 	["note", "hold-reconfirm"],
+	["note", "delivery"],
+	["call", "risky-call"],
 	["outcome", "follow-through"],
 	["run", "run"],
 ] as const)("every transition of a %s has words of its own", ([kind, chart]) => {

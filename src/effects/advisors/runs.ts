@@ -26,6 +26,7 @@ type Of<Type> = Extract<Effect, { type: Type }>;
 
 export interface Runs {
 	start: (effect: Of<"startRun">) => void;
+	endAttempt: (effect: Of<"endAttempt">) => void;
 	finish: (effect: Of<"finishRun">) => void;
 	moveCursor: (effect: Of<"moveCursor">) => void;
 	/** Dispatches an event that creates a run or a task, and keeps the input for it. Returns its id. */
@@ -43,8 +44,6 @@ export interface Runs {
 interface Start {
 	controller: AbortController;
 	result?: RunResult;
-	/** Why it failed, if it did. */
-	cause?: string;
 }
 
 type Needs = Pick<Ports, "core" | "branch" | "notices"> & { trees: Pick<Trees, "drop"> };
@@ -91,7 +90,7 @@ export function createRuns({ core, branch, notices, trees }: Needs, kinds: Kinds
 				proseChars: text.length,
 				report,
 				unshown,
-				...(isEmpty && { hollow: isEmpty }),
+				...(isEmpty && { isEmpty }),
 			});
 		} catch (error) {
 			if (signal.aborted) return;
@@ -100,13 +99,8 @@ export function createRuns({ core, branch, notices, trees }: Needs, kinds: Kinds
 				() => ({ cause: 'a package did not load, so run "npm install" in the folder of pi-advisor', transient: false }),
 			);
 			if (signal.aborted) return;
-			start.cause = failure.cause;
 			core.dispatch({ type: "run.errored", run: id, failure });
 		}
-	}
-
-	function showFailure(plan: RunPlan, cause: string): void {
-		feedOf(plan.task ?? plan.advisor).add("event", `The run failed: ${cause}`);
 	}
 
 	function forget(owner: string): void {
@@ -121,19 +115,19 @@ export function createRuns({ core, branch, notices, trees }: Needs, kinds: Kinds
 		historySize: (advisor) => dialogueOf(advisor).size(),
 
 		start(effect) {
-			// A run starts again when it is retried, or falls back to another model.
-			const earlier = live.get(effect.run);
-			earlier?.controller.abort();
-			if (earlier?.cause) showFailure(effect.plan, earlier.cause);
 			const start = { controller: new AbortController() };
 			live.set(effect.run, start);
 			perform(effect, start).catch(notices.crashed);
 		},
 
+		endAttempt({ run: id, plan, cause }) {
+			feedOf(plan.task ?? plan.advisor).add("event", `The run failed: ${cause}`);
+			live.get(id)?.controller.abort();
+		},
+
 		finish({ run: id, plan, outcome }) {
 			const result = outcome.status === "completed" ? live.get(id)?.result : undefined;
 			result?.accept?.();
-			if (outcome.status === "failed") showFailure(plan, outcome.cause);
 			live.get(id)?.controller.abort();
 			live.delete(id);
 			inputs.delete(id);

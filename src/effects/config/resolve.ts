@@ -39,7 +39,7 @@ export interface Surroundings extends Place {
 const NO_CHECK = "switch off the review before risky calls";
 
 function checksCalls({ values, advisors }: Config): boolean {
-	return values.main && advisors.some((advisor) => advisor.routes.length > 0 && advisor.values.preset !== "after-run");
+	return values.main && advisors.some((advisor) => advisor.routes.length > 0 && advisor.values.preset === null);
 }
 
 /** A project's layer without its say in who watches. */

@@ -31,6 +31,14 @@ export function buildOf({ values, routes, tools, instructions }: Advisor): strin
 	return hash("sha1", JSON.stringify(parts)).slice(0, 8);
 }
 
+type Abilities = Pick<AdvisorSpec, "kind" | "interrupts" | "usesTools" | "leastAgentChars">;
+
+/** What a preset means to the charts, which never ask for its name. */
+export function abilitiesOf(preset: Values["preset"]): Abilities {
+	if (preset === "after-run") return { kind: preset, interrupts: false, usesTools: false, leastAgentChars: 200 };
+	return { kind: "review", interrupts: true, usesTools: true, leastAgentChars: 0 };
+}
+
 function toSpec(advisor: Advisor): AdvisorSpec {
 	const { id, name, values, routes, tools } = advisor;
 	const { triggers, maxBehind, flushTimeoutMs, midPauseMs, maxToolRounds, maxNotesPerUpdate } = values;
@@ -53,7 +61,7 @@ function toSpec(advisor: Advisor): AdvisorSpec {
 		reviewReads: values.reviewReads,
 		minSeverity: values["delivery.minSeverity"],
 		mayStop: tools.includes("request_stop"),
-		afterRun: values.preset === "after-run",
+		...abilitiesOf(values.preset),
 	};
 }
 
@@ -102,6 +110,7 @@ export function toCore(config: Config, process: Process): Extract<SessionEvent, 
 			notifyBlockers: values["delivery.notifyBlockers"],
 			risky: riskyPolicy(values, process),
 			reviewTimeoutMs: values["limits.reviewTimeoutMs"],
+			maxRetries: values.maxRetries,
 			wakesPerPrompt: values["limits.wakesPerPrompt"],
 			sessionUsd: values["limits.sessionUsd"],
 			concurrentRuns: values["limits.concurrentRuns"],

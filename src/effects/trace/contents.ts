@@ -1,6 +1,13 @@
 /** Works out what a note or a run was at an event. The journal holds a note's text only in the event that brought it. */
 import type { PendingNote } from "../../machines/effects.ts";
-import { type FollowedNote, type Note, type RunPlan, rank, type Severity } from "../../machines/vocabulary.ts";
+import {
+	type FollowedNote,
+	isFromWatcher,
+	type Note,
+	type RunPlan,
+	rank,
+	type Severity,
+} from "../../machines/vocabulary.ts";
 import { isNoise } from "../../machines/wording.ts";
 import type { EventLine } from "../journal/format.ts";
 import type { Content, Subject } from "./subjects.ts";
@@ -8,7 +15,7 @@ import type { Content, Subject } from "./subjects.ts";
 export type Description = Content & Pick<Subject, "advisor" | "advisorName" | "task">;
 
 export function describeNote({ advisor, advisorName, origin, severity, text }: Note): Description {
-	return { advisor, advisorName, label: origin === "review" || origin === "after-run" ? severity : "report", text };
+	return { advisor, advisorName, label: isFromWatcher({ origin }) ? severity : "report", text };
 }
 
 /** Of a note whose life is over, the charts keep only the first words. */
@@ -31,14 +38,16 @@ export function draftIn({ event }: EventLine, target?: Content): Content {
 export function newNoteIn(line: EventLine, id: string, target?: Content): Content {
 	const { event, reply } = line;
 	if (event.type === "run.ended") return { label: "report", text: event.report?.text ?? "" };
+	if (reply.text) return { label: "blocker", text: reply.text };
 	const { label, text } = draftIn(line, target);
 	const admitted = (reply.queue as Pick<PendingNote, "id" | "severity">[] | undefined)?.find((note) => note.id === id);
-	// Empty words are admitted only to raise a blocker again, and then they stand for that blocker's.
+	// In older journals, empty words were admitted only to raise a blocker again, and then they stood for that blocker's.
 	return { label: admitted?.severity ?? label, text: target && isNoise(text) ? target.text : text };
 }
 
 /** Raising a note again keeps its text, and only an update replaces it. Neither lowers its severity. */
 export function revisionIn(line: EventLine, before: Content): Content {
+	if (line.reply.text) return { label: "blocker", text: line.reply.text };
 	const { label, text } = draftIn(line, before);
 	return {
 		label: rank(label as Severity) > rank(before.label as Severity) ? label : before.label,

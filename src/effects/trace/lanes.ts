@@ -4,7 +4,7 @@ import { advisorsOf, filterKeys, isOutcome, nameOf, placeAt, settlementOf } from
 import { endOf, type Story } from "./story.ts";
 import { type Subject, titleOf } from "./subjects.ts";
 
-/** A subject, after its position among the story's. */
+/** A subject, with its index in `Story.subjects`. */
 type Entry = [number, Subject];
 
 const OVER: ReadonlySet<string> = new Set(["delivered", "dismissed", "withdrawn", "dropped", "left", "unfollowed"]);

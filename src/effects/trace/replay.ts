@@ -1,4 +1,5 @@
 /** Reruns a journal through the reducer, and finds the first thing that comes out differently. */
+import type { Event } from "../../machines/events.ts";
 import { reduce } from "../../machines/reducer.ts";
 import { fromCheckpoint, type State } from "../../machines/state.ts";
 import { count, cut, messageOf, printable } from "../base/text.ts";
@@ -30,6 +31,8 @@ export interface Replay {
 export interface Standard {
 	/** The state that a segment starts from, or nothing to pass it over. `last` is where the one before ended. */
 	open(segment: Segment, last: State | undefined): State | undefined;
+	/** Puts an event of an earlier release into today's terms. */
+	upgrade?(event: Event): Event;
 	/** The part of an outcome that must be the same. */
 	essence(outcome: Recorded): unknown;
 	allowsNewFields: boolean;
@@ -79,7 +82,7 @@ export function replay({ segments, damage }: Reading, standard: Standard = exact
 					outcome.foreign++;
 					continue;
 				}
-				const result = reduce(state, line.event);
+				const result = reduce(state, standard.upgrade?.(line.event) ?? line.event);
 				state = result.state;
 				mismatch = compare(standard.essence(line), standard.essence(recorded(result)), [], standard.allowsNewFields);
 			} catch (error) {

@@ -15,6 +15,8 @@ export interface Scene {
 	/** The blocker that stood against a risky call first. */
 	objector: string;
 	cause: string;
+	/** The reason that the chart itself gave. */
+	why?: string;
 }
 
 /** Keyed by `from event [guard]`. The most specific key wins, and an empty sentence says nothing. */
@@ -53,54 +55,78 @@ function causeIn({ effects }: EventLine, lead: string): string {
 const WAKES_SPENT = "advice had used up limits.wakesPerPrompt";
 const INBOX = "Put in the inbox, because";
 
-const NOTE: Phrases = {
+/** Transitions that only the journals of earlier releases hold, in which one chart did the work of both. */
+const EARLIER_NOTE: Phrases = {
 	"note.accepted [askedForByUser]": ({ run }) => `Written by consult ${run}. You asked for it, so no limit applies.`,
 	"note.accepted [stoppedSinceAsked]": ({ run }) =>
 		`Written by consult ${run}. ${INBOX} you stopped the agent after asking.`,
 	"note.accepted [report]": ({ run }) => `Written by consult ${run}. A report is neither deferred nor held.`,
 	"note.accepted [blocker]": ({ run }) => `Raised by review ${run}. A blocker does not wait for its review to end.`,
 	"note.accepted [blockerToAnnounce]": ({ run }) => `Raised by review ${run}, and shown to you at once as a blocker.`,
-	"note.accepted": ({ run }) => `Raised by review ${run}, and deferred until that review completes.`,
+	"pending.released": "Queued to steer, because the agent was working and nothing forbade an interrupt.",
+	"note.revised [objects]": revised,
+	"[objects]": ({ line }) => `As a blocker it stands against the risky call that was waiting${riskIn(line)}.`,
+	"objecting [hazardous]": "The call was refused, but the note was not made its result.",
+	"call.refused": "The call did not run, and the note was its result.",
+	"call.overruled": "You let the call run all the same, which dismissed the note.",
+	"pending.raisedAgain": "Its severity rose, so it is judged again.",
+	"run.created": ({ newRun }) => `Offered to review ${newRun} to reconfirm.`,
+	"run.failed": "The review failed, so it stays held for the next.",
+	"[replacedBlocker]": ({ run }) => `Dropped, because review ${run} raised a new blocker in its place.`,
+	"[stoppedAndReleasable]": "Sent unconfirmed with your next prompt, because the agent was stopped while it was held.",
+	"pending.outbound [hazardous]": "Its new text orders a destructive command, so it is judged again.",
+	"[afterRunPreset]": `${INBOX} the after-run preset never interrupts.`,
+	"pending.outbound [atRest]": `${INBOX} the agent came to rest before it could be sent.`,
+	"pending.outbound.aside boundary.reached": `${INBOX} that turn was the last, and an aside adds none.`,
+	"pending.outbound.steer boundary.reached": ({ line }) => `${INBOX} that turn was the last, and ${whyNoWake(line)}.`,
+};
+
+const NOTE: Phrases = {
+	...EARLIER_NOTE,
+	"new note.accepted": ({ run, severity }) =>
+		`${severity === "report" ? "Written by consult" : "Raised by review"} ${run}.`,
+	"note.released": "",
+	"note.recalled": ({ line }) => (line.event.type.startsWith("advice.") ? "It is judged again." : ""),
+	"raised [blocker]": "A blocker does not wait for its review to end.",
+	raised: "Deferred until that review completes.",
+	"[askedForByUser]": ({ severity }) => (severity === "report" ? "You asked for it, so no limit applies." : ""),
+	"[unconfirmed]": "",
+	"[mayOnlyWait]": ({ severity }) =>
+		`${INBOX} ${severity === "report" ? "you stopped the agent after asking" : "the after-run preset never interrupts"}.`,
+	"[stoppedIt]": "The call did not run.",
+	"[followsScript]": "Queued as an aside, because a script had made the call and may hide its result.",
+	"[noLongerFits]": "",
+	"pending.outbound boundary.reached": ({ line }) =>
+		`${INBOX} that turn was the last, and it could not add one${line.facts.wakesLeft > 0 ? "" : `: ${WAKES_SPENT}`}.`,
+	"attempt.started": ({ newRun }) => `Offered to review ${newRun} to reconfirm.`,
+	"attempt.failed": "The review failed, so it stays held for the next attempt.",
 	"note.restored": "Restored to the inbox, because this branch has no receipt for it.",
 	"note.revised": revised,
-	"note.revised [objects]": revised,
 	"note.withdrawn": ({ run }) => `Withdrawn by its advisor, in review ${run}.`,
 	"note.displaced": ({ line }) => `Dropped, because the review's allowance was full and ${line.reply.id} outranks it.`,
 	"session.left": "Left behind on its branch, when the session moved to another.",
 	"review.completed": ({ run }) => `Review ${run} completed.`,
 	"[rewordsHeldNote]": ({ run }) => `Review ${run} completed. It rewords a held note, so it is not held again.`,
-	"[objects]": ({ line }) => `As a blocker it stands against the risky call that was waiting${riskIn(line)}.`,
-	"[blockerFromReview]": ({ line }) => `As a blocker it stands against the risky call that came next${riskIn(line)}.`,
-	"[objectsInTime]": ({ run, line }) =>
-		`Raised by review ${run} against the risky call that was waiting${riskIn(line)}.`,
-	"[objectsTooLate]": ({ run }) => `Raised by review ${run} against a risky call that had already run.`,
-	"note.aimed": ({ run }) => `Raised again by review ${run}, against a risky call that had already run.`,
-	"[isResult]": "The call did not run, and the note was its result.",
-	"[scriptMaySwallowIt]": "The call did not run. A script had made it, so the note follows as an aside.",
+	"[blockerFromReview]": "A risky call came before it was sent.",
+	"[objectsInTime]": ({ line }) => `It stands against the risky call that was waiting${riskIn(line)}.`,
+	"[objectsTooLate]": "It objects to a risky call that had already run.",
+	"note.aimed": ({ run }) => `Raised again by review ${run}, as a blocker.`,
+	"[isResult]": "The note was that call's result.",
 	"note.overruled": "You let the call run all the same, which dismissed the note.",
-	"objecting [hazardous]": "The call was refused, but the note was not made its result.",
-	"call.refused": "The call did not run, and the note was its result.",
-	"call.overruled": "You let the call run all the same, which dismissed the note.",
 	"[unheeded]": "It did not become the result of that call, so it is judged like any other.",
 	"[mustHold]": "Held until the next review confirms it, because it would interrupt the working agent.",
 	"pending.assessed": "",
-	"pending.raisedAgain": "Its severity rose, so it is judged again.",
-	"run.created": ({ newRun }) => `Offered to review ${newRun} to reconfirm.`,
-	"run.failed": "The review failed, so it stays held for the next.",
 	"run.abandoned": "The review was cancelled, so it stays held for the next.",
 	"[reviewCapped]": ({ run }) => `Still held, because review ${run} reached its request limit before reconfirming it.`,
 	"[replaced]": ({ run }) => `Dropped, because review ${run} raised a new note in its place.`,
-	"[replacedBlocker]": ({ run }) => `Dropped, because review ${run} raised a new blocker in its place.`,
 	"[notShownWhole]": ({ run }) => `Still held, because review ${run} had no room to show it whole.`,
 	"[stoppedByUser]": "Put in the inbox unconfirmed, because the agent was stopped while it was held.",
-	"[stoppedAndReleasable]": "Sent unconfirmed with your next prompt, because the agent was stopped while it was held.",
 	"pending.held.offered review.completed": ({ run }) => `Dropped, because review ${run} did not reconfirm it.`,
 	"pending.held.reconfirmed [blocker]": "A blocker does not wait for the review to end.",
 	"hold.lastChance": "Released unconfirmed, because the agent's last turn could not wait longer for a review.",
-	"[stranded]": "Put in the inbox unconfirmed, because the agent was at rest and no review was running or due.",
+	"[stranded]": ({ why = "no review was running or due" }) =>
+		`Put in the inbox unconfirmed, because the agent was at rest and ${why}.`,
 	"[hazardous]": "Kept back for you, because it orders a destructive command that the agent never mentioned.",
-	"pending.outbound [hazardous]": "Its new text orders a destructive command, so it is judged again.",
-	"[afterRunPreset]": `${INBOX} the after-run preset never interrupts.`,
 	"[pausedOrOff]": `${INBOX} the advisor was paused or off.`,
 	"[primaryStopped]": `${INBOX} the agent had been stopped, had failed, or was not running.`,
 	"[wakesFinishedPrimary]": "Set to wake the agent, which had finished by itself.",
@@ -110,13 +136,10 @@ const NOTE: Phrases = {
 	"[doesNotInterrupt]": ({ severity }) =>
 		`Queued as an aside, because delivery.interruptFrom lets no ${severity} interrupt.`,
 	"[immune]": ({ line }) => `Queued as an aside, because ${immuneTurnsLeft(line)}.`,
-	"pending.released": "Queued to steer, because the agent was working and nothing forbade an interrupt.",
-	"pending.outbound [atRest]": `${INBOX} the agent came to rest before it could be sent.`,
+	released: "Queued to steer, because the agent was working and nothing forbade an interrupt.",
 	"pending.outbound.aside [midRun]": "Sent as an aside, between two turns.",
-	"pending.outbound.aside boundary.reached": `${INBOX} that turn was the last, and an aside adds none.`,
 	"pending.outbound.steer [midRun]": "Sent as a steer, between two turns.",
 	"[mayWake]": "Sent after the agent's last turn, which gives it one more.",
-	"pending.outbound.steer boundary.reached": ({ line }) => `${INBOX} that turn was the last, and ${whyNoWake(line)}.`,
 	"[nobodyElseWillAct]": "Sent after the agent's last turn, which gives it one more, because nobody attends this run.",
 	"[sawLastTurn]": "Released, because the review that raised it had seen the agent's last turn.",
 	"[mayWakeNow]": "Sent, which woke the agent.",
@@ -165,15 +188,19 @@ const RUN: Phrases = {
 	"[reportsToUser]": "Completed. Its report was shown to you, and not sent to the agent.",
 	"[reportsToPrimary]": ({ line }) => `Completed. Its report is note ${line.reply.id}.`,
 	"run.ended": "Completed.",
-	"[hasFallback]": "Its model failed, so it started again on the next of its chain.",
+	"[hasFallback]": ({ why }) =>
+		`Its model failed${why ? ` (${why})` : ""}, so it started again on the next of its chain.`,
+	"[mayRetry]": ({ why }) => `It failed (${why}), and paused before trying again.`,
+	"after retry": "It tried again.",
 	failing: ({ cause }) => `Failed: ${cause}`,
 	"[automaticAndUnwanted]": "Cancelled, because the agent was stopped, or the advisor paused or off.",
 	"[automatic]": "Cancelled, because you sent a new prompt.",
 	"[wouldLiftStop]": "You stopped the agent, so its report will wait in the inbox.",
-	"run.cancelled": ({ line: { event } }) =>
-		event.type === "run.cancelled" || event.type === "task.aborted"
-			? "Cancelled by whoever started it."
-			: `Cancelled, as a result of ${event.type}.`,
+	"run.cancelled"({ line: { event }, why }) {
+		if (why) return `Cancelled, because ${why}.`;
+		const isWanted = event.type === "run.cancelled" || event.type === "task.aborted";
+		return isWanted ? "Cancelled by whoever started it." : `Cancelled, as a result of ${event.type}.`;
+	},
 	"session.switched": "Cancelled, because the host moved to another session.",
 	"session.closed": "Cancelled, because the session closed.",
 	"session.left": "Cancelled, because the session moved to another branch.",
@@ -210,7 +237,7 @@ const CALL: Phrases = {
 	"[checker]": ({ newRun }) => `It was made to wait for review ${newRun}.`,
 	"[passesIt]": ({ run }) => `Review ${run} saw it, and raised no blocker.`,
 	"run.completed [ownReview]": ({ run }) => `Review ${run} ended without an answer.`,
-	"run.failed [ownReview]": "A review of it failed.",
+	"attempt.failed [ownReview]": "A review of it failed.",
 	"[noReviewToCome]": "No further review of it was to come.",
 	"[allHaveAnswered]": "It ran.",
 	"[somePassedIt]": "It ran without waiting any longer for the other watchers.",
@@ -303,6 +330,7 @@ const GUARDS_WITHOUT_WORDS: ReadonlySet<string> = new Set([
 	"severityRises",
 	"blocker",
 	"named",
+	"chosen",
 	"charged",
 	"hasTimeLimit",
 	"nobodyElseReports",

@@ -127,7 +127,7 @@ function signalsIn(attempts: Attempt[], folders?: ProjectFolders): { name: Signa
 	);
 }
 
-export interface TestStanding {
+export interface TestStatus {
 	/** The session's last run of tests, by the agent or the user. */
 	last?: TestRun;
 	/** That run came after the latest prompt. */
@@ -136,11 +136,11 @@ export interface TestStanding {
 	untested: string[];
 }
 
-export function testStanding(branch: Branch, folders: ProjectFolders): TestStanding {
+export function testStatus(branch: Branch, folders: ProjectFolders): TestStatus {
 	/** The calls for the latest prompt, the latest first. */
 	const calls: Call[] = [];
 	let isLatestPrompt = true;
-	let found: Omit<TestStanding, "untested"> | undefined;
+	let found: Omit<TestStatus, "untested"> | undefined;
 	for (const entry of backwards(branch).take(ENTRIES_SEARCHED_FOR_TESTS)) {
 		if (isPrompt(entry)) isLatestPrompt = false;
 		if (found && !isLatestPrompt) break;
@@ -156,7 +156,7 @@ export function testStanding(branch: Branch, folders: ProjectFolders): TestStand
 }
 
 /** How the tests stood when the agent finished, if the session has run any and all is not well. */
-function closingFacts({ last, isThisPrompts, untested }: TestStanding): string[] {
+function closingFacts({ last, isThisPrompts, untested }: TestStatus): string[] {
 	if (!last) return [];
 	const ending = { passed: [], failed: ["the last test run failed"], unfinished: ["the last test run has not ended"] };
 	const run = isThisPrompts ? "the last test run" : "the last test run, which was before this prompt";
@@ -189,7 +189,7 @@ export function signalBlocks(
 ): Block[] {
 	const facts = [
 		...attemptsAfter(branch, from).flatMap((attempts) => signalsIn(attempts, folders).map(({ fact }) => fact)),
-		...(finished ? closingFacts(testStanding(branch, folders)) : []),
+		...(finished ? closingFacts(testStatus(branch, folders)) : []),
 	];
 	return [...new Set(facts)].map((fact) => ({
 		texts: [fact],

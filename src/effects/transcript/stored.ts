@@ -1,5 +1,5 @@
 /** Checks what a session file holds, field by field. Anything may have edited it, and a bad field costs only itself. */
-import { EMPTY_SNAPSHOT, SNAPSHOT_VERSION, type Snapshot, type Standing } from "../../machines/snapshot.ts";
+import { EMPTY_SNAPSHOT, SNAPSHOT_VERSION, type Snapshot, type WholeState } from "../../machines/snapshot.ts";
 import {
 	type ClosedNote,
 	type Mark,
@@ -72,6 +72,7 @@ const PLAN: Shape<RunPlan> = {
 	timeoutMs: amount,
 	report: oneOf(undefined),
 	fallbacks: maybe(listOf(text)),
+	maxRetries: maybe(amount),
 	background: maybe(flag),
 	task: maybe(text),
 	artifacts: maybe(text),
@@ -188,7 +189,7 @@ export function readTasks(stored: Data[], report: DamageReport): Task[] {
 }
 
 /** The first of `stored`, mended from those before it, which follow it in the list. `seq` is the highest id in use. */
-export function readSnapshot(stored: Data[], seq: number, report: DamageReport): Standing {
+export function readSnapshot(stored: Data[], seq: number, report: DamageReport): WholeState {
 	const [latest = { ...EMPTY_SNAPSHOT }, ...earlier] = stored;
 	const shape: Shape<Omit<Snapshot, "ended" | "marks" | "restored">> = {
 		version: oneOf(1, SNAPSHOT_VERSION),

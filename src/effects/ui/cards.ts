@@ -1,7 +1,7 @@
 /** The bordered cards in the transcript: advice, stop receipts and notices. */
 import { getMarkdownTheme, type Theme, type ThemeColor } from "@earendil-works/pi-coding-agent";
 import { type Component, Markdown, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import type { Note, Severity, StopReceipt } from "../../machines/vocabulary.ts";
+import { isFromWatcher, type Note, type Severity, type StopReceipt } from "../../machines/vocabulary.ts";
 import { messageOf, oneLine, printable } from "../base/text.ts";
 import { splitLevel } from "../config/routes.ts";
 import type { Card } from "../ports.ts";
@@ -97,8 +97,7 @@ function cached(draw: (width: number) => string[]): Component {
 }
 
 export function titleOf(note: Note): string {
-	const label =
-		note.origin === "review" || note.origin === "after-run" ? note.severity.toUpperCase() : "SECOND OPINION";
+	const label = isFromWatcher(note) ? note.severity.toUpperCase() : "SECOND OPINION";
 	return ["Advisor", label, note.title].filter(Boolean).join(" · ");
 }
 

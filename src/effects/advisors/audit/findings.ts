@@ -82,10 +82,9 @@ export function collectFindings(
 				audit.stoppedCalls.push({ turn: step.turn, risk: effect.call.risk, command: step.text, note: effect.note?.id });
 				Object.assign(notes.get(effect.note?.id ?? "") ?? {}, { step });
 			}
-			if (effect.type !== "finishRun") continue;
-			if (effect.outcome.status === "completed") audit.reviews++;
-			if (effect.outcome.status === "failed")
-				audit.failures.push({ turn: audit.turns, advisor: effect.plan.name, cause: effect.outcome.cause });
+			if (effect.type === "finishRun" && effect.outcome.status === "completed") audit.reviews++;
+			if (effect.type === "endAttempt")
+				audit.failures.push({ turn: audit.turns, advisor: effect.plan.name, cause: effect.cause });
 		}
 	});
 

@@ -30,7 +30,7 @@ function recordedClock({ core, config }: Stage): (entry: SessionEntry) => void {
 		for (const effect of effects) {
 			if (effect.type !== "startTimer" && effect.type !== "cancelTimer") continue;
 			const { owner, delay } = effect;
-			const values = config.advisors.find(({ id }) => owner === `review:${id}`)?.values;
+			const values = config.advisors.find(({ id }) => owner === `review:${id}` || owner === `pause:${id}`)?.values;
 			const ms = delay === "flush" ? values?.flushTimeoutMs : delay === "quiet" ? values?.midPauseMs : undefined;
 			if (effect.type === "startTimer" && ms) timers.set(`${owner} ${delay}`, { owner, delay, at: now + ms });
 			else timers.delete(`${owner} ${delay}`);

@@ -9,6 +9,8 @@ import { type Block, inert, literal } from "../../transcript/blocks.ts";
 const REMINDER_CHARS = 120;
 /** How many notes of other advisors are shown, of the pending ones and of the delivered ones. */
 const OTHERS_SHOWN = 4;
+/** Each open note costs a line in every update. An older one is shown again as later ones are closed. */
+const OPEN_SHOWN = 8;
 
 type Line = Pick<FollowedNote, "id" | "severity" | "gist">;
 
@@ -39,7 +41,7 @@ export function openNotes({ open }: NotesView, advisor: string): Block[] {
 		"open",
 		"The agent has these notes of yours. When its work settles one, call close_advice with the outcome: fixed, declined " +
 			"(it gave a reason not to act) or wrong (your note was mistaken). Otherwise leave it open.",
-		open.filter((note) => note.advisor === advisor),
+		open.filter((note) => note.advisor === advisor).slice(-OPEN_SHOWN),
 	);
 }
 

@@ -1,7 +1,7 @@
 /** Keeps the reader's place in the address, as in `#event=29&filter=note:n2&theme=dark`, for a reload or a link. */
 
 /**
- * @typedef {object} Place
+ * @typedef {object} Address
  * @property {number} index The selected event.
  * @property {string} [filter] A filter's key.
  * @property {string} [subject] The position of the subject whose bar was clicked.
@@ -21,10 +21,10 @@ const ADDRESS_MS = 350;
  * @param {string} hash
  * @param {number} events How many there are.
  * @param {Record<string, (value: string) => boolean>} known What each key other than `event` may be.
- * @returns {{ place: Partial<Place>, faults: string[] }}
+ * @returns {{ place: Partial<Address>, faults: string[] }}
  */
 export function readAddress(hash, events, known) {
-	/** @type {Partial<Place>} */
+	/** @type {Partial<Address>} */
 	const place = {};
 	const faults = [];
 	// `#29` is short for `#event=29`.
@@ -52,7 +52,7 @@ export function createAddress() {
 		setTimeout(write, ADDRESS_MS);
 	}
 
-	/** @param {Place} place */
+	/** @param {Address} place */
 	return function keep({ index, ...rest }) {
 		const pairs = Object.entries({ event: index + 1, ...rest }).filter(([, value]) => value !== undefined);
 		wanted = `#${pairs.map(([key, value]) => `${key}=${encodeURIComponent(value).replaceAll("%3A", ":")}`).join("&")}`;

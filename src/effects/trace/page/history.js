@@ -1,7 +1,7 @@
 /** Which states were active when, for any event, without stepping through those before it. */
 /** @import { PageData } from "./data.ts" */
 
-/** @typedef {{ index: number, id: string, chart: string, states: string[], subject?: number }} Standing */
+/** @typedef {{ index: number, id: string, chart: string, states: string[], subject?: number }} ChartState */
 
 /**
  * The position of the last item at or before an event, or -1.
@@ -20,11 +20,11 @@ export function lastUpTo(items, index, indexOf) {
 	return low - 1;
 }
 
-/** @type {(standings: Standing[] | undefined, index: number, test?: (standing: Standing) => boolean) => Standing | undefined} */
-function latest(standings = [], index, test = () => true) {
-	for (let at = lastUpTo(standings, index, (standing) => standing.index); at >= 0; at--) {
-		const standing = standings[at];
-		if (standing && test(standing)) return standing;
+/** @type {(chartStates: ChartState[] | undefined, index: number, test?: (chartState: ChartState) => boolean) => ChartState | undefined} */
+function latest(chartStates = [], index, test = () => true) {
+	for (let at = lastUpTo(chartStates, index, (chartState) => chartState.index); at >= 0; at--) {
+		const chartState = chartStates[at];
+		if (chartState && test(chartState)) return chartState;
 	}
 	return undefined;
 }
@@ -39,11 +39,11 @@ export function createHistory({ events }) {
 	return {
 		/** @param {string} id */
 		has: (id) => ofId.has(id),
-		/** @type {(id: string, index: number) => Standing | undefined} */
+		/** @type {(id: string, index: number) => ChartState | undefined} */
 		ofInstance: (id, index) => latest(ofId.get(id), index),
 		/**
 		 * The instance of this chart that moved last, of those that pass the test.
-		 * @type {(chart: string, index: number, test: (standing: Standing) => boolean) => Standing | undefined}
+		 * @type {(chart: string, index: number, test: (chartState: ChartState) => boolean) => ChartState | undefined}
 		 */
 		ofChart: (chart, index, test) => latest(ofChart.get(chart), index, test),
 	};

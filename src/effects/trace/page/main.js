@@ -1,5 +1,5 @@
 /** The reader's place in the journal. Every control changes it, and the whole page is then drawn from it. */
-/** @import { Place } from "./address.js" */
+/** @import { Address } from "./address.js" */
 /** @import { PageData } from "./data.ts" */
 import { createAddress, readAddress } from "./address.js";
 import { bindControls } from "./controls.js";
@@ -38,7 +38,7 @@ function warn(text, kind) {
 	byId("warnings").append(warning);
 }
 
-/** @param {Place} place */
+/** @param {Address} place */
 function arrange({ theme = "", panel = "event", timeline, filter = "" }) {
 	Object.assign(document.documentElement.dataset, { theme, panel, timeline: timeline ?? "" });
 	byId("fold-inspector").ariaPressed = String(panel !== "none");
@@ -59,18 +59,18 @@ function startPage(data) {
 	const stage = createStage(data, (chart) => go({ chart, instance: undefined }), render);
 	const showEvent = createInspector(data, ({ chart, id }) => go({ chart, instance: id }));
 	const fillOverview = createOverview(data, (subject) => open(subject, -1, { panel: undefined }));
-	/** @type {Place} */
+	/** @type {Address} */
 	let place = { index: 0 };
 	/** @type {number | undefined} */
 	let player;
 
-	const chartInView = () => selection.standingOf(place)?.chart ?? place.chart ?? "primary";
+	const chartInView = () => selection.chartStateOf(place)?.chart ?? place.chart ?? "primary";
 
 	function render() {
 		const { index, filter, panel } = place;
 		const event = events[index];
 		if (!event) return;
-		const [lead, standing, chart] = [selection.leadOf(place), selection.standingOf(place), chartInView()];
+		const [lead, chartState, chart] = [selection.leadOf(place), selection.chartStateOf(place), chartInView()];
 		const shown = selection.within(filter);
 		const position = nearest(shown, index) + 1;
 		arrange(place);
@@ -82,15 +82,15 @@ function startPage(data) {
 		byId("position").textContent = where(index + 1, position);
 		byId("position").style.setProperty("--digits", `${where(events.length, shown.length).length}ch`);
 		byId("play").textContent = player === undefined ? "Play" : "Pause";
-		showEvent(event, lead, standing?.id);
+		showEvent(event, lead, chartState?.id);
 		if (!place.timeline) timeline.show(index, filter, lead);
-		stage.show({ event, chart, standing, pinned: !!place.chart });
+		stage.show({ event, chart, chartState, pinned: !!place.chart });
 		keep({ ...place, ...stage.wishes.get(chart) });
 	}
 
 	/**
 	 * Changes the place, without drawing it. The event is always one that the filter lets through.
-	 * @param {Partial<Place>} change
+	 * @param {Partial<Address>} change
 	 */
 	function move(change) {
 		const next = { ...place, ...("index" in change && { subject: undefined }), ...change };
@@ -98,7 +98,7 @@ function startPage(data) {
 		place = { ...next, index: shown[nearest(shown, next.index)] ?? 0 };
 	}
 
-	/** @param {Partial<Place>} change */
+	/** @param {Partial<Address>} change */
 	function go(change) {
 		move(change);
 		render();
@@ -106,7 +106,7 @@ function startPage(data) {
 
 	/**
 	 * Goes to what a subject last did at or before an event, and leaves a filter that would hide it.
-	 * @type {(subject: number, index: number, more?: Partial<Place>) => void}
+	 * @type {(subject: number, index: number, more?: Partial<Address>) => void}
 	 */
 	function open(subject, index, more) {
 		const filter = subjects[subject]?.about.find((key) => key === place.filter);

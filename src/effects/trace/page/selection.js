@@ -1,11 +1,11 @@
 /** What a place in the journal shows: the events within the filter, whose story leads, and which chart goes with it. */
-/** @import { Place } from "./address.js" */
+/** @import { Address } from "./address.js" */
 /** @import { PageData, PageStep } from "./data.ts" */
-/** @import { Standing } from "./history.js" */
+/** @import { ChartState } from "./history.js" */
 import { createHistory, lastUpTo } from "./history.js";
 
 /** When several charts move, the one nearest to a delivery is shown. */
-const INTEREST = ["follow-through", "run", "review-cycle", "admission", "hold-reconfirm"];
+const INTEREST = ["follow-through", "run", "review-cycle", "admission", "hold-reconfirm", "risky-call", "delivery"];
 
 /**
  * The position in `indexes` of the one that is nearest to an event.
@@ -31,14 +31,18 @@ export function createSelection(data) {
 		return INTEREST.indexOf(chart) + (changesState || chart === "admission" ? INTEREST.length + 1 : 0);
 	}
 
-	/** @type {(mover: Pick<Standing, "id" | "subject">, filter: string | undefined) => boolean} */
+	/** @type {(mover: Pick<ChartState, "id" | "subject">, filter: string | undefined) => boolean} */
 	function belongs({ id, subject = -1 }, filter) {
-		return !filter || id === filter.replace(/^advisor:/, "review:") || !!subjects[subject]?.about.includes(filter);
+		return (
+			!filter ||
+			id.replace(/^(review|health|pause):/, "advisor:") === filter ||
+			!!subjects[subject]?.about.includes(filter)
+		);
 	}
 
 	/**
 	 * The subject whose story heads the event: the one that was clicked, or else the weightiest within the filter.
-	 * @param {Place} place
+	 * @param {Address} place
 	 */
 	function leadOf({ index, filter, subject: clicked }) {
 		const told = events[index]?.said.map(({ subject }) => subject) ?? [];
@@ -53,12 +57,12 @@ export function createSelection(data) {
 	 */
 	function scopeOf(chart, filter) {
 		if (!filter?.includes(":") || chart === "task") return undefined;
-		if (!filter.startsWith("note:") || !/^(run|review-cycle)$/.test(chart)) return filter;
+		if (!filter.startsWith("note:") || !/^(run|review-cycle|model-health|mid-pause)$/.test(chart)) return filter;
 		return subjects.find(({ about }) => about.includes(filter))?.about[0] ?? filter;
 	}
 
-	/** @param {Place} place */
-	function standingOf(place) {
+	/** @param {Address} place */
+	function chartStateOf(place) {
 		const { index, filter, chart, instance } = place;
 		if (instance) return past.ofInstance(instance, index);
 		const lead = leadOf(place);
@@ -80,7 +84,7 @@ export function createSelection(data) {
 		/** @param {string | undefined} wanted */
 		const latest = (wanted) => {
 			const scope = scopeOf(chart, wanted);
-			return past.ofChart(chart, index, (standing) => standing.id === chart || belongs(standing, scope));
+			return past.ofChart(chart, index, (chartState) => chartState.id === chart || belongs(chartState, scope));
 		};
 		// Without a filter, the chart is that of the headline's note or advisor, if they have one.
 		return latest(filter ?? subjects[lead ?? -1]?.about.at(-1)) ?? latest(filter);
@@ -89,7 +93,7 @@ export function createSelection(data) {
 	return {
 		has: past.has,
 		leadOf,
-		standingOf,
+		chartStateOf,
 		/**
 		 * The events that a filter lets through.
 		 * @param {string | undefined} filter
@@ -111,7 +115,7 @@ export function createSelection(data) {
 		/** The event that chose the latest note's channel, which is what most readers have come for. */
 		opening() {
 			const decision = events.findLastIndex(({ steps }) =>
-				steps.some((step) => step.edges.some((position) => edges[position]?.from === "pending.released")),
+				steps.some((step) => step.edges.some((position) => /^(pending\.)?released$/.test(edges[position]?.from ?? ""))),
 			);
 			return decision < 0 ? events.length - 1 : decision;
 		},

@@ -1,7 +1,7 @@
 /** Shows one chart, with its active states and the transitions just taken. */
 /** @import { PageData, PageEvent } from "./data.ts" */
 /** @import { Drawing, Wish } from "./drawings.js" */
-/** @import { Standing } from "./history.js" */
+/** @import { ChartState } from "./history.js" */
 import { button, byId } from "./dom.js";
 import { chooseDrawing, findDrawings, toggleFold } from "./drawings.js";
 import { createViewport } from "./viewport.js";
@@ -118,8 +118,8 @@ export function createStage(data, pin, redraw) {
 	});
 	for (const type of /** @type {const} */ (["pointerover", "pointerleave"])) stage.addEventListener(type, pointAt);
 
-	/** @param {{ event: PageEvent, chart: string, standing?: Standing, pinned: boolean }} scene */
-	function show({ event, chart, standing, pinned }) {
+	/** @param {{ event: PageEvent, chart: string, chartState?: ChartState, pinned: boolean }} scene */
+	function show({ event, chart, chartState, pinned }) {
 		follow.ariaPressed = String(!pinned);
 		for (const [name, tab] of tabs) {
 			tab.ariaCurrent = String(name === chart);
@@ -128,18 +128,18 @@ export function createStage(data, pin, redraw) {
 				event.steps.some((step) => step.chart === name),
 			);
 		}
-		const states = standing?.states.map((path) => path.split(".").slice(-2).join("."));
-		byId("showing").textContent = standing ? `${standing.id} · ${states?.join(", ")}` : "Not started yet";
+		const states = chartState?.states.map((path) => path.split(".").slice(-2).join("."));
+		byId("showing").textContent = chartState ? `${chartState.id} · ${states?.join(", ")}` : "Not started yet";
 		const drawings = charts.get(chart) ?? [];
 		const drawing = chooseDrawing(drawings, wishes.get(chart) ?? {}, viewport.wholeScale);
 		current = drawing && { chart, drawings, drawing };
 		if (!drawing) return stage.replaceChildren(`This version has no ${chart} chart.`);
 
 		const { svg } = drawing;
-		const edges = event.steps.filter(({ id }) => id === standing?.id).flatMap((step) => step.edges);
+		const edges = event.steps.filter(({ id }) => id === chartState?.id).flatMap((step) => step.edges);
 		const taken = edges.flatMap((position) => (data.edges[position]?.drawn ? data.edges[position].id : []));
 		equip(svg);
-		markStates(svg, standing?.states ?? []);
+		markStates(svg, chartState?.states ?? []);
 		markEdges(svg, "taken", (id) => taken.includes(id));
 		viewport.show(svg);
 		const active = [...svg.querySelectorAll(".state.active:not(.compound)")];
