@@ -119,7 +119,7 @@ export function survey(state: State): Situation {
 			...snapshotsOf(state, "hold-reconfirm").map(unreleased),
 			...snapshotsOf(state, "delivery").map(released),
 		].sort(byAge),
-		open: snapshotsOf(state, "follow-through").flatMap((note) => (typeof note.value === "object" ? note.context : [])),
+		open: snapshotsOf(state, "follow-through").flatMap((note) => (typeof note.value === "object" ? note.context : [])).sort(byAge),
 	};
 }
 

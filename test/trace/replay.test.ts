@@ -119,3 +119,12 @@ test("a journal in which an earlier release decided on risky calls is still told
 	expect(pageData(reading).subjects.filter(({ kind, state }) => kind === "call" && state === "waiting")).toEqual([]);
 	expect(await renderTrace(reading)).toContain("<svg");
 });
+
+test("a journal of the first release opens whole, and is still told and drawn", async () => {
+	const reading = readJournal(readFileSync(new URL("../fixtures/journal-v1.jsonl", import.meta.url), "utf8"));
+	const said = storyOf(reading).subjects.flatMap(({ moments }) => moments.map(({ words }) => words));
+	expect(reading.damage).toEqual([]);
+	expect(said.join("\n")).toMatch(/Held until.*Delivered/s);
+	expect(said.join("\n")).not.toMatch(/Moved to|Stayed in|undefined/);
+	expect(await renderTrace(reading)).toContain("<svg");
+});

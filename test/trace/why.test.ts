@@ -14,7 +14,8 @@ describe("a note's life", () => {
 		expect([...new Set(untimed(life).split("\n"))]).toEqual([
 			"n2, a concern from default: no migration",
 			"after turn 1",
-			"  Raised by review r1, and deferred until that review completes.",
+			"  Raised by review r1.",
+"  Deferred until that review completes.",
 			"  Review r1 completed.",
 			"  Held until the next review confirms it, because it would interrupt the working agent.",
 			"after turn 2",

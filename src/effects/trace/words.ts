@@ -86,7 +86,7 @@ const NOTE: Phrases = {
 	"new note.accepted": ({ run, severity }) =>
 		`${severity === "report" ? "Written by consult" : "Raised by review"} ${run}.`,
 	"note.released": "",
-	"note.recalled": ({ line }) => (line.event.type.startsWith("advice.") ? "It is judged again." : ""),
+	"note.recalled": ({ line }) => ("draft" in line.event ? "It is judged again." : ""),
 	"raised [blocker]": "A blocker does not wait for its review to end.",
 	raised: "Deferred until that review completes.",
 	"[askedForByUser]": ({ severity }) => (severity === "report" ? "You asked for it, so no limit applies." : ""),
