@@ -39,16 +39,16 @@ export async function openGit(
 	signal: AbortSignal,
 	ms: number,
 ): Promise<Git> {
-	const deadline = Date.now() + ms;
+	const deadline = performance.now() + ms;
 	const late = { code: -1, stdout: "", stderr: `git took more than ${ms / 1000} seconds` };
 	async function run(settings: string[], args: string[]): Promise<Result> {
-		const timeout = deadline - Date.now();
+		const timeout = Math.ceil(deadline - performance.now());
 		if (timeout <= 0 || signal.aborted) return late;
 		const options = ["--no-optional-locks", ...settings.flatMap((setting) => ["-c", setting])];
 		try {
 			const result = await project.exec("git", [...options, ...args], { cwd, signal, timeout });
 			// Some hosts report a killed program as a success.
-			return Date.now() >= deadline || signal.aborted ? late : result;
+			return performance.now() >= deadline || signal.aborted ? late : result;
 		} catch (error) {
 			return { code: -1, stdout: "", stderr: String(error) };
 		}
