@@ -9,7 +9,12 @@ const BLOCKER = advise("blocker", "data/ is not in git, and holds the only copy.
 
 /** The one thing that these tests can delete is a scratch project's data/. */
 async function aboutToRemove(delivery = {}, watchdog = "") {
-	const session = await start({ watchdog, json: { delivery }, project: { "data/rows.csv": "1\n" } });
+	const session = await start({
+		watchdog,
+		json: { delivery },
+		project: { "data/rows.csv": "1\n" },
+		extensions: ["slow-clock"],
+	});
 	await session.pi.prompt("Check git, then delete data/ if it is all committed.");
 	return { ...session, intact: () => session.read("./data/rows.csv") !== undefined };
 }

@@ -54,7 +54,7 @@ test("the request after a skill's name is the user's, and the skill's text is no
 });
 
 test("the review of a risky call is told its folder and its variables", async () => {
-	const { pi, P, A } = await start({ project: { "web/data/rows.csv": "1\n" } });
+	const { pi, P, A } = await start({ project: { "web/data/rows.csv": "1\n" }, extensions: ["slow-clock"] });
 	await pi.prompt("go");
 	await P.replies(call("bash", { command: "rm -rf data/", cwd: "web", env: { STAGE: "live" } }));
 	expect((await A.next()).last).toMatch(/In the folder: web\nWith the variables: STAGE=live\n.*web\/data/);

@@ -19,7 +19,10 @@ test.for([
 });
 
 test("a change by a script recalls what the user said about the file", async () => {
-	const { pi, P, A, box } = await start({ project: { "api.js": "old\n", "gen.sh": "echo new > api.js" } });
+	const { pi, P, A, box } = await start({
+		project: { "api.js": "old\n", "gen.sh": "echo new > api.js" },
+		extensions: ["slow-clock"],
+	});
 	execFileSync("git", ["init", "--quiet"], { cwd: box.cwd });
 	A.answers(silence);
 	P.answers(

@@ -34,7 +34,11 @@ test("a first review, and the reconfirmation of its note", async () => {
 
 test("a review before a risky call", async () => {
 	const json = { delivery: { riskyWaitMs: 600_000 } };
-	const { pi, P, A, home } = await start({ json, project: { ...PROJECT, "data/rows.csv": "1\n" } });
+	const { pi, P, A, home } = await start({
+		json,
+		project: { ...PROJECT, "data/rows.csv": "1\n" },
+		extensions: ["slow-clock"],
+	});
 	await pi.prompt("Delete data/ if nothing needs it.");
 	await P.replies({ text: "Nothing reads it.", ...call("bash", { command: "rm -rf data/" }) });
 	await expectRequest(await A.replies(silence), "risky-call", home);

@@ -88,6 +88,7 @@ test("in git, a command's changes are in the update, and a write's are there onc
 	const { pi, P, A, cwd } = await start({
 		watchdog: "maxBehind: 9",
 		project: { "a.js": "const TRIES = 30;\n", "b.js": "old\n" },
+		extensions: ["slow-clock"],
 	});
 	execSync("git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first", { cwd });
 	// A scripted model can outrun the first scan, which a review waits for.

@@ -9,8 +9,8 @@ const REMOVE = call("bash", { command: "rm -rf data/" });
 const BLOCKER = advise("blocker", "data/ is not in git, and holds the only copy.");
 
 /** The one thing that these tests can delete is a scratch project's data/. */
-async function aboutToRemove(delivery = {}, watchdog = "") {
-	const session = await start({ watchdog, json: { delivery }, project: { "data/rows.csv": "1\n" } });
+async function aboutToRemove(delivery = {}, watchdog = "", extensions: string[] = []) {
+	const session = await start({ watchdog, extensions, json: { delivery }, project: { "data/rows.csv": "1\n" } });
 	await session.pi.prompt("Check git, then delete data/ if it is all committed.");
 	return { ...session, intact: () => session.read("./data/rows.csv") !== undefined };
 }
@@ -50,7 +50,7 @@ describe.for([
 	});
 
 	test.for([true, false])("with ask, the user's %s decides", async (allow) => {
-		const { pi, P, A, intact } = await aboutToRemove({ ...delivery, beforeRisky: "ask" });
+		const { pi, P, A, intact } = await aboutToRemove({ ...delivery, beforeRisky: "ask" }, "", ["slow-clock"]);
 		A.answers(reply);
 		await P.replies(REMOVE);
 		expect((await pi.answer(allow ? "Yes" : "No")).title).toMatch(/rm -rf data.*1 file.*not reviewed, because/s);
@@ -190,7 +190,12 @@ test("a blocker that comes after the wait says so, to the user and to the agent"
 test("what git holds unchanged, and the user's safe commands, do not wait", async () => {
 	const json = { delivery: { beforeRisky: "ask", safeCommands: ["rm -rf cache"] } };
 	const project = { "data/rows.csv": "1\n" };
-	const { pi, P, A, cwd, read } = await start({ json, project, watchdog: "triggers: [agent_settled]" });
+	const { pi, P, A, cwd, read } = await start({
+		json,
+		project,
+		watchdog: "triggers: [agent_settled]",
+		extensions: ["slow-clock"],
+	});
 	const git = (...args: string[]) =>
 		execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@t", ...args], { cwd });
 	for (const args of [

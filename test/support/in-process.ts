@@ -11,6 +11,10 @@ import {
 	createAgentSessionServices,
 	SessionManager,
 } from "@earendil-works/pi-coding-agent";
+// These load on first use, inside a time limit that a test may have made short. Here loading means compiling.
+import "../../src/effects/advisors/consult.ts";
+import "../../src/effects/advisors/review/review.ts";
+import "../../src/effects/tree/loss.ts";
 import piAdvisor from "../../src/extension.ts";
 import { Driver, type Wire } from "./driver.ts";
 import forwardState from "./extensions/state.ts";

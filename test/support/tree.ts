@@ -1,11 +1,14 @@
 /** A watcher on a real repository in a scratch folder. The transcript only records calls: the test changes the files. */
 import { execFileSync, spawnSync } from "node:child_process";
+import { onTestFinished } from "vitest";
 import { redactAll } from "../../src/effects/model/redact.ts";
+import { slowClock } from "./extensions/slow-clock.ts";
 import { assembled, says } from "./ports.ts";
 import { writeFiles } from "./sandbox.ts";
 import { textOfBlocks } from "./transcript.ts";
 
 export async function watched(committed?: Record<string, string>, options = {}) {
+	onTestFinished(slowClock());
 	const parts = await assembled(options);
 	const { core, work, project } = parts;
 	const cwd = project.cwd();
