@@ -49,7 +49,8 @@ export function assemble<OwnNotices extends Notices>(
 	const journal = createJournal({ branch, platform, notices }, () => settings.config.values["journal.enabled"]);
 	const record = keepRecord({ core, branch, platform, notices }, () => settings.config.root);
 	const trees = createTrees({ branch, project, platform, settings });
-	const advising = { core, branch, models, project, platform, settings, record, trees };
+	const advising = { core, branch, models, project, settings, trees };
+	const watching = { ...advising, platform, record };
 	const calls = once(async () => {
 		const { createRiskyCalls } = await lazy(() => import("../effects/advisors/risky/calls.ts"));
 		return createRiskyCalls({ core, branch, notices, platform, primary, project, settings });
@@ -59,12 +60,12 @@ export function assemble<OwnNotices extends Notices>(
 		{
 			review: once(async () =>
 				(await lazy(() => import("../effects/advisors/review/review.ts"))).createKind({
-					...advising,
+					...watching,
 					calls: await calls(),
 				}),
 			),
 			"after-run": once(async () =>
-				(await lazy(() => import("../effects/advisors/after-run.ts"))).createKind(advising),
+				(await lazy(() => import("../effects/advisors/after-run.ts"))).createKind(watching),
 			),
 			consult: once(async () => (await lazy(() => import("../effects/advisors/consult.ts"))).createKind(advising)),
 			role: once(async () =>
