@@ -25,7 +25,7 @@ test("the prompt and tools fit 8,000 characters, and context files and the no-vi
 	P.answers(say("done"));
 	await pi.run("go");
 	const { system, body, tools } = await A.next();
-	expect(system).toMatch(/<severity-calibration>.*cannot see images.*Use tabs in this project/s);
+	expect(system).toMatch(/<severity-calibration>.*sees images, and you do not.*Use tabs in this project/s);
 	expect(system.length + JSON.stringify(body.tools).length).toBeLessThan(8000);
 	expect(tools).toEqual([
 		"advise",

@@ -1,8 +1,8 @@
-/** A role's run that starts again after a failure. The test gives the second start, and the chart hears of no failure. */
+/** A role's run that starts again after a failure. The test ends each backoff by firing its timer. */
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fauxToolCall } from "@earendil-works/pi-ai";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { assembled, calls, fails, says } from "../support/ports.ts";
 import { until } from "../support/until.ts";
 
@@ -26,15 +26,10 @@ async function roleOn(replies, request = {}) {
 		}
 		return { ...tool, execute };
 	};
-	const failures: unknown[] = [];
-	const { dispatch } = core;
-	vi.spyOn(core, "dispatch").mockImplementation((event) => {
-		if (event.type !== "run.errored") return dispatch(event);
-		failures.push(event.failure);
-		return {};
+	const backoffs: { owner: string; delay: string }[] = [];
+	core.subscribe(({ effects }) => {
+		backoffs.push(...effects.filter(({ type, delay }) => type === "startTimer" && delay === "retry"));
 	});
-	let start: unknown;
-	core.subscribe(({ effects }) => (start = effects.find(({ type }) => type === "startRun") ?? start));
 
 	const roles = await parts.roles();
 	const id = await roles.start({ agent: "advisor", task: "The task.", ...request });
@@ -42,11 +37,8 @@ async function roleOn(replies, request = {}) {
 		...parts,
 		executed,
 		send: (message: string) => roles.send(id, message, false),
-		startAgain: () => parts.runs.start(start),
-		async failed(times = 1) {
-			await until(() => failures.length === times);
-			expect(failures.at(-1)).toMatchObject({ transient: true });
-		},
+		failed: (times = 1) => until(() => backoffs.length === times),
+		startAgain: () => core.dispatch({ type: "timer.fired", owner: backoffs.at(-1).owner, delay: "retry" }),
 		ended: () => roles.ended(id).then(() => roles.find(id)),
 	};
 }
@@ -108,6 +100,8 @@ test("cut off in a tool, it keeps the results that it has, and is told which cal
 	const role = await roleOn([says(both, { stopReason: "toolUse" }), submits]);
 	writeFileSync(join(role.project.cwd(), "endless"), "");
 	await until(() => role.executed.length === 2);
+	const [{ id: run }] = role.core.view().runs;
+	role.core.dispatch({ type: "run.errored", run, failure: { cause: "cut off", transient: true } });
 	role.startAgain();
 	await role.ended();
 	expect(role.executed).toEqual(["a", "endless"]);
