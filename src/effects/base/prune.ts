@@ -13,6 +13,8 @@ export interface Retention {
 	oldestMs?: number;
 	/** When an entry was written. Nothing means that it is not the store's, and so is neither counted nor removed. */
 	dateOf(path: string, stats: Stats): Promise<number | undefined> | number | undefined;
+	/** An entry's bytes, where the store knows them, which spares a walk through its folder. */
+	sizeOf?(path: string): number | undefined;
 	/** Such an entry counts, but stays. */
 	isInUse?(path: string): boolean;
 }
@@ -38,7 +40,7 @@ async function bytesOf(path: string, stats: Stats): Promise<number> {
 
 /** Removes the oldest entries, until the rest are within every limit. If some will not go, it throws after the others have. */
 export async function prune(folder: string, retention: Retention): Promise<void> {
-	const { mostEntries = Infinity, mostBytes = Infinity, oldestMs = Infinity, dateOf, isInUse } = retention;
+	const { mostEntries = Infinity, mostBytes = Infinity, oldestMs = Infinity, dateOf, sizeOf, isInUse } = retention;
 	const dated = [];
 	for (const { path, stats } of await entriesIn(folder)) {
 		const date = await dateOf(path, stats);
@@ -47,7 +49,7 @@ export async function prune(folder: string, retention: Retention): Promise<void>
 	const failures: unknown[] = [];
 	let bytes = 0;
 	for (const [index, { path, stats, date }] of dated.sort((a, b) => b.date - a.date).entries()) {
-		if (mostBytes < Infinity) bytes += await bytesOf(path, stats);
+		if (mostBytes < Infinity) bytes += sizeOf?.(path) ?? (await bytesOf(path, stats));
 		const isSurplus = index >= mostEntries || bytes > mostBytes || Date.now() - date > oldestMs;
 		if (isSurplus && !isInUse?.(path))
 			await rm(path, { recursive: true, force: true }).catch((error) => failures.push(error));

@@ -126,11 +126,17 @@ function isWithinAnother(path: string, doomed: Scale["doomed"]): boolean {
 	return parent !== path && (doomed.has(parent) || isWithinAnother(parent, doomed));
 }
 
+/** Leaves of the doomed paths those that lie in no other. */
+export function keepOutermost(scale: Scale): Doomed[] {
+	const outermost = [...scale.doomed.values()].filter(({ path }) => !isWithinAnother(path, scale.doomed));
+	scale.doomed = new Map(outermost.map((doomed) => [doomed.path, doomed]));
+	return outermost;
+}
+
 /** Lists the doomed files, and takes off the list each target that is too large or cannot be read. */
 async function entriesOf(scale: Scale): Promise<Entry[]> {
 	const entries: Entry[] = [];
-	const outermost = [...scale.doomed.values()].filter(({ path }) => !isWithinAnother(path, scale.doomed));
-	scale.doomed = new Map(outermost.map((doomed) => [doomed.path, doomed]));
+	const outermost = keepOutermost(scale);
 	const found = await Promise.all(outermost.map(({ path }) => statOf(path)));
 	for (const [at, { path }] of outermost.entries()) if (!found[at]) scale.doomed.delete(path);
 	for (const [at, doomed] of outermost.entries()) {

@@ -78,7 +78,7 @@ export function leaveOut(scale: Scale, what: string, why: string): void {
 }
 
 /** Why a path must not be walked, if it must not. */
-export function offLimits({ root }: Scale, path: string): string | undefined {
+export function offLimits({ root }: Pick<Scale, "root">, path: string): string | undefined {
 	if (dirname(path) === path) return "the whole file system";
 	if (path === homedir()) return "the home folder";
 	if (isInside(root, path)) return undefined;

@@ -9,9 +9,9 @@ import { type Git, openGit } from "./git.ts";
 import { findBranches, findPushedOver, findStashes } from "./loss-commits.ts";
 import { factsOf } from "./loss-facts.ts";
 import { findCleaned, findReverted } from "./loss-git.ts";
-import { weighFiles } from "./loss-held.ts";
+import { keepOutermost, weighFiles } from "./loss-held.ts";
 import { originOf } from "./loss-origin.ts";
-import { findFiles, findFound, realOf } from "./loss-paths.ts";
+import { findFiles, findFound, realOf, statOf, UNDECODED } from "./loss-paths.ts";
 import { leaveOut, offLimits, type Scale, shown, type Weighed } from "./loss-scale.ts";
 
 /** It leaves time to word the answer within three seconds. Most calls take a few dozen milliseconds. */
@@ -31,6 +31,8 @@ export interface Loss {
 	/** The commits that would lose their name, each with the git command that brings it back. */
 	commits: { name: string; id: string; restore: string }[];
 }
+
+export type Stakes = Pick<Loss, "paths" | "unreached" | "commits">;
 
 export interface Where {
 	project: Pick<Project, "exec">;
@@ -85,7 +87,7 @@ function reasonOf(error: unknown): string {
 	return shown(messageOf(error).replace(/^fatal: /, ""));
 }
 
-function emptyScale(call: Call, where: Where, signal: AbortSignal, ms: number): Scale {
+function emptyScale(call: Call, where: Omit<Where, "ownEdits">, signal: AbortSignal, ms: number): Scale {
 	const { project, cwd, root, promptedAt } = where;
 	const gits = new Map<string, Promise<Git>>();
 	function gitIn(folder: string): Promise<Git> {
@@ -107,13 +109,18 @@ function isProved(call: Call, scale: Scale): boolean {
 	return isPlain && isAllHeld && doubts.length === 0 && !scale.isInDoubt && !scale.isAtMost;
 }
 
-/** It never throws, and answers within three seconds with what it has found by then. */
-export async function weigh(call: Call, where: Where, signal: AbortSignal, ms = LONGEST_MS): Promise<Loss> {
+/** Finds the targets, and then runs `next`. It ends when the time is up, and gives the reason if it did not get through. */
+async function search(
+	call: Call,
+	where: Omit<Where, "ownEdits">,
+	signal: AbortSignal,
+	ms: number,
+	next: (scale: Scale) => Promise<void>,
+): Promise<{ scale: Scale; failure?: string }> {
 	const clock = new AbortController();
 	const timer = setTimeout(() => clock.abort(), ms);
 	const limit = AbortSignal.any([signal, clock.signal]);
 	const scale = emptyScale(call, where, limit, ms);
-	const origins = new Map<Weighed, string>();
 	let waiting: Target[] = [];
 
 	async function look(): Promise<void> {
@@ -127,12 +134,7 @@ export async function weigh(call: Call, where: Where, signal: AbortSignal, ms = 
 			await find(scale, start, target).catch((error) => leaveOut(scale, whatOf(target), reasonOf(error)));
 			waiting = waiting.slice(1);
 		}
-		await weighFiles(scale);
-		const others = where.ownEdits.filter(({ id }) => id !== call.id);
-		const changed = scale.files.filter(({ state }) => state === "changed");
-		const compared = new Set(changed.filter(({ isUntouched }) => !isUntouched).slice(0, MOST_ORIGINS));
-		const told = changed.filter((file) => file.isUntouched || compared.has(file));
-		await Promise.allSettled(told.map(async (file) => origins.set(file, await originOf(file, others, scale.cwd))));
+		await next(scale);
 	}
 
 	const late = "there was no answer in time";
@@ -149,6 +151,46 @@ export async function weigh(call: Call, where: Where, signal: AbortSignal, ms = 
 		for (const target of waiting) leaveOut(scale, whatOf(target), failure);
 		if (waiting.length === 0) scale.said.unshift(`Not everything could be found out: ${failure}.`);
 	}
+	return { scale, failure };
+}
+
+/** Copies, since work that was cut short may still add to the lists. */
+function stakesOf({ doomed, unreached, commits }: Scale): Stakes {
+	return { paths: [...doomed.keys()], unreached: [...new Set(unreached)], commits: [...commits] };
+}
+
+async function keepPresent(scale: Scale): Promise<void> {
+	const paths = keepOutermost(scale).map(({ path }) => path);
+	// Whoever copies a path finds the name behind undecoded bytes, and says why a path cannot be read.
+	const present = await Promise.all(paths.map((path) => path.includes(UNDECODED) || statOf(path).catch(() => true)));
+	for (const [at, path] of paths.entries()) if (!present[at]) scale.doomed.delete(path);
+}
+
+/**
+ * What a call would destroy, for a rescue copy. It reads no file and walks no target, so a folder is listed however
+ * large it is. It never throws, and answers within three seconds.
+ */
+export async function listStakes(
+	call: Call,
+	where: Pick<Where, "project" | "cwd" | "root">,
+	signal: AbortSignal,
+	ms = LONGEST_MS,
+): Promise<Stakes> {
+	const { scale } = await search(call, { ...where, promptedAt: 0 }, signal, ms, keepPresent);
+	return stakesOf(scale);
+}
+
+/** It never throws, and answers within three seconds with what it has found by then. */
+export async function weigh(call: Call, where: Where, signal: AbortSignal, ms = LONGEST_MS): Promise<Loss> {
+	const origins = new Map<Weighed, string>();
+	const { scale, failure } = await search(call, where, signal, ms, async (scale) => {
+		await weighFiles(scale);
+		const others = where.ownEdits.filter(({ id }) => id !== call.id);
+		const changed = scale.files.filter(({ state }) => state === "changed");
+		const compared = new Set(changed.filter(({ isUntouched }) => !isUntouched).slice(0, MOST_ORIGINS));
+		const told = changed.filter((file) => file.isUntouched || compared.has(file));
+		await Promise.allSettled(told.map(async (file) => origins.set(file, await originOf(file, others, scale.cwd))));
+	});
 	const isHarmless = !failure && isProved(call, scale);
 	const facts = factsOf(scale, origins);
 	return {
@@ -157,9 +199,6 @@ export async function weigh(call: Call, where: Where, signal: AbortSignal, ms = 
 			facts.length > 0
 				? facts
 				: [isHarmless ? "There is nothing for it to discard." : "No file was found that it would destroy."],
-		// Copies, since work that was cut short may still add to the lists.
-		paths: [...scale.doomed.keys()],
-		unreached: [...new Set(scale.unreached)],
-		commits: [...scale.commits],
+		...stakesOf(scale),
 	};
 }
