@@ -4,7 +4,7 @@ import { readlink, statfs } from "node:fs/promises";
 import { dirname } from "node:path";
 import { isInside } from "../../base/paths.ts";
 import type { Entry } from "./format.ts";
-import { labelOf, type Name, nameOf, pathOf, statsAt } from "./names.ts";
+import { labelOf, type Name, nameOf, parentsOf, pathOf, statsAt } from "./names.ts";
 import type { Shelf } from "./shelf.ts";
 import { namesIn } from "./targets.ts";
 import { causeOf, inTurns, MIB, NO_TIME, phrase } from "./work.ts";
@@ -113,6 +113,14 @@ async function walk(shelf: Shelf, top: Entry, room: Room, checkTime: () => void)
 		folders = level.flatMap(({ entry }) => (entry?.kind === "folder" ? [entry.name] : []));
 	}
 	return found;
+}
+
+/** The folders that lead to the entries and are not among them. Git removes a folder with its last file. */
+export async function foldersAbove(shelf: Shelf, entries: Entry[]): Promise<Entry[]> {
+	const parents = new Set(entries.flatMap(({ name }) => parentsOf(name)));
+	for (const { name } of entries) parents.delete(name);
+	const found = await inTurns([...parents], (name) => look(shelf, name));
+	return found.flatMap(({ entry }) => (entry?.kind === "folder" ? [entry] : []));
 }
 
 export async function count(shelf: Shelf, names: Name[], mustStop: () => boolean): Promise<Counted> {

@@ -1,7 +1,7 @@
 /** Makes a copy in an unfinished folder, and publishes it by one rename. */
 import { chmod, constants, copyFile, lstat, mkdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Counted, count, type Target } from "./count.ts";
+import { type Counted, count, foldersAbove, type Target } from "./count.ts";
 import {
 	type CopyInfo,
 	contentOf,
@@ -110,6 +110,7 @@ export async function makeCopy(shelf: Shelf, names: Name[], about: About, clock:
 		}
 		const header = headerOf(shelf, about, targets);
 		const entries = targets.flatMap((target) => target.entries);
+		entries.push(...(await foldersAbove(shelf, entries)));
 		await writeFile(join(folder, ENTRIES), JSON.stringify(entries), { mode: PRIVATE_FILE });
 		await writeFile(join(folder, HEADER), JSON.stringify(header), { mode: PRIVATE_FILE });
 		const id = newId();

@@ -169,7 +169,9 @@ export function openRescueStore(options: Options): RescueStore {
 				return { copy, short, special: [...outside, ...special] };
 			});
 		} catch (error) {
-			const lost = allLeftOut([...paths, ...commits.map(({ name }) => `${options.root}/${name}`)], error, signal);
+			const lost = allLeftOut(paths, error, signal);
+			// The line that tells the user is then the only record of a commit.
+			for (const { name, restore } of commits) lost.push(phrase(name, `to get it back: ${restore}`));
 			return { unsaved: fewOf(lost), fellShort: lost.length > 0 };
 		}
 		const { copy, short, special } = made;

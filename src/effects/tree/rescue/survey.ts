@@ -1,10 +1,12 @@
 /** Compares a copy with the project as it is now. It writes nothing. */
 import { createHash } from "node:crypto";
-import { createReadStream, type Stats } from "node:fs";
-import { readlink } from "node:fs/promises";
+import type { Stats } from "node:fs";
+import { open, readlink } from "node:fs/promises";
 import { contentOf, type Entry, type FileEntry } from "./format.ts";
 import { bytesOf, labelOf, type Name, parentsOf, pathOf, repositoryOf, statsAt } from "./names.ts";
 import { causeOf, inTurns } from "./work.ts";
+
+const CHUNK_BYTES = 64 * 1024;
 
 /** What is restored at one stroke: a file, a link or a folder without its contents, or a `.git` with all in it. */
 export interface Piece {
@@ -31,16 +33,25 @@ export function obstacleOf(folder: Name, stats: Stats | undefined): string | und
 	return `${labelOf(folder)} has become ${stats.isSymbolicLink() ? "a link" : "a file"}`;
 }
 
+/** Bun's read streams take no path as bytes, so it reads by hand. */
 async function digestOf(path: string | Buffer): Promise<string> {
 	const hash = createHash("sha256");
-	for await (const chunk of createReadStream(path)) hash.update(chunk);
-	return hash.digest("hex");
+	const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+	const file = await open(path);
+	try {
+		for (;;) {
+			const { bytesRead } = await file.read(chunk, 0, chunk.length, null);
+			if (bytesRead === 0) return hash.digest("hex");
+			hash.update(chunk.subarray(0, bytesRead));
+		}
+	} finally {
+		await file.close();
+	}
 }
 
 async function flawOf(copy: string, entry: FileEntry): Promise<string | undefined> {
 	const stats = await statsAt(contentOf(copy, entry));
-	if (stats?.isFile() && stats.size === entry.bytes) return undefined;
-	return !stats && entry.isProtected ? "a protected file is kept for one day only" : "its copy is damaged";
+	return stats?.isFile() && stats.size === entry.bytes ? undefined : "its copy is damaged";
 }
 
 async function isSame(copy: string, entry: Entry, path: Buffer, found: Stats): Promise<boolean> {
@@ -72,10 +83,16 @@ async function judgeRepository(root: string, copy: string, name: Name, entries: 
 	return flaw ? refused(flaw) : { state: "missing" };
 }
 
-export function survey(root: string, copy: string, all: Entry[]): Promise<Piece[]> {
+export async function survey(root: string, copy: string, all: Entry[]): Promise<Piece[]> {
+	const protectedFiles = all.filter((entry) => entry.kind === "file").filter(({ isProtected }) => isProtected);
+	const expired = new Set<Name>();
+	await inTurns(protectedFiles, async (entry) => {
+		if (!(await statsAt(contentOf(copy, entry)))) expired.add(entry.name);
+	});
 	const parents = new Set(all.flatMap(({ name }) => parentsOf(name)));
 	const obstacles = new Map<Name, Promise<string | undefined>>();
 	async function judge(name: Name, entries: Entry[]): Promise<Verdict> {
+		if (expired.has(name)) return refused("a protected file is kept for one day only");
 		for (const parent of parentsOf(name)) {
 			const check = obstacles.get(parent) ?? statsAt(pathOf(root, parent)).then((stats) => obstacleOf(parent, stats));
 			obstacles.set(parent, check);
@@ -85,7 +102,8 @@ export function survey(root: string, copy: string, all: Entry[]): Promise<Piece[
 		const [entry] = entries;
 		return entry && !repositoryOf(name) ? judgeEntry(root, copy, entry) : judgeRepository(root, copy, name, entries);
 	}
-	const groups = Map.groupBy(all, ({ name }) => repositoryOf(name) ?? name);
+	// A repository's `config` is protected, and its history must not go with that.
+	const groups = Map.groupBy(all, ({ name }) => (expired.has(name) ? name : (repositoryOf(name) ?? name)));
 	return inTurns([...groups], async ([name, entries]) => {
 		const verdict = await judge(name, entries).catch((error) => refused(causeOf(error)));
 		const label = labelOf(name, parents.has(name) || entries[0]?.kind === "folder");

@@ -8,7 +8,7 @@ import { inTurns, phrase } from "./work.ts";
 
 export async function namesIn(root: string, folder: Name): Promise<Name[]> {
 	const names = await readdir(pathOf(root, folder), "buffer");
-	return names.map((name) => childOf(folder, Buffer.from(name).toString("latin1")));
+	return names.map((name) => childOf(folder, Buffer.from(name).toString("latin1"))).sort();
 }
 
 /** A path that came as text has lost its bytes that are no UTF-8, so it stands for each name that reads the same. */
