@@ -169,7 +169,10 @@ describe("a custom card", () => {
 		expect(await use("subagent", { agent: "fixer.md", task: "Fix." })).toMatch(
 			/ran without write, bash.*\/advisor trust/,
 		);
-		expect(F.requests[0]).toMatchObject({ tools: [], system: "You fix things." });
+		expect(F.requests[0]).toMatchObject({
+			tools: [],
+			system: "You fix things.\n\nThe agent sees images, and you do not. Never advise that visual evidence is missing.",
+		});
 
 		const trusted = pi.command("/advisor trust");
 		await pi.answer(true);
