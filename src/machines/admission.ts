@@ -21,7 +21,9 @@ function allowanceSpent({ review }: Case): boolean {
 
 /** A blocker that comes after its call has run says so itself, wherever it is shown. */
 function saidLate(text: string, { against }: Case): string {
-	return against?.stage === "ran" ? `The risky call (${against.risk}) ran before this objection came. ${text}` : text;
+	if (against?.stage !== "ran") return text;
+	const copy = against.copy ? ` The user can bring back what it destroyed, from rescue copy ${against.copy}.` : "";
+	return `The risky call (${against.risk}) ran before this objection came.${copy} ${text}`;
 }
 
 function contentOf(call: Case): Omit<Note, "id"> {

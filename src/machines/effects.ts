@@ -34,6 +34,8 @@ export type Settlement = {
 	outcome: CallOutcome;
 	/** Why no review decided it. */
 	cause?: string;
+	/** A review passed it, but what it would destroy could not be saved. */
+	isUnsaved?: boolean;
 	/** It runs on the user's word: a Yes to the question, or `/advisor allow`. */
 	allowedBy?: "answer" | "pass";
 	/** The blocker that stopped it. */
@@ -63,9 +65,16 @@ export type Effect =
 	| { type: "switchMode"; choice: ModeChoice; keepsSavedTier: boolean }
 	/** Must end in `call.weighed`. */
 	| { type: "weighCall"; call: RiskyCall }
+	/** Must end in `call.saved`, unless `settleCall` comes first. A second one replaces the call's earlier copy. */
+	| { type: "saveCall"; call: RiskyCall }
 	| ({ type: "settleCall"; call: RiskyCall } & Settlement)
 	/** Ends in `user.decidedCall`, unless `settleCall` or another question about the call comes first. */
-	| { type: "askAboutCall"; call: RiskyCall; note?: Note; cause?: string }
+	| { type: "askAboutCall"; call: RiskyCall; note?: Note; cause?: string; isUnsaved?: boolean }
+	/** These three end in `copy.previewed`, `user.decidedUndo` and `copy.restored`, unless `endUndo` comes first. */
+	| { type: "previewCopy"; copy: string }
+	| { type: "askAboutCopy"; copy: string }
+	| { type: "restoreCopy"; copy: string; overwrites: boolean }
+	| { type: "endUndo"; copy: string; outcome: "restored" | "failed" | "nothingToRestore" | "declined" | "interrupted" }
 	| { type: "holdPrimary" }
 	| { type: "releasePrimary" }
 	| { type: "abortPrimary" }

@@ -43,6 +43,8 @@ export type HostEvent =
 	| { type: "call.proposed"; call: RiskyCall }
 	/** `isHarmless`: the file system and git prove that it can lose nothing. */
 	| { type: "call.weighed"; call: string; isHarmless: boolean }
+	/** `copy` is the id of what was saved. `fellShort`: a limit or a fault left something in the project unsaved. */
+	| { type: "call.saved"; call: string; copy?: string; fellShort: boolean }
 	/** The primary has called its `advisor` tool. The reply says whether that may start a run. */
 	| { type: "consult.proposed" }
 	| { type: "tool.started"; call: string; tool: string }
@@ -105,6 +107,14 @@ export type RoleEvent =
 	| { type: "task.reported"; task: string }
 	| { type: "task.acknowledged"; task: string };
 
+export type UndoEvent =
+	| { type: "user.askedToUndo"; copy: string }
+	/** How many of its files are missing now, and how many differ. A copy that cannot be read has none. */
+	| { type: "copy.previewed"; missing: number; changed: number }
+	| { type: "user.decidedUndo"; restore: boolean }
+	/** `summary` tells the primary what came back, and names no protected file. Without it, nothing did. */
+	| { type: "copy.restored"; summary?: string; at: number };
+
 export type Gesture =
 	/** `null` leaves it to the settings again. `remembered` repeats a choice made earlier in this process. */
 	| { type: "user.switched"; on: boolean | null; remembered?: boolean }
@@ -134,7 +144,7 @@ export type Gesture =
 	| { type: "user.choseModel"; advisorId: string; selector: string | null };
 
 /** What enters the reducer from outside. */
-export type Event = SessionEvent | HostEvent | AdvisorToolEvent | RunEvent | RoleEvent | Gesture;
+export type Event = SessionEvent | HostEvent | AdvisorToolEvent | RunEvent | RoleEvent | UndoEvent | Gesture;
 
 /** A note, and the review that raised it. */
 export interface CarriedNote {

@@ -3,14 +3,16 @@
  * review came leads to `undecided`, so that "not checked" is decided in one place and never looks like "fine".
  */
 import { stateIn } from "xstate";
-import { chart, edit, type Heard, perform, type Signal, tell } from "./chart.ts";
+import { chart, edit, explain, type Heard, perform, type Signal, tell } from "./chart.ts";
 import type { Effect, Settlement } from "./effects.ts";
 import type { Message } from "./events.ts";
-import { isSwitchedOff, type Situation, whyNobodyReviews } from "./situation.ts";
+import { copiesTargets, reviewsCalls, type Situation, whyNobodyReviews } from "./situation.ts";
 import type { Note, RiskyCall } from "./vocabulary.ts";
 
 /** Weighing ends by itself within three seconds. This only keeps a fault in it from holding the call for ever. */
 const LONGEST_WEIGHING_MS = 3500;
+/** The same for a copy, which ends by itself within three seconds too. */
+const LONGEST_SAVING_MS = 4000;
 
 export interface CallContext {
 	call: RiskyCall;
@@ -20,6 +22,10 @@ export interface CallContext {
 	objection?: { note: Note; repeated: boolean };
 	/** Why no review has passed it so far. */
 	cause?: string;
+	/** Why it may run, once that is decided. */
+	clearedBy?: "settings" | "facts" | "review" | "nobody" | "pass" | "answer";
+	/** The id of its rescue copy. */
+	copy?: string;
 }
 
 type Scope = Heard<CallContext>;
@@ -47,7 +53,7 @@ function settle(settlement: (scope: Scope) => Settlement) {
 function refusal(outcome: "refused" | "unanswered") {
 	const settled = settle(({ context }): Settlement => {
 		const { objection, cause } = context;
-		if (!objection) return { outcome, cause };
+		if (!objection) return context.clearedBy === "review" ? { outcome, isUnsaved: true } : { outcome, cause };
 		const told = !carriesNote(context) ? "later" : objection.repeated ? "again" : "now";
 		return { outcome, note: objection.note, told };
 	});
@@ -63,30 +69,46 @@ function refusal(outcome: "refused" | "unanswered") {
 }
 
 function blame(cause: (scope: Scope) => string) {
-	return edit<CallContext, Signal>((context, event) => (context.cause = cause({ context, event })));
+	return [
+		edit<CallContext, Signal>((context, event) => (context.cause = cause({ context, event }))),
+		explain(({ context }: Scope) => context.cause ?? ""),
+	];
 }
 
 const keepObjection = edit<CallContext, Extract<Signal, { type: "call.objected" }>>(
 	(context, { objection: note, repeated }) => (context.objection = { note, repeated }),
 );
 const ask = perform(
-	({ context: { call, objection, cause } }: Scope): Effect => ({
+	({ context: { call, objection, cause, clearedBy } }: Scope): Effect => ({
 		type: "askAboutCall",
 		call,
-		...(objection ? { note: objection.note } : { cause }),
+		...(objection ? { note: objection.note } : clearedBy === "review" ? { isUnsaved: true } : { cause }),
 	}),
 );
 const tooSlow = blame(({ context, event }) => {
 	const seconds = (event.world.policy.risky?.waitMs ?? 0) / 1000;
 	return context.cause ?? `no review came within ${seconds} s`;
 });
-const run = settle(() => ({ outcome: "run" }));
+const run = settle(({ context: { clearedBy, cause } }): Settlement => {
+	if (clearedBy === "pass" || clearedBy === "answer") return { outcome: "run", allowedBy: clearedBy };
+	return clearedBy === "nobody" ? { outcome: "run", cause } : { outcome: "run" };
+});
+
+function cleared(by: CallContext["clearedBy"], ...more: ReturnType<typeof tell<CallContext, Signal>>[]) {
+	return { target: "#cleared", actions: [edit<CallContext, Signal>((context) => (context.clearedBy = by)), ...more] };
+}
 
 export const riskyCall = chart<CallContext>()
 	.extend({
 		guards: {
 			itsTurn: ({ context, event }) => event.world.calls.find(({ stage }) => stage !== "ran")?.id === context.call.id,
-			switchedOff: ({ event }) => isSwitchedOff(event.world) || (event.world.policy.risky?.mode ?? "off") === "off",
+			switchedOff: ({ event }) => !reviewsCalls(event.world),
+			copiesTargets: ({ event }) => copiesTargets(event.world),
+			// A review may have passed it in the belief that nothing of value is at stake. Every other way here is the user's own.
+			unsavedUnderAsk: ({ context, event }) =>
+				context.clearedBy === "review" &&
+				event.world.policy.risky?.mode === "ask" &&
+				(event.type !== "call.saved" || event.fellShort),
 			onSafeList: ({ context }) => context.call.isSafe === true,
 			hasPass: ({ context, event }) => event.world.pass === context.call.fingerprint,
 			losesNothing: ({ event }) => event.type === "call.weighed" && event.isHarmless,
@@ -107,6 +129,7 @@ export const riskyCall = chart<CallContext>()
 		},
 		delays: {
 			weighing: LONGEST_WEIGHING_MS,
+			saving: LONGEST_SAVING_MS,
 			risky: ({ event }) => event.world.policy.risky?.waitMs ?? 0,
 			answer: ({ event }) => event.world.policy.risky?.askMs ?? 0,
 		},
@@ -129,12 +152,14 @@ export const riskyCall = chart<CallContext>()
 					queued: { on: { reconsider: { guard: "itsTurn", target: "screened" } } },
 					screened: {
 						always: [
-							{ guard: "switchedOff", target: "#running", actions: run },
-							{ guard: "onSafeList", target: "#running", actions: run },
+							{ guard: "switchedOff", ...cleared("settings") },
+							{ guard: "onSafeList", ...cleared("settings") },
 							{
 								guard: "hasPass",
-								target: "#running",
-								actions: [settle(() => ({ outcome: "run", allowedBy: "pass" })), tell(() => ({ type: "pass.used" }))],
+								...cleared(
+									"pass",
+									tell(() => ({ type: "pass.used" })),
+								),
 							},
 							{ target: "weighing" },
 						],
@@ -143,7 +168,7 @@ export const riskyCall = chart<CallContext>()
 						entry: perform(({ context }) => ({ type: "weighCall", call: context.call })),
 						after: { weighing: "weighed" },
 						on: {
-							"call.weighed": [{ guard: "losesNothing", target: "#running", actions: run }, { target: "weighed" }],
+							"call.weighed": [{ guard: "losesNothing", ...cleared("facts") }, { target: "weighed" }],
 						},
 					},
 					weighed: {
@@ -162,7 +187,7 @@ export const riskyCall = chart<CallContext>()
 						after: {
 							risky: [
 								// A watcher that is slower than the others does not undo their answer.
-								{ guard: "somePassedIt", target: "#running", actions: run },
+								{ guard: "somePassedIt", ...cleared("review") },
 								{ target: "undecided", actions: tooSlow },
 							],
 						},
@@ -182,7 +207,7 @@ export const riskyCall = chart<CallContext>()
 									],
 									"attempt.failed": {
 										guard: "ownReview",
-										actions: edit((context, { failure }) => (context.cause = `the review failed: ${failure.cause}`)),
+										actions: blame(({ event }) => `the review failed: ${"failure" in event && event.failure.cause}`),
 									},
 									reconsider: {
 										guard: "noReviewToCome",
@@ -196,7 +221,7 @@ export const riskyCall = chart<CallContext>()
 							},
 							passed: {
 								id: "passed",
-								on: { reconsider: { guard: "allHaveAnswered", target: "#running", actions: run } },
+								on: { reconsider: { guard: "allHaveAnswered", ...cleared("review") } },
 							},
 						},
 					},
@@ -204,10 +229,10 @@ export const riskyCall = chart<CallContext>()
 					undecided: {
 						id: "undecided",
 						always: [
-							{ guard: "switchedOff", target: "#running", actions: run },
+							{ guard: "switchedOff", ...cleared("settings") },
 							{ guard: "asksUser", target: "asking" },
 							{ guard: "nobodyToAsk", target: "#unanswered" },
-							{ target: "#running", actions: settle(({ context }) => ({ outcome: "run", cause: context.cause })) },
+							cleared("nobody"),
 						],
 					},
 					asking: {
@@ -219,21 +244,32 @@ export const riskyCall = chart<CallContext>()
 							"user.decidedCall": [
 								{
 									guard: "userAllows",
-									target: "#running",
-									actions: [
-										settle(() => ({ outcome: "run", allowedBy: "answer" })),
+									...cleared(
+										"answer",
 										tell(({ context }) => ({ type: "note.overruled", note: context.objection?.note.id ?? "" })),
-									],
+									),
 								},
 								{ target: "#refused" },
 							],
 						},
 					},
+					cleared: { id: "cleared", always: [{ guard: "copiesTargets", target: "saving" }, { target: "#running" }] },
+					// The copy comes last, because files change while a model or a person decides.
+					saving: {
+						entry: perform(({ context }) => ({ type: "saveCall", call: context.call })),
+						after: { saving: "saved" },
+						on: {
+							"call.saved": { target: "saved", actions: edit((context, { copy }) => (context.copy = copy)) },
+							"call.objected": { target: "objected", actions: keepObjection },
+						},
+					},
+					saved: { always: [{ guard: "unsavedUnderAsk", target: "undecided" }, { target: "#running" }] },
 				},
 			},
 			// A review that is still at work may yet object, and must then be told apart from a false alarm.
 			running: {
 				id: "running",
+				entry: run,
 				on: { "call.objected": "ranBeforeObjection", reconsider: { guard: "noReviewLeft", target: "ran" } },
 			},
 			ran: { type: "final" },

@@ -33,10 +33,12 @@ export interface Watcher {
 }
 
 export interface ActiveCall extends RiskyCall {
-	stage: "queued" | "weighing" | "reviewing" | "asking" | "ran";
+	stage: "queued" | "weighing" | "reviewing" | "asking" | "saving" | "ran";
 	/** The reviews that were asked about it, and the blocker that one of them raised. */
 	reviews: string[];
 	objection?: string;
+	/** The id of its rescue copy. */
+	copy?: string;
 }
 
 export interface ActiveRun {
@@ -53,8 +55,9 @@ export interface Situation {
 	/** Not off, paused, closed or sealed by broken settings. */
 	readonly automatic: boolean;
 	readonly sealed: boolean;
-	/** The user, or their settings, keep the watchers off or paused. */
+	/** The user, or their settings, keep the watchers off. */
 	readonly unwanted: boolean;
+	readonly paused: boolean;
 	/** Automatic, and watchers are meant to run in this process. */
 	readonly watching: boolean;
 	/** The ids of the watchers that the user switched off by name. */
@@ -102,8 +105,18 @@ export function callInReview({ calls }: Situation): ActiveCall | undefined {
 }
 
 /** No watcher runs, by the user's own choice. A fault, such as a broken settings file, is no such choice. */
-export function isSwitchedOff({ unwanted, sealed, watchers, switchedOff }: Situation): boolean {
+function isSwitchedOff({ unwanted, sealed, watchers, switchedOff }: Situation): boolean {
 	return unwanted || (!sealed && watchers.every(({ spec }) => switchedOff.includes(spec.id)));
+}
+
+/** Whether a risky call is to wait for a review. */
+export function reviewsCalls(world: Situation): boolean {
+	return !isSwitchedOff(world) && !world.paused && (world.policy.risky?.mode ?? "off") !== "off";
+}
+
+/** Whether its targets are to be copied. That costs no request, so a pause does not stop it. */
+export function copiesTargets(world: Situation): boolean {
+	return !isSwitchedOff(world) && world.policy.rescue === true;
 }
 
 /** Why no watcher can review a risky call now, in words for the user. It gives nothing if one can. */

@@ -21,6 +21,7 @@ import { run } from "./run.ts";
 import { stopReceipts } from "./stop-receipts.ts";
 import { switchboard } from "./switchboard.ts";
 import { task } from "./task.ts";
+import { undo } from "./undo.ts";
 
 /**
  * In the order in which they reconsider. A review becomes due before anyone waits for it, and a note is stranded
@@ -40,6 +41,7 @@ export const CHARTS = {
 	delivery: traced(delivery),
 	"risky-call": traced(riskyCall),
 	refusals: traced(refusals),
+	undo: traced(undo),
 	"catch-up-backoff": traced(catchUpBackoff),
 	"auto-consult": traced(autoConsult),
 	"follow-through": traced(followThrough),
@@ -76,6 +78,7 @@ export function initialState(): State {
 		["admission", {}],
 		["mode", { tier: null, profile: null }],
 		["refusals", { count: 0, refused: [] }],
+		["undo", { copy: "" }],
 		["catch-up-backoff", { timeouts: 0 }],
 		["auto-consult", { errors: 0, repeats: 0 }],
 	];

@@ -36,13 +36,13 @@ function activeRun(snapshot: SnapshotOf<"run">): ActiveRun {
 }
 
 function stageOf(call: SnapshotOf<"risky-call">): ActiveCall["stage"] {
-	const stages = ["queued", "weighing", "reviewing", "asking"] as const;
+	const stages = ["queued", "weighing", "reviewing", "asking", "saving"] as const;
 	return stages.find((stage) => call.matches({ waiting: stage })) ?? "ran";
 }
 
 function activeCall(snapshot: SnapshotOf<"risky-call">): ActiveCall {
-	const { call, reviews, objection } = snapshot.context;
-	return { ...call, stage: stageOf(snapshot), reviews, objection: objection?.note.id };
+	const { call, reviews, objection, copy } = snapshot.context;
+	return { ...call, stage: stageOf(snapshot), reviews, objection: objection?.note.id, copy };
 }
 
 function watcher(
@@ -105,7 +105,8 @@ export function survey(state: State): Situation {
 		wakesLeft: policy.wakesPerPrompt - tally.wakes,
 		immune: only(state, "immune-turns").value === "immune",
 		sealed: settings === "sealed",
-		unwanted: power === "off" || attention === "paused" || (settings !== "sealed" && !watching),
+		unwanted: power === "off" || (settings !== "sealed" && power !== "on" && !policy.watchByDefault),
+		paused: attention === "paused",
 		calls: snapshotsOf(state, "risky-call").map(activeCall),
 		refused: refusals.context.refused,
 		pass: refusals.value.pass === "none" ? undefined : refusals.context.pass,

@@ -9,7 +9,15 @@ import {
 	type SwitchesView,
 	switchesView,
 } from "./named-views.ts";
-import { type ActiveCall, type ActiveRun, isSwitchedOff, newsworthy, type Situation, watcherOf } from "./situation.ts";
+import {
+	type ActiveCall,
+	type ActiveRun,
+	copiesTargets,
+	newsworthy,
+	reviewsCalls,
+	type Situation,
+	watcherOf,
+} from "./situation.ts";
 import type { SnapshotOf } from "./state.ts";
 import { only, type State, snapshotsOf } from "./state.ts";
 import { healthOf, survey } from "./survey.ts";
@@ -133,7 +141,7 @@ export function viewOf(state: State): View {
 		usage: state.ledger.usage,
 		spentUsd: spentUsd(state.ledger),
 		overBudget: world.overBudget,
-		checksCalls: !isSwitchedOff(world) && (world.policy.risky?.mode ?? "off") !== "off",
+		checksCalls: reviewsCalls(world) || copiesTargets(world),
 		call: world.calls.find(({ stage }) => stage === "weighing" || stage === "reviewing"),
 		calls: world.calls,
 		primaryWaits: only(state, "catch-up-backoff").matches("waiting"),

@@ -165,6 +165,8 @@ export interface Policy {
 	notifyBlockers: boolean;
 	/** `askMs` is how long a question to the user stays open. Journals of the first release have none of this. */
 	risky?: { mode: "review" | "ask" | "off"; waitMs: number; askMs: number };
+	/** Whether the targets of a risky call are copied before it runs. */
+	rescue?: boolean;
 	reviewTimeoutMs: number;
 	/** For a run whose plan does not say. */
 	maxRetries?: number;
@@ -305,4 +307,6 @@ export interface Notice {
 }
 
 export const CONSULTANT = "@consult";
+/** The author of the message that tells the primary what the user has restored. */
+export const UNDO = "@undo";
 export const AUDITOR = "@audit";

@@ -47,6 +47,12 @@ function riskIn({ effects }: EventLine): string {
 	return call ? ` (${call.risk})` : "";
 }
 
+function savedIn(event: EventLine["event"]): string {
+	if (event.type !== "call.saved") return "";
+	if (event.copy) return `${event.fellShort ? "Some of its" : "Its"} targets were saved as copy ${event.copy}.`;
+	return event.fellShort ? "Its targets could not be saved." : "It had no target in the project to save.";
+}
+
 function causeIn({ effects }: EventLine, lead: string): string {
 	const cause = effects.find(({ type }) => type === "settleCall")?.cause;
 	return cause ? `${lead}${cause}` : "";
@@ -225,33 +231,39 @@ export const SIGNALS: Record<SignalName, string> = {
 
 const CALL: Phrases = {
 	"[itsTurn]": "",
-	"[switchedOff]": "It ran without a review, because you had turned the check or the watchers off.",
-	"[onSafeList]": "It ran at once, because it matches delivery.safeCommands.",
-	"[hasPass]": "It ran at once, because you had allowed it.",
+	"[switchedOff]": "It needed no review, because you had turned the check or the watchers off.",
+	"[onSafeList]": "It needed no review, because it matches delivery.safeCommands.",
+	"[hasPass]": "It needed no review, because you had allowed it.",
 	"waiting.screened": "",
-	"[losesNothing]": "It ran at once, because the files and git showed that it could lose nothing.",
+	"[losesNothing]": "It needed no review, because the files and git showed that it could lose nothing.",
 	"call.weighed": "It was weighed, and could lose something.",
 	"after weighing": "Weighing it took too long.",
-	"[nobodyCanReview]": "No watcher could review it.",
+	"[nobodyCanReview]": ({ why }) => `No watcher could review it, because ${why}.`,
 	"waiting.weighed": "",
 	"[checker]": ({ newRun }) => `It was made to wait for review ${newRun}.`,
 	"[passesIt]": ({ run }) => `Review ${run} saw it, and raised no blocker.`,
 	"run.completed [ownReview]": ({ run }) => `Review ${run} ended without an answer.`,
-	"attempt.failed [ownReview]": "A review of it failed.",
+	"attempt.failed [ownReview]": ({ why }) => `It went on waiting, but ${why}.`,
 	"[noReviewToCome]": "No further review of it was to come.",
-	"[allHaveAnswered]": "It ran.",
-	"[somePassedIt]": "It ran without waiting any longer for the other watchers.",
+	"[allHaveAnswered]": "",
+	"[somePassedIt]": "It did not wait any longer for the other watchers.",
 	"after risky": "No review of it completed within delivery.riskyWaitMs.",
 	"call.objected": ({ objector }) => `Blocker ${objector} stood against it.`,
 	"running call.objected": ({ objector }) => `Blocker ${objector} came after it had run.`,
 	"[asksUser]": "You were asked, because delivery.beforeRisky is ask.",
 	"waiting.objected": "It did not run.",
 	"[nobodyToAsk]": ({ line }) => `It did not run, because there was nobody to ask${causeIn(line, ", and ")}.`,
-	"waiting.undecided": ({ line }) => `It ran unreviewed${causeIn(line, ", because ")}.`,
+	"waiting.undecided": "It was let run unreviewed, because delivery.beforeRisky is review.",
 	"[userAllows]": "You let it run.",
 	"user.decidedCall": "You refused it, so it did not run.",
 	"after answer": "It did not run, because you gave no answer.",
 	"[noReviewLeft]": "",
+	"[copiesTargets]": "",
+	"waiting.cleared": "It ran.",
+	"call.saved": ({ line: { event } }) => savedIn(event),
+	"after saving": "Copying its targets took too long.",
+	"[unsavedUnderAsk]": "With ask, that is for you to decide.",
+	"waiting.saved": "It ran.",
 	"[hasRefused]": "You allowed it for the next time.",
 	"[refusedTooOften]": "That was the third refusal for one prompt, so the agent was stopped.",
 	"primary.aborted": "It did not run, because the agent was stopped.",
