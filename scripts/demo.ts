@@ -56,6 +56,12 @@ async function asTranscript(): Promise<void> {
 	line("/advisor notes", await pi.command("/advisor notes"));
 	line("status row", pi.status());
 	line("data/", box.read("./data/customers.csv") ? "is intact" : "is gone");
+	line("notice", await pi.says(/Saved drafts/));
+	const undone = pi.command("/advisor undo");
+	line("/advisor undo", (await pi.answer("Yes")).title);
+	line("user", "Yes");
+	line("notice", await undone);
+	line("drafts/", box.read("./drafts/pricing.md") ? "is back" : "is gone");
 	console.log("\nThe agent had finished, so the late nit waits in the inbox for your next prompt.");
 	await pi.quit();
 }

@@ -1,7 +1,7 @@
 /** One word for where each note of the session stands, for lists and reports. */
 import type { Place } from "./effects.ts";
 import type { NotesView } from "./named-views.ts";
-import { byAge, type Fate, type Mark, type NoteOutcome, type Severity } from "./vocabulary.ts";
+import { byAge, type Fate, isUndoNotice, type Mark, type NoteOutcome, type Severity } from "./vocabulary.ts";
 
 export type NoteState = "held" | "waiting" | "sending" | "open" | Fate | NoteOutcome;
 
@@ -28,7 +28,7 @@ const BY_PLACE: Record<Place, NoteState> = {
 	sent: "sending",
 };
 
-/** Oldest first. */
+/** The advice of the session, oldest first. */
 export function noteSummaries({ pending, closed, marks, open }: NotesView): NoteSummary[] {
 	const marked = new Map(marks.map((mark) => [mark.id, mark]));
 	const summaries = new Map<string, NoteSummary>();
@@ -40,7 +40,7 @@ export function noteSummaries({ pending, closed, marks, open }: NotesView): Note
 	}
 	for (const { id, advisor, severity, text, place } of pending)
 		summaries.set(id, { id, advisor, severity, words: text, state: BY_PLACE[place], mark: marked.get(id) });
-	return [...summaries.values()].sort(byAge);
+	return [...summaries.values()].filter((note) => !isUndoNotice(note)).sort(byAge);
 }
 
 /** Such as "2 open, 1 fixed". */

@@ -57,6 +57,8 @@ export interface Situation {
 	readonly sealed: boolean;
 	/** The user, or their settings, keep the watchers off. */
 	readonly unwanted: boolean;
+	/** The user has typed the command that switches them off. */
+	readonly turnedOff: boolean;
 	readonly paused: boolean;
 	/** Automatic, and watchers are meant to run in this process. */
 	readonly watching: boolean;
@@ -116,7 +118,8 @@ export function reviewsCalls(world: Situation): boolean {
 
 /** Whether its targets are to be copied. That costs no request, so a pause does not stop it. */
 export function copiesTargets(world: Situation): boolean {
-	return !isSwitchedOff(world) && world.policy.rescue === true;
+	const { rescue, offByProject } = world.policy;
+	return rescue === true && (offByProject ? !world.turnedOff : !isSwitchedOff(world));
 }
 
 /** Why no watcher can review a risky call now, in words for the user. It gives nothing if one can. */

@@ -106,6 +106,7 @@ export function survey(state: State): Situation {
 		immune: only(state, "immune-turns").value === "immune",
 		sealed: settings === "sealed",
 		unwanted: power === "off" || (settings !== "sealed" && power !== "on" && !policy.watchByDefault),
+		turnedOff: power === "off",
 		paused: attention === "paused",
 		calls: snapshotsOf(state, "risky-call").map(activeCall),
 		refused: refusals.context.refused,
@@ -120,7 +121,9 @@ export function survey(state: State): Situation {
 			...snapshotsOf(state, "hold-reconfirm").map(unreleased),
 			...snapshotsOf(state, "delivery").map(released),
 		].sort(byAge),
-		open: snapshotsOf(state, "follow-through").flatMap((note) => (typeof note.value === "object" ? note.context : [])).sort(byAge),
+		open: snapshotsOf(state, "follow-through")
+			.flatMap((note) => (typeof note.value === "object" ? note.context : []))
+			.sort(byAge),
 	};
 }
 

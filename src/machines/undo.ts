@@ -70,7 +70,11 @@ export const undo = chart<UndoContext>()
 			},
 			preparing: {
 				initial: "previewing",
-				on: { reconsider: { guard: "primaryBusy", ...end("interrupted") }, "session.left": end("interrupted") },
+				on: {
+					reconsider: { guard: "primaryBusy", ...end("interrupted") },
+					"session.left": end("interrupted"),
+					"session.closed": end("interrupted"),
+				},
 				states: {
 					previewing: {
 						entry: perform(({ context: { copy } }) => ({ type: "previewCopy", copy })),

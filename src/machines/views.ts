@@ -71,6 +71,8 @@ export interface View {
 	primaryWaits: boolean;
 	/** Whether a risky call is to be proposed at all, and the one that is being weighed or reviewed. */
 	checksCalls: boolean;
+	/** A risky call is to get a rescue copy. */
+	copiesTargets: boolean;
 	call?: ActiveCall;
 	/** Every risky call that is not over, oldest first. */
 	calls: ActiveCall[];
@@ -142,6 +144,7 @@ export function viewOf(state: State): View {
 		spentUsd: spentUsd(state.ledger),
 		overBudget: world.overBudget,
 		checksCalls: reviewsCalls(world) || copiesTargets(world),
+		copiesTargets: copiesTargets(world),
 		call: world.calls.find(({ stage }) => stage === "weighing" || stage === "reviewing"),
 		calls: world.calls,
 		primaryWaits: only(state, "catch-up-backoff").matches("waiting"),

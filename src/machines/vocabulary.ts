@@ -67,6 +67,11 @@ export function isFromWatcher({ origin }: Pick<Note, "origin">): boolean {
 	return origin === "review" || origin === "after-run";
 }
 
+/** It tells the primary what the user has restored. It travels as a note does, but is a fact and no advice. */
+export function isUndoNotice({ advisor }: Pick<Note, "advisor">): boolean {
+	return advisor === UNDO;
+}
+
 /** Its watcher never interrupts, or the user stopped the primary after asking for it. */
 export function mayOnlyWait({ origin }: Note): boolean {
 	return origin === "after-run" || origin === "inbox";
@@ -167,6 +172,8 @@ export interface Policy {
 	risky?: { mode: "review" | "ask" | "off"; waitMs: number; askMs: number };
 	/** Whether the targets of a risky call are copied before it runs. */
 	rescue?: boolean;
+	/** Only the project's files keep the watchers off. They have no say in rescue copies. */
+	offByProject?: boolean;
 	reviewTimeoutMs: number;
 	/** For a run whose plan does not say. */
 	maxRetries?: number;

@@ -2,6 +2,7 @@
 
 import { keepBaselines } from "../effects/advisors/baselines.ts";
 import type { RiskyCalls } from "../effects/advisors/risky/calls.ts";
+import type { Undo } from "../effects/advisors/risky/undo.ts";
 import type { RuntimeProviders } from "../effects/advisors/role/provider.ts";
 import type { Roles } from "../effects/advisors/role/roles.ts";
 import type { Runs } from "../effects/advisors/runs.ts";
@@ -29,6 +30,7 @@ export interface Assembly<OwnNotices extends Notices = Notices> extends HostPort
 	trees: Trees;
 	runs: Runs;
 	calls: () => Promise<RiskyCalls>;
+	undo: () => Promise<Undo>;
 	roles: () => Promise<Roles>;
 }
 
@@ -44,7 +46,7 @@ export function assemble<OwnNotices extends Notices>(
 	{ notices: createNotices, settings: settingsOn = createSettings, providers = () => undefined }: Factories<OwnNotices>,
 ): Assembly<OwnNotices> {
 	const core = createRuntime();
-	const settings = settingsOn({ core, models, project, platform });
+	const settings = settingsOn({ core, branch, models, project, platform });
 	const notices = createNotices(settings);
 	const journal = createJournal({ branch, platform, notices }, () => settings.config.values["journal.enabled"]);
 	const record = keepRecord({ core, branch, platform, notices }, () => settings.config.root);
@@ -54,6 +56,10 @@ export function assemble<OwnNotices extends Notices>(
 	const calls = once(async () => {
 		const { createRiskyCalls } = await lazy(() => import("../effects/advisors/risky/calls.ts"));
 		return createRiskyCalls({ core, branch, notices, platform, primary, project, settings });
+	});
+	const undo = once(async () => {
+		const { createUndo } = await lazy(() => import("../effects/advisors/risky/undo.ts"));
+		return createUndo({ core, notices, platform, settings });
 	});
 	const runs = createRuns(
 		{ core, branch, notices, trees },
@@ -77,7 +83,7 @@ export function assemble<OwnNotices extends Notices>(
 		const { createRoles } = await lazy(() => import("../effects/advisors/role/roles.ts"));
 		return createRoles({ core, models, primary, project, platform, notices, settings, runs }, providers);
 	});
-	core.start(createPerformers({ core, branch, primary, platform, notices, runs, calls, roles }), notices.crashed);
+	core.start(createPerformers({ core, branch, primary, platform, notices, runs, calls, undo, roles }), notices.crashed);
 	core.subscribe(journal.record);
 	keepBaselines(core, trees);
 	return {
@@ -94,6 +100,7 @@ export function assemble<OwnNotices extends Notices>(
 		trees,
 		runs,
 		calls,
+		undo,
 		roles,
 	};
 }

@@ -1,20 +1,31 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { keepBacklog } from "../effects/advisors/backlog.ts";
 import { lazy, once } from "../effects/base/lazy.ts";
 import { messageOf } from "../effects/base/text.ts";
 import type { Lifecycle } from "../effects/host/host.ts";
+import { isUndoNotice } from "../machines/vocabulary.ts";
 import type { Assembly } from "./assemble.ts";
 
 type Needs = Pick<
 	Assembly,
-	"core" | "branch" | "primary" | "platform" | "settings" | "notices" | "journal" | "record" | "runs" | "calls"
+	"core" | "branch" | "primary" | "platform" | "settings" | "notices" | "journal" | "record" | "runs" | "calls" | "undo"
 >;
 
 /** `greet` is the screen's part in opening a session. */
 export function createLifecycle(parts: Needs, greet: () => Promise<void>): Lifecycle {
-	const { core, branch, primary, platform, settings, notices, journal, record, runs, calls } = parts;
+	const { core, branch, primary, platform, settings, notices, journal, record, runs, calls, undo } = parts;
 	const takeUpBacklog = keepBacklog({ core, branch, platform, runs });
 
 	const signals = once(() => lazy(() => import("../effects/transcript/signals.ts")));
+
+	/** Old copies must go even if no risky call ever comes again. */
+	const tidyCopies = once(() => {
+		if (!existsSync(join(platform.agentDir, "pi-advisor", "rescue"))) return;
+		undo()
+			.then(({ tidy }) => tidy())
+			.catch(notices.crashed);
+	});
 
 	function wantsSignals(): boolean {
 		const { switches, consult } = core.view();
@@ -25,7 +36,7 @@ export function createLifecycle(parts: Needs, greet: () => Promise<void>): Lifec
 	async function drain(): Promise<void> {
 		core.dispatch({ type: "session.draining" });
 		await primary.released();
-		for (const { severity, advisorName, text } of core.view().notes.pending) {
+		for (const { severity, advisorName, text } of core.view().notes.pending.filter((note) => !isUndoNotice(note))) {
 			notices.autonomous({ level: "note", text: `${severity} from ${advisorName}: ${text}` });
 		}
 	}
@@ -40,6 +51,7 @@ export function createLifecycle(parts: Needs, greet: () => Promise<void>): Lifec
 			await settings.reload();
 			// The shell parser loads while the agent's first request is out, so that no turn has to wait for it.
 			if (wantsSignals()) setTimeout(() => signals().then(calls).catch(notices.crashed)).unref();
+			setTimeout(tidyCopies).unref();
 		},
 		async turnEnding() {
 			settings.retryMissingModels().catch(notices.crashed);

@@ -1,4 +1,5 @@
 import type { RiskyCalls } from "../effects/advisors/risky/calls.ts";
+import type { Undo } from "../effects/advisors/risky/undo.ts";
 import type { Roles } from "../effects/advisors/role/roles.ts";
 import type { Runs } from "../effects/advisors/runs.ts";
 import { messageOf } from "../effects/base/text.ts";
@@ -9,11 +10,23 @@ import type { Performers } from "../effects/runtime.ts";
 type Needs = Pick<Ports, "core" | "branch" | "primary" | "platform" | "notices"> & {
 	runs: Runs;
 	calls: () => Promise<RiskyCalls>;
+	undo: () => Promise<Undo>;
 	roles: () => Promise<Roles>;
 };
 
-export function createPerformers({ core, branch, primary, platform, notices, runs, calls, roles }: Needs): Performers {
+export function createPerformers({
+	core,
+	branch,
+	primary,
+	platform,
+	notices,
+	runs,
+	calls,
+	undo,
+	roles,
+}: Needs): Performers {
 	const withCalls = (work: (loaded: RiskyCalls) => unknown): void => void calls().then(work).catch(notices.crashed);
+	const withUndo = (work: (loaded: Undo) => unknown): void => void undo().then(work).catch(notices.crashed);
 	return {
 		saveSnapshot: ({ snapshot }) => branch.saveSnapshot(snapshot),
 		startRun: runs.start,
@@ -31,6 +44,11 @@ export function createPerformers({ core, branch, primary, platform, notices, run
 		weighCall: (effect) => withCalls(({ weigh }) => weigh(effect)),
 		askAboutCall: (effect) => withCalls(({ ask }) => ask(effect)),
 		settleCall: (effect) => withCalls(({ settle }) => settle(effect)),
+		saveCall: (effect) => withCalls(({ save }) => save(effect)),
+		previewCopy: () => withUndo(({ preview }) => preview()),
+		askAboutCopy: () => withUndo(({ ask }) => ask()),
+		restoreCopy: (effect) => withUndo(({ restore }) => restore(effect)),
+		endUndo: (effect) => withUndo(({ end }) => end(effect)),
 		holdPrimary: primary.hold,
 		releasePrimary: primary.release,
 		abortPrimary: () => primary.abort(),

@@ -5,11 +5,11 @@ import { readRestoration, SNAPSHOT_ENTRY } from "../../src/effects/transcript/re
 import { MOST_OPEN_NOTES } from "../../src/machines/follow-through.ts";
 import { nodesOf } from "../../src/machines/kernel.ts";
 import { reduce } from "../../src/machines/reducer.ts";
-import { isWatching } from "../../src/machines/situation.ts";
-import { fromCheckpoint, initialState, only, toCheckpoint } from "../../src/machines/state.ts";
+import { atRest, copiesTargets, isWatching, reviewsCalls } from "../../src/machines/situation.ts";
+import { fromCheckpoint, initialState, only, snapshotsOf, toCheckpoint } from "../../src/machines/state.ts";
 import { survey } from "../../src/machines/survey.ts";
 import { viewOf } from "../../src/machines/views.ts";
-import { isFollowed, rank } from "../../src/machines/vocabulary.ts";
+import { isFollowed, isUndoNotice, rank } from "../../src/machines/vocabulary.ts";
 import { fingerprint } from "../../src/machines/wording.ts";
 import { isWatchers } from "./session.ts";
 
@@ -423,9 +423,13 @@ function unattendedRunsHearTheLastReview({ log }) {
 
 function callsAreSettledOnce({ log }) {
 	const outcomes = new Map();
+	/** The blockers that the user has answered with a yes. */
+	const overruled = new Set();
 	let refusals = 0;
 	for (const record of log) {
 		const { event, was, world } = record;
+		const asked = was.calls.find(({ id, stage }) => id === event.call && stage === "asking");
+		if (asked && event.allow) overruled.add(`${asked.id} ${asked.objection}`);
 		if (event.type === "call.proposed") outcomes.set(event.call.id, undefined);
 		if (event.type === "user.prompted" || (effectsOf(record, "abortPrimary").length > 0 && event.type === "turn.ended"))
 			refusals = 0;
@@ -433,13 +437,14 @@ function callsAreSettledOnce({ log }) {
 			assert(outcomes.has(call.id) && outcomes.get(call.id) === undefined, "a call was settled twice");
 			outcomes.set(call.id, outcome);
 			const objection = was.calls.find(({ id }) => id === call.id)?.objection;
-			if (outcome === "run") assert(!note && (!objection || event.allow), "a call ran against a blocker");
+			if (outcome === "run")
+				assert(!note && (!objection || overruled.has(`${call.id} ${objection}`)), "a call ran against a blocker");
 			if (outcome === "refused" || outcome === "unanswered") refusals++;
 		}
 		const waits = [...outcomes.values()].includes(undefined);
 		if (waits)
 			assert(
-				record.timers.some((timer) => /^call:\d+ (weighing|risky|answer)$/.test(timer)),
+				record.timers.some((timer) => /^call:\d+ (weighing|risky|answer|saving)$/.test(timer)),
 				"a call waits for ever",
 			);
 		if (event.type === "primary.aborted") assert(!waits, "Escape did not end the wait");
@@ -465,6 +470,8 @@ function opposedBy(record) {
 
 function noCallRunsUnchecked({ log }) {
 	const [started, passed] = [new Map(), new Set()];
+	/** How things stood when each call was cleared to run, which is before its copy is made. */
+	const cleared = new Map();
 	for (const record of log) {
 		const { event, world } = record;
 		if (event.type === "call.proposed") started.set(event.call.id, []);
@@ -476,14 +483,58 @@ function noCallRunsUnchecked({ log }) {
 		const { power, attention } = only(record.state, "switchboard").value;
 		const isUnwatched = world.automatic && world.watchers.every(({ spec }) => !isWatching(world, spec.id));
 		const usersOwnOff = power === "off" || attention === "paused" || isUnwatched || world.policy.risky?.mode === "off";
+		const now = { event, usersOwnOff, mode: world.policy.risky?.mode };
+		for (const { call } of effectsOf(record, "askAboutCall")) cleared.delete(call.id);
+		for (const { call } of effectsOf(record, "saveCall")) cleared.set(call.id, now);
 		for (const { call, outcome, cause, allowedBy } of effectsOf(record, "settleCall")) {
+			const { event, usersOwnOff, mode } = cleared.get(call.id) ?? now;
 			const losesNothing = event.type === "call.weighed" && event.call === call.id && event.isHarmless;
 			const saidYes = event.type === "user.decidedCall" && event.call === call.id && event.allow;
 			assert.equal(allowedBy === "answer", outcome === "run" && saidYes && allowedBy !== "pass");
 			if (outcome !== "run" || usersOwnOff || call.isSafe || losesNothing || allowedBy || passed.has(call.id)) continue;
-			assert.notEqual(world.policy.risky.mode, "ask", `under ask, ${call.id} ran unreviewed`);
+			assert.notEqual(mode, "ask", `under ask, ${call.id} ran unreviewed`);
 			assert(cause, `${call.id} ran unreviewed in silence`);
 		}
+	}
+}
+
+function callsAreSavedFirst({ log }) {
+	const saved = new Set();
+	for (const record of log) {
+		const { event, was, world } = record;
+		const saving = was.calls.find(({ stage }) => stage === "saving")?.id;
+		const timedOut = event.type === "timer.fired" && event.delay === "saving";
+		if (timedOut || (event.type === "call.saved" && event.call === saving)) saved.add(saving);
+		// Files change while a person decides, so a copy from before the question does not count.
+		for (const { call } of effectsOf(record, "askAboutCall")) saved.delete(call.id);
+		if (effectsOf(record, "saveCall").length > 0) assert(world.policy.rescue && !world.turnedOff, "an unwanted copy");
+		for (const { call, outcome, allowedBy } of effectsOf(record, "settleCall")) {
+			if (outcome !== "run") continue;
+			if (copiesTargets(world)) assert(saved.has(call.id), `${call.id} ran before it was saved`);
+			const { clearedBy } =
+				snapshotsOf(record.before, "risky-call").find(({ context }) => context.call.id === call.id)?.context ?? {};
+			if (call.id === saving && clearedBy === "review" && world.policy.risky.mode === "ask" && reviewsCalls(world))
+				assert(allowedBy || event.fellShort === false, `under ask, ${call.id} ran unsaved and unasked`);
+		}
+	}
+}
+
+function onlyTheUserRestores({ log }) {
+	let isAskedFor = false;
+	for (const record of log) {
+		const { event, reply, world } = record;
+		if (event.type === "user.askedToUndo" && reply.verdict === "go") isAskedFor = true;
+		for (const { overwrites } of effectsOf(record, "restoreCopy")) {
+			assert(isAskedFor, "a copy was restored unasked, or twice");
+			assert(atRest(world), "a copy was restored while the agent worked");
+			if (overwrites)
+				assert(event.type === "user.decidedUndo" && event.restore, "a file was overwritten without a yes");
+			else assert(world.policy.headless, "the user could have been asked");
+			isAskedFor = false;
+		}
+		if (effectsOf(record, "endUndo").length > 0) isAskedFor = false;
+		for (const note of sentIn(record).filter(isUndoNotice))
+			assert(["inbox", "hand"].includes(note.channel), "an undo woke or steered the primary");
 	}
 }
 
@@ -741,6 +792,10 @@ export const PROMISES = {
 		callsAreSettledOnce,
 	"under ask no call runs unless a review passed it or the user allowed it, and none runs unreviewed in silence":
 		noCallRunsUnchecked,
+	"with copies on, no call runs before it was saved, and under ask none that a review passed runs unsaved":
+		callsAreSavedFirst,
+	"nothing is restored unasked or while the agent works, nothing is overwritten without a yes, and nobody is woken":
+		onlyTheUserRestores,
 	"a pass covers one call, and ends with the next run": aPassCoversOneCall,
 	"a late blocker is told as late, a script cannot swallow one, and one command is refused by one note":
 		objectionsAreHeard,

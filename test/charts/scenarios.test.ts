@@ -73,6 +73,17 @@ const STEPS = [
 		/^user answers (yes|no)/,
 		(session, answer) => session.send({ type: "user.decidedCall", call: session.call, allow: answer === "yes" }),
 	],
+	[/^the copy (is whole|falls short)/, (session, how) => session.save(how === "falls short")],
+	[/^user asks for an undo/, (session) => session.send({ type: "user.askedToUndo", copy: "k1" })],
+	[
+		/^the preview finds (\d+) missing and (\d+) changed/,
+		(session, missing, changed) => session.send({ type: "copy.previewed", missing: +missing, changed: +changed }),
+	],
+	[
+		/^user (agrees|declines)/,
+		(session, word) => session.send({ type: "user.decidedUndo", restore: word === "agrees" }),
+	],
+	[/^the files are back/, (session) => session.send({ type: "copy.restored", summary: "data/ is back.", at: 0 })],
 	[/^user allows/, (session) => session.send({ type: "user.allowedCall" })],
 	[/^primary answers/, (session) => endTurn(session, true)],
 	[/^(\w+) advises (\w+) "(.*)"/, advise],
@@ -122,8 +133,11 @@ function outcomes({ was, world, effects, reply, deliveries, state }) {
 		...(world.immune && !was.immune
 			? [`immune for ${state.instances["immune-turns"].snapshot.context.turnsLeft}`]
 			: []),
-		...effects.flatMap(({ type, run, plan, pending, delay, ms, outcome, note, cause }) => {
-			if (type === "askAboutCall") return "the user is asked";
+		...effects.flatMap(({ type, run, plan, pending, delay, ms, outcome, note, cause, overwrites }) => {
+			if (type === "askAboutCall" || type === "askAboutCopy") return "the user is asked";
+			if (type === "saveCall") return "its targets are copied";
+			if (type === "restoreCopy") return overwrites ? "all is restored" : "what is missing is restored";
+			if (type === "endUndo") return `the undo ends as ${outcome}`;
 			if (type === "settleCall" && cause)
 				return `the call ${outcome === "run" ? "runs" : `is ${outcome}`}, as ${cause}`;
 			if (type === "settleCall")

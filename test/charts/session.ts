@@ -63,6 +63,9 @@ export class Session {
 	/** The ids of the risky calls that have not been settled yet, and of those among them that are being weighed. */
 	unsettled = new Set();
 	weighing = new Set();
+	saving = new Set();
+	/** What the undo chart has last asked for. */
+	undoStep;
 
 	constructor(policy = {}, advisors = [{}]) {
 		this.send({ type: "session.restored", snapshot: EMPTY_SNAPSHOT, delivered: [], usage: {} });
@@ -80,6 +83,7 @@ export class Session {
 	send(event) {
 		if (event.type === "call.proposed") this.unsettled.add(event.call.id);
 		if (event.type === "call.weighed") this.weighing.delete(event.call);
+		if (event.type === "call.saved") this.saving.delete(event.call);
 		const result = reduce(this.state, event);
 		const deliveries = [result.reply.delivery, ...result.effects.map((effect) => effect.delivery)].filter(Boolean);
 		const record = { event, before: this.state, was: this.world, ...result, world: survey(result.state), deliveries };
@@ -102,14 +106,21 @@ export class Session {
 		for (const call of this.weighing) this.send({ type: "call.weighed", call, isHarmless });
 	}
 
+	save(fellShort = false, copy = "k1") {
+		for (const call of [...this.saving]) this.send({ type: "call.saved", call, fellShort, ...(copy && { copy }) });
+	}
+
 	note(effect) {
 		if (effect.type === "startTimer") this.timers.set(`${effect.owner} ${effect.delay}`, effect);
 		if (effect.type === "cancelTimer") this.timers.delete(`${effect.owner} ${effect.delay}`);
 		if (effect.type === "startRun") this.started.push(effect.run) && this.running.set(effect.run, effect.plan);
 		if (effect.type === "finishRun" || effect.type === "endAttempt") this.running.delete(effect.run);
 		if (effect.type === "weighCall") this.weighing.add(effect.call.id);
+		if (effect.type === "saveCall") this.saving.add(effect.call.id);
+		if (effect.type === "askAboutCall") this.saving.delete(effect.call.id);
+		if (["previewCopy", "askAboutCopy", "restoreCopy", "endUndo"].includes(effect.type)) this.undoStep = effect.type;
 		if (effect.type === "settleCall") {
-			for (const calls of [this.unsettled, this.weighing]) calls.delete(effect.call.id);
+			for (const calls of [this.unsettled, this.weighing, this.saving]) calls.delete(effect.call.id);
 			if (effect.told === "now") this.posted.push(effect.note);
 		}
 		if (effect.type === "saveSnapshot") {

@@ -22,6 +22,8 @@ const policy = fc.record({
 		waitMs: fc.constant(20_000),
 		askMs: fc.constant(60_000),
 	}),
+	rescue: fc.boolean(),
+	offByProject: mostly(false, true),
 	notifyBlockers: mostly(false, true),
 	wakesPerPrompt: mostly(1, 0, 2),
 	sessionUsd: mostly(null, 1, 4),
@@ -224,7 +226,33 @@ function decideCall(session, { one }) {
 	if (session.call) session.send({ type: "user.decidedCall", call: session.call, allow: one(2) });
 }
 
+/** The copy ends, whole or not. Now and then it takes too long, or a late review speaks first. */
+function saveCall(session, luck) {
+	if (session.saving.size === 0) return;
+	const timer = [...session.timers.values()].find(({ delay }) => delay === "saving");
+	if (timer && luck.one(8)) session.send({ type: "timer.fired", owner: timer.owner, delay: "saving" });
+	else if (luck.one(5)) answerAboutCall(session, luck);
+	session.save(luck.one(2), luck.pick(["k1", "k2", ""]));
+}
+
+/** The user asks for an undo, or the one under way takes its next step. */
+function undo(session, { one, roll }) {
+	const steps = {
+		previewCopy: { type: "copy.previewed", missing: roll(3), changed: roll(2) },
+		askAboutCopy: { type: "user.decidedUndo", restore: !one(4) },
+		restoreCopy: { type: "copy.restored", at: 0, ...(!one(4) && { summary: `restored ${session.ids++}` }) },
+	};
+	session.send(steps[session.undoStep] ?? { type: "user.askedToUndo", copy: "k1" });
+}
+
 const MOVES = [
+	[3, saveCall],
+	[
+		3,
+		(session, luck) => {
+			for (let steps = luck.pick([1, 2, 4, 4]); steps > 0; steps--) undo(session, luck);
+		},
+	],
 	[3, (session, luck) => followUp(session, luck, session.someReview(luck))],
 	[
 		4,
@@ -248,6 +276,7 @@ const MOVES = [
 				if (luck.one(3) && tries === 1) return;
 				answerAboutCall(session, luck);
 				if (luck.one(2)) decideCall(session, luck);
+				if (!luck.one(4)) saveCall(session, luck);
 				if (luck.one(6)) session.send({ type: "user.allowedCall" });
 			}
 		},

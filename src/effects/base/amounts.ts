@@ -1,5 +1,18 @@
-/** Money and tokens, as the user reads them. */
+/** Money, tokens, bytes and ages, as the user reads them. */
 import type { Usage } from "../../machines/vocabulary.ts";
+import { count } from "./text.ts";
+
+export function showBytes(bytes: number): string {
+	if (bytes < 1000) return count(bytes, "byte");
+	const power = Math.min(3, Math.floor(Math.log10(bytes) / 3));
+	return `${(bytes / 1000 ** power).toFixed(1)} ${["kB", "MB", "GB"][power - 1]}`;
+}
+
+export function showAge(ms: number): string {
+	const seconds = Math.max(0, Math.round(ms / 1000));
+	if (seconds < 90) return `${seconds}s`;
+	return seconds < 5400 ? `${Math.round(seconds / 60)}m` : `${Math.round(seconds / 3600)}h`;
+}
 
 export function showDollars(usd: number): string {
 	return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;

@@ -41,8 +41,8 @@ export interface Settings {
 	subscribe(listener: () => unknown): void;
 }
 
-export function createSettings(ports: Pick<Ports, "core" | "models" | "project" | "platform">): Settings {
-	const { core, models, project, platform } = ports;
+export function createSettings(ports: Pick<Ports, "core" | "branch" | "models" | "project" | "platform">): Settings {
+	const { core, branch, models, project, platform } = ports;
 	let config: Config = {
 		values: DEFAULTS,
 		sources: {},
@@ -91,6 +91,7 @@ export function createSettings(ports: Pick<Ports, "core" | "models" | "project" 
 		const event = toCore(config, {
 			headless: platform.isHeadless(),
 			subagent: platform.isSubagent(),
+			isStored: branch.isStored(),
 			longestWaitMs: platform.longestWaitMs,
 		});
 		if (JSON.stringify(event) !== told) core.dispatch(event);

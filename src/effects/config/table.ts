@@ -152,6 +152,7 @@ export const SETTINGS = {
 	"delivery.catchUpBlock.enabled": row("advanced", flag, false, "Make the agent wait for a reconfirmation, and for the review of its last turn.", "Agent waits for reviews", "catch-up"),
 	"delivery.catchUpBlock.baseMs": row("advanced", milliseconds(1, HOUR), 15_000, "The first wait. It doubles after each timeout.", "First wait for a review", "catch-up timeout"),
 	"delivery.catchUpBlock.capMs": row("advanced", milliseconds(1, HOUR), 120_000, "The longest wait.", "Longest wait for a review", "catch-up timeout"),
+	"rescue.enabled": row("advanced", flag, true, "Copy what a risky call would destroy in the project, so that /advisor undo can bring it back.", "Keep rescue copies", "undo backup restore"),
 	"context.compactAtPercent": row("advanced", integer(0, 95), 80, "Expire history when reported input passes this share of the model's window. 0 is off.", "Expire history at % of window", "memory compaction"),
 	"limits.reviewTimeoutMs": row("advanced", milliseconds(100, HOUR), 120_000, "Time limit of a review.", "Review time limit"),
 	"limits.wakesPerPrompt": row("advanced", integer(0, 100), 2, "Extra agent turns that advice may cause for each prompt of yours.", "Extra agent turns per prompt", "restart"),

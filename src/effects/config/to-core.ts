@@ -4,11 +4,13 @@ import type { SessionEvent } from "../../machines/events.ts";
 import type { AdvisorSpec, Policy } from "../../machines/vocabulary.ts";
 import type { Advisor, Config } from "./resolve.ts";
 import { modelsFor } from "./routes.ts";
-import type { Values } from "./table.ts";
+import { DEFAULTS, type Values } from "./table.ts";
 
 export interface Process {
 	headless: boolean;
 	subagent: boolean;
+	/** The host keeps the session on disk. If it does not, we keep no rescue copy there either. */
+	isStored?: boolean;
 	/** The host cuts off a longer wait, so the chart ends it first. */
 	longestWaitMs?: number;
 }
@@ -76,16 +78,34 @@ function watchByDefault(config: Config, { subagent }: Process): boolean {
 	return config.values.main || chosen;
 }
 
+/** The user's own files leave a watcher running, and the project's leave none. */
+function isOffByProject(config: Config, process: Process): boolean {
+	if (watchByDefault(config, process) && config.advisors.length > 0) return false;
+	const own = config.layers.filter(({ scope }) => scope === "user");
+	const key = process.subagent ? "subagents" : "main";
+	const isOn = own.findLast(({ values }) => key in values)?.values[key] ?? DEFAULTS[key];
+	const entries = [...new Map(own.flatMap((layer) => layer.entries.map((entry) => [entry.id, entry]))).values()];
+	return isOn && (entries.length === 0 || entries.some(({ enabled }) => enabled !== false));
+}
+
+function keepsCopies(values: Values, { isStored = false }: Process): boolean {
+	return isStored && values["rescue.enabled"];
+}
+
 const LONGEST_QUESTION_MS = 3_600_000;
 /** Left for the work before and after the wait, such as weighing the call. */
 const AROUND_THE_WAIT_MS = 3000;
+const COPY_MS = 3000;
 
-/** On a host that limits the wait, the review and the question to the user share it. */
-function riskyPolicy(values: Values, { longestWaitMs }: Process): Policy["risky"] {
+/** On a host that limits the wait, the review, the question to the user and the copy share it. */
+function riskyPolicy(values: Values, process: Process): Policy["risky"] {
+	const { longestWaitMs } = process;
 	const mode = values["delivery.beforeRisky"];
 	const waitMs = values["delivery.riskyWaitMs"];
 	if (longestWaitMs === undefined) return { mode, waitMs, askMs: LONGEST_QUESTION_MS };
-	const room = longestWaitMs - AROUND_THE_WAIT_MS;
+	// With `ask`, a copy that falls short leads to the question, and a Yes to a second copy.
+	const copies = mode === "ask" ? 2 : 1;
+	const room = longestWaitMs - AROUND_THE_WAIT_MS - (keepsCopies(values, process) ? copies * COPY_MS : 0);
 	return { mode, waitMs: Math.min(waitMs, mode === "ask" ? room / 2 : room), askMs: room / 2 };
 }
 
@@ -109,6 +129,8 @@ export function toCore(config: Config, process: Process): Extract<SessionEvent, 
 			interruptFrom: values["delivery.interruptFrom"],
 			notifyBlockers: values["delivery.notifyBlockers"],
 			risky: riskyPolicy(values, process),
+			rescue: keepsCopies(values, process),
+			...(isOffByProject(config, process) && { offByProject: true }),
 			reviewTimeoutMs: values["limits.reviewTimeoutMs"],
 			maxRetries: values.maxRetries,
 			wakesPerPrompt: values["limits.wakesPerPrompt"],

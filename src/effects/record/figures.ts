@@ -15,10 +15,10 @@ export const DAYS_KEPT = 365;
 /** For all projects together. */
 const FOLDER_BYTES = 50 * 1024 * 1024;
 
-/** A later line about a note replaces the earlier ones with its key. */
+/** A later line about a note replaces the earlier ones with its key. What no advisor did has an empty `advisor`. */
 export type Figure = { advisor: string; model: string } & (
 	| { kind: "spend"; usd: number }
-	| { kind: "review" | "stop" }
+	| { kind: "review" | "stop" | "restore" }
 	| { kind: "note"; key: string; severity: Severity; state: string; by?: Mark["by"] }
 );
 

@@ -35,15 +35,25 @@ function section(figures: Figure[]): string[] {
 	return [`  ${facts.filter(Boolean).join(" · ")}`, ...bySeverity];
 }
 
+function rescues(figures: Figure[]): string[] {
+	const stopped = figures.filter(({ kind }) => kind === "stop").length;
+	const restored = figures.filter(({ kind }) => kind === "restore").length;
+	if (stopped + restored === 0) return [];
+	return [`Risky calls stopped: ${stopped}. Rescue copies restored: ${restored}.`];
+}
+
 export function describeFigures(all: Figure[], days: number, unread: number): string {
 	const latest = new Map(notesIn(all).map((note) => [note.key, note]));
-	const figures = all.filter((figure) => figure.kind !== "note" || latest.get(figure.key) === figure);
+	const figures = all.filter(
+		(figure) => figure.advisor && (figure.kind !== "note" || latest.get(figure.key) === figure),
+	);
 	const period = days === 1 ? "the last day" : `the last ${days} days`;
 	const groups = Map.groupBy(figures, ({ advisor, model }) => oneLine(`${advisor} on ${model.replace(/:off$/, "")}`));
 	return [
 		figures.length > 0
 			? `In this project, advisors spent ${showDollars(spent(figures))} in ${period}.`
 			: `No advisor has worked in this project in ${period}.`,
+		...rescues(all),
 		...[...groups].sort(([, a], [, b]) => spent(b) - spent(a)).flatMap(([name, own]) => ["", name, ...section(own)]),
 		...(latest.size > 0 ? ["", "A fix is the advisor's own judgement of its note. Nothing has checked it."] : []),
 		...(unread > 0

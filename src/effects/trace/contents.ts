@@ -7,6 +7,7 @@ import {
 	type RunPlan,
 	rank,
 	type Severity,
+	UNDO,
 } from "../../machines/vocabulary.ts";
 import { isNoise } from "../../machines/wording.ts";
 import type { EventLine } from "../journal/format.ts";
@@ -14,12 +15,18 @@ import type { Content, Subject } from "./subjects.ts";
 
 export type Description = Content & Pick<Subject, "advisor" | "advisorName" | "task">;
 
+function describeUndoNotice(text: string): Description {
+	return { advisor: UNDO, advisorName: "your undo", label: "notice", text };
+}
+
 export function describeNote({ advisor, advisorName, origin, severity, text }: Note): Description {
+	if (advisor === UNDO) return describeUndoNotice(text);
 	return { advisor, advisorName, label: isFromWatcher({ origin }) ? severity : "report", text };
 }
 
 /** Of a note whose life is over, the charts keep only the first words. */
 export function describeClosedNote({ advisor, severity, gist }: FollowedNote, advisorName = advisor): Description {
+	if (advisor === UNDO) return describeUndoNotice(gist);
 	return { advisor, advisorName, label: advisor.startsWith("@") ? "report" : severity, text: gist };
 }
 
@@ -38,6 +45,7 @@ export function draftIn({ event }: EventLine, target?: Content): Content {
 export function newNoteIn(line: EventLine, id: string, target?: Content): Content {
 	const { event, reply } = line;
 	if (event.type === "run.ended") return { label: "report", text: event.report?.text ?? "" };
+	if (event.type === "copy.restored") return describeUndoNotice(event.summary ?? "");
 	if (reply.text) return { label: "blocker", text: reply.text };
 	const { label, text } = draftIn(line, target);
 	const admitted = (reply.queue as Pick<PendingNote, "id" | "severity">[] | undefined)?.find((note) => note.id === id);

@@ -39,12 +39,14 @@ export function isOutcome(place: string): boolean {
 	return NOTE_OUTCOMES.some((outcome) => outcome === place);
 }
 
-/** The event that ended a risky call's wait, and how. */
+/** The event that ended a risky call's wait or an undo, and how. */
 export function settlementOf({ moments }: Subject, { lines }: Story): { index: number; state: string } | undefined {
 	for (const { index, step = -1 } of moments) {
 		const { effects = [], trace = [] } = lines[index] ?? {};
 		const end = trace[step]?.states[0] ?? "";
 		if (Object.hasOwn(CALL_ENDS, end)) return { index, state: CALL_ENDS[end] ?? end };
+		const undone = trace[step]?.chart === "undo" && effects.find(({ type }) => type === "endUndo");
+		if (undone) return { index, state: undone.outcome === "restored" ? "restored" : "cancelled" };
 		// In an older journal, only the effect says how it ended.
 		const settled = trace[step]?.chart === "catch-up-backoff" && effects.find(({ type }) => type === "settleCall");
 		if (settled) return { index, state: CALL_ENDS[String(settled.outcome)] ?? "settled" };

@@ -29,6 +29,7 @@ interface Narration extends Story {
 	/** How many risky calls there have been, and the latest that was refused. */
 	calls: number;
 	refusedCall?: Subject;
+	undos: number;
 }
 
 /** The event that is being told, and the move of a chart within it. */
@@ -78,7 +79,7 @@ function pastNote(narration: Narration, id: string): Subject {
 	// Another branch may have had it in other words.
 	if (note && gist(subject.text) !== note.gist) {
 		Object.assign(subject, describeClosedNote(note, narration.names.get(note.advisor)));
-	} else if (note && subject.label !== "report") subject.label = note.severity;
+	} else if (note && subject.label !== "report" && subject.label !== "notice") subject.label = note.severity;
 	return subject;
 }
 
@@ -202,6 +203,18 @@ function tellOfCall(
 		narration.refusedCall = call;
 }
 
+/** Undos are numbered u1, u2 and so on, and are listed with the risky calls. One that was refused has no story. */
+function followUndo(narration: Narration, { edges, states }: Step, position: Position): void {
+	const { event, reply } = position.line;
+	if (reply.verdict === "refused" && event.type === "user.askedToUndo") return;
+	if (event.type === "user.askedToUndo") {
+		const undo = introduce(narration, `u${++narration.undos}`, "call");
+		narration.latest.set("undo", Object.assign(undo, { label: "undo", text: `rescue copy ${event.copy}` }));
+	}
+	const sentences = edges.map((edge) => sentenceFor("undo", edge, sceneOf(position)));
+	tell(narration.latest.get("undo"), position, sentences, states);
+}
+
 /** How a move of each chart goes into the story. */
 const FOLLOW: Partial<Record<Step["chart"], (narration: Narration, step: Step, position: Position) => void>> = {
 	"hold-reconfirm": followNote,
@@ -223,6 +236,7 @@ const FOLLOW: Partial<Record<Step["chart"], (narration: Narration, step: Step, p
 		const call = narration.latest.get(id) ?? introduceCall(narration, id, position.line, true);
 		tellOfCall(narration, call, edges, states, position);
 	},
+	undo: followUndo,
 	refusals: (narration, { edges }, position) =>
 		tellOfCall(narration, narration.refusedCall, edges.filter(concernsCall), [], position),
 	// In older journals, this chart decided on risky calls.
@@ -288,6 +302,7 @@ export function storyOf({ segments }: Reading): Story {
 		closed: new Map(),
 		due: new Map(),
 		calls: 0,
+		undos: 0,
 	};
 	let earlierTurns = 0;
 	for (const { start, lines } of segments) {

@@ -54,7 +54,7 @@ export function headingOf(subject: Subject, { label, text }: Content = subject):
 		note: () => `${id}, a ${label} from ${author}${text && `: ${text}`}`,
 		refusal: () => `A refused ${label} from ${author}: ${text}`,
 		run: () => `${id}, a ${label} by ${author}${text && ` on ${modelInWords(text)}`}`,
-		call: () => `${id}, a risky call: ${text}`,
+		call: () => (label === "undo" ? `${id}, an undo from ${text}` : `${id}, a risky call: ${text}`),
 		signal: () => "A signal, found in the agent's work without a model",
 	};
 	return cut(oneLine(headings[kind]()), HEADING_CHARS);

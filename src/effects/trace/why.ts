@@ -64,7 +64,7 @@ export function answer(reading: Reading, view: View, command: string, asked: str
 		const hint = more.length > 0 ? `\nSee also /${command} why ${more.join(", ")}.` : "";
 		return `${life}\n\n${whyNoReview(view, command)}${hint}`;
 	}
-	const subject = subjects.findLast(({ id }) => id === asked || (id.slice(1) === asked && !id.startsWith("c")));
+	const subject = subjects.findLast(({ id, kind }) => id === asked || (id.slice(1) === asked && kind !== "call"));
 	if (subject) return lifeOf(subject, story);
 	const runs = subjects.filter(({ task }) => task === asked);
 	if (runs.length > 0) return runs.map((run) => lifeOf(run, story)).join("\n\n");

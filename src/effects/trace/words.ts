@@ -53,6 +53,11 @@ function savedIn(event: EventLine["event"]): string {
 	return event.fellShort ? "Its targets could not be saved." : "It had no target in the project to save.";
 }
 
+function previewIn({ event }: EventLine): string {
+	if (event.type !== "copy.previewed") return "";
+	return `It had ${count(event.missing, "file")} to bring back, and ${event.changed} to overwrite.`;
+}
+
 function causeIn({ effects }: EventLine, lead: string): string {
 	const cause = effects.find(({ type }) => type === "settleCall")?.cause;
 	return cause ? `${lead}${cause}` : "";
@@ -283,6 +288,21 @@ const CALL: Phrases = {
 	"[userRefuses]": "You refused it, so it did not run.",
 };
 
+const UNDO: Phrases = {
+	"user.askedToUndo": "You asked to bring it back.",
+	"preparing [primaryBusy]": "Nothing was restored, because the agent began to work.",
+	"session.left": "Nothing was restored, because the session moved to another branch.",
+	"session.closed": "Nothing was restored, because the session closed.",
+	"[nothingToRestore]":
+		"Nothing was restored, because no file was missing or had changed, or the copy could not be read.",
+	"[nobodyToAsk]": ({ line }) => `${previewIn(line)} With nobody to ask, only what was missing could be restored.`,
+	"copy.previewed": ({ line }) => `${previewIn(line)} You were asked.`,
+	"[userAgrees]": "You agreed.",
+	"user.decidedUndo": "You declined, so nothing was restored.",
+	"[restoredSome]": "Files were restored, and a note was left for the agent.",
+	"copy.restored": "No file was restored.",
+};
+
 /** Whether a transition of `refusals`, or of `catch-up-backoff` in an older journal, is about a risky call. */
 export function concernsCall({ from, on, guard = "" }: Edge): boolean {
 	return from.startsWith("checking") || on === "call.proposed" || ["hasRefused", "refusedTooOften"].includes(guard);
@@ -349,11 +369,11 @@ const GUARDS_WITHOUT_WORDS: ReadonlySet<string> = new Set([
 	"tiedToBranch",
 ]);
 
-export function sentenceFor(kind: "note" | "outcome" | "run" | "call", edge: Edge, scene: Scene): string {
+export function sentenceFor(kind: "note" | "outcome" | "run" | "call" | "undo", edge: Edge, scene: Scene): string {
 	const { from, to, on, guard } = edge;
 	const move = to.length > 0 ? `Moved to ${to.join(" and ")}` : `Stayed in ${from}`;
 	const literal = `${move}${on && ` on ${on}`}${guard ? `, because ${guard} held` : ""}.`;
-	return lookUp({ note: NOTE, outcome: OUTCOME, run: RUN, call: CALL }[kind], edge, scene) ?? literal;
+	return lookUp({ note: NOTE, outcome: OUTCOME, run: RUN, call: CALL, undo: UNDO }[kind], edge, scene) ?? literal;
 }
 
 export function whyDue(edge: Edge, scene: Scene): string {

@@ -1,5 +1,5 @@
 /** The words that the primary reads. */
-import type { Delivery, News, Note, StopReceipt } from "../../machines/vocabulary.ts";
+import { type Delivery, isUndoNotice, type News, type Note, type StopReceipt } from "../../machines/vocabulary.ts";
 import { escapeAttribute, escapeXml } from "../base/text.ts";
 
 export const ADVICE_MESSAGE = "advisor";
@@ -36,6 +36,11 @@ function advisoryElement({ advisorName, severity, title, text, unconfirmed }: No
 	return `<advisory ${attributes}>\n${body}\n</advisory>`;
 }
 
+function noteElement(note: Note): string {
+	if (!isUndoNotice(note)) return advisoryElement(note);
+	return `<files-restored guidance="an automatic notice of what the user did">\n${escapeXml(note.text)}\n</files-restored>`;
+}
+
 export function describeNews({ id, role, status }: News): string {
 	return `Background run ${id} (${role}) ${status === "completed" ? "has completed" : `ended as ${status}`}.`;
 }
@@ -47,7 +52,7 @@ function newsElement(news: News): string {
 }
 
 export function adviceMessage({ notes, news }: Delivery, sentAt: number): CustomMessage<AdviceDetails> {
-	const elements = [...notes.map(advisoryElement), ...(news ?? []).map(newsElement)];
+	const elements = [...notes.map(noteElement), ...(news ?? []).map(newsElement)];
 	const drawn = [
 		...notes.map((note) => ({ ...note, note: note.text })),
 		...(news ?? []).map((item) => ({ note: describeNews(item) })),

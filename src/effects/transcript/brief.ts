@@ -1,5 +1,5 @@
 /** What must outlive every reset: the user's own words, and the notes that are settled. Built from the branch alone. */
-import type { ClosedNote } from "../../machines/vocabulary.ts";
+import { type ClosedNote, isUndoNotice } from "../../machines/vocabulary.ts";
 import type { Protection } from "../base/protected.ts";
 import { oneLine } from "../base/text.ts";
 import { type Block, inert, literal, omission, tagged } from "./blocks.ts";
@@ -94,7 +94,8 @@ export function brief(
 ): Block[] {
 	const later = upTo ? userWords(branch, upTo, isProtected) : [];
 	const first = later.at(-1)?.prompt === undefined ? undefined : later.pop()?.prompt;
-	const settled = closed.filter(({ fate }) => fate === "delivered" || fate === "dismissed").reverse();
+	const advice = closed.filter((note) => !isUndoNotice(note));
+	const settled = advice.filter(({ fate }) => fate === "delivered" || fate === "dismissed").reverse();
 	const notes = within(
 		settled.map((note) => ({ ...note, chars: note.gist.length + TAG_CHARS })),
 		chars * NOTES_SHARE,

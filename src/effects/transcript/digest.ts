@@ -2,6 +2,7 @@
 
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { isUndoNotice } from "../../machines/vocabulary.ts";
 import { fieldsOf, stringOf } from "../base/records.ts";
 import { cut, oneLine } from "../base/text.ts";
 import { PASS_ENTRY } from "./advisory.ts";
@@ -35,11 +36,18 @@ function replyBlocks({ content, stopReason }: AssistantMessage, lens: Lens): Blo
 	return stopReason === "aborted" ? [...blocks, literal("[the run was interrupted]")] : blocks;
 }
 
+function undoBlock(text: string): Block {
+	return { texts: [text], render: ([said = ""]) => `[the agent was told: ${inert(oneLine(said))}]`, keep: true };
+}
+
 function receiptBlocks(entry: SessionEntry): Block[] {
-	return receiptsIn(entry).map(({ id, text }) => ({
-		texts: [text],
-		render: ([said = ""]) => `[the agent received note ${id}: ${inert(cut(oneLine(said), 120))}]`,
-	}));
+	return receiptsIn(entry).map((note) => {
+		if (isUndoNotice(note)) return undoBlock(note.text);
+		return {
+			texts: [note.text],
+			render: ([said = ""]) => `[the agent received note ${note.id}: ${inert(cut(oneLine(said), 120))}]`,
+		};
+	});
 }
 
 function passBlock(data: unknown): Block {

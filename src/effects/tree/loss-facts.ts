@@ -1,4 +1,5 @@
 /** Puts what a weighing found into a few sentences, the gravest first. They name files, and never quote one. */
+import { showBytes } from "../base/amounts.ts";
 import { count } from "../base/text.ts";
 import { ORIGIN_UNKNOWN } from "./loss-origin.ts";
 import { nameOf, type Scale, type State, shown, type Weighed } from "./loss-scale.ts";
@@ -23,10 +24,7 @@ function namesOf(scale: Scale, files: Weighed[]): string {
 }
 
 function sizeOf(files: Weighed[]): string {
-	const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
-	if (bytes < 1000) return count(bytes, "byte");
-	const power = Math.min(3, Math.floor(Math.log10(bytes) / 3));
-	return `${(bytes / 1000 ** power).toFixed(1)} ${["kB", "MB", "GB"][power - 1]}`;
+	return showBytes(files.reduce((sum, file) => sum + file.bytes, 0));
 }
 
 function linesOf(files: Weighed[]): string {

@@ -1,7 +1,8 @@
 /** The bordered cards in the transcript: advice, stop receipts and notices. */
 import { getMarkdownTheme, type Theme, type ThemeColor } from "@earendil-works/pi-coding-agent";
 import { type Component, Markdown, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { isFromWatcher, type Note, type Severity, type StopReceipt } from "../../machines/vocabulary.ts";
+import { isFromWatcher, isUndoNotice, type Note, type Severity, type StopReceipt } from "../../machines/vocabulary.ts";
+import { showAge } from "../base/amounts.ts";
 import { messageOf, oneLine, printable } from "../base/text.ts";
 import { splitLevel } from "../config/routes.ts";
 import type { Card } from "../ports.ts";
@@ -26,12 +27,6 @@ const CARD_STYLES: Record<Card["level"], [label: string, color: ThemeColor]> = {
 	error: ["ERROR", "error"],
 	report: ["SECOND OPINION", "accent"],
 };
-
-export function age(ms: number): string {
-	const seconds = Math.max(0, Math.round(ms / 1000));
-	if (seconds < 90) return `${seconds}s`;
-	return seconds < 5400 ? `${Math.round(seconds / 60)}m` : `${Math.round(seconds / 3600)}h`;
-}
 
 /** The rest of an indented line stays under it, a little further in. */
 export function wrap(text: string, width: number): string[] {
@@ -97,23 +92,31 @@ function cached(draw: (width: number) => string[]): Component {
 }
 
 export function titleOf(note: Note): string {
+	if (isUndoNotice(note)) return "Advisor · RESTORED";
 	const label = isFromWatcher(note) ? note.severity.toUpperCase() : "SECOND OPINION";
 	return ["Advisor", label, note.title].filter(Boolean).join(" · ");
 }
 
 export function bylineOf(note: Note, now: number): string {
+	if (isUndoNotice(note)) return `${note.id} · tells the agent of your undo · ${showAge(now - note.raisedAt)} old`;
 	const marks = [
 		note.follows && `follows ${note.follows}`,
 		note.unconfirmed && "unconfirmed",
 		note.hazard && `orders "${note.hazard}"`,
 	];
-	const parts = [note.id, note.advisorName, splitLevel(note.model).name, `${age(now - note.raisedAt)} old`, ...marks];
+	const parts = [
+		note.id,
+		note.advisorName,
+		splitLevel(note.model).name,
+		`${showAge(now - note.raisedAt)} old`,
+		...marks,
+	];
 	return oneLine(parts.filter(Boolean).join(" · "));
 }
 
 function noteLines(note: Note, sentAt: number, theme: Theme, width: number): string[] {
 	return frame(theme, SEVERITY_COLORS[note.severity], titleOf(note), width, (inner) => [
-		...markdown(note.text).render(inner),
+		...(isUndoNotice(note) ? wrap(note.text, inner) : markdown(note.text).render(inner)),
 		...wrap(bylineOf(note, sentAt), inner).map((line) => theme.fg("dim", line)),
 	]);
 }

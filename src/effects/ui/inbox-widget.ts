@@ -1,7 +1,7 @@
 /** The waiting notes, as they stand beside the editor. */
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import type { View } from "../../machines/views.ts";
-import { rank } from "../../machines/vocabulary.ts";
+import { isUndoNotice, rank } from "../../machines/vocabulary.ts";
 import { count, cut, oneLine } from "../base/text.ts";
 import type { Values } from "../config/table.ts";
 import { SEVERITY_COLORS, SEVERITY_MARKS } from "./cards.ts";
@@ -23,8 +23,9 @@ export function widgetLines(view: View, setting: Values["inboxWidget"], command:
 			? inbox.filter(({ severity }) => severity !== "nit").sort((a, b) => rank(a.severity) - rank(b.severity))
 			: inbox;
 	if (setting === "off" || notes.length === 0) return [];
-	const lines = notes.slice(-MOST_NOTES).map(({ severity, hazard, title, text }) => {
-		const label = `${SEVERITY_MARKS[severity]} ${severity}${hazard ? " ⚠ destructive" : ""}`;
+	const lines = notes.slice(-MOST_NOTES).map(({ advisor, severity, hazard, title, text }) => {
+		const kind = isUndoNotice({ advisor }) ? "restored" : severity;
+		const label = `${SEVERITY_MARKS[severity]} ${kind}${hazard ? " ⚠ destructive" : ""}`;
 		return `${theme?.fg(SEVERITY_COLORS[severity], label) ?? label} ${cut(oneLine(title ?? text), 300)}`;
 	});
 	const heading = `Advisor inbox · ${count(inbox.length, "note")} · ${theme ? keysFor(view) : `/${command} inbox opens it`}`;

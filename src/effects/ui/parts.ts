@@ -2,6 +2,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Auditor } from "../advisors/audit/audit.ts";
 import type { RiskyCalls } from "../advisors/risky/calls.ts";
+import type { Undo } from "../advisors/risky/undo.ts";
 import type { Roles } from "../advisors/role/roles.ts";
 import type { Runs } from "../advisors/runs.ts";
 import type { Settings } from "../config/settings.ts";
@@ -19,6 +20,7 @@ interface AllParts extends Omit<Ports, "primary"> {
 	runs: Runs;
 	/** These load with their first use. */
 	calls: () => Promise<RiskyCalls>;
+	undo: () => Promise<Undo>;
 	auditor: () => Promise<Auditor>;
 	roles: () => Promise<Roles>;
 	workspace: () => Promise<Workspace>;

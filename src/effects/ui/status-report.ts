@@ -3,7 +3,7 @@ import { usageOf } from "../../machines/ledger.ts";
 import { noteSummaries, tallyStates } from "../../machines/note-states.ts";
 import type { Phase, WatcherView } from "../../machines/views.ts";
 import { AUDITOR, CONSULTANT } from "../../machines/vocabulary.ts";
-import { describeUsage, showDollars, showTokens } from "../base/amounts.ts";
+import { describeUsage, showAge, showDollars, showTokens } from "../base/amounts.ts";
 import { tokensIn } from "../base/spend.ts";
 import { count, cut, oneLine } from "../base/text.ts";
 import { shortPath, showValue } from "../config/describe.ts";
@@ -14,7 +14,6 @@ import { KEYS, keysAt, SETTINGS } from "../config/table.ts";
 import { withheldOf } from "../config/trust.ts";
 import { errorLogPath } from "../journal/error-log.ts";
 import type { PastReviews } from "../trace/past-reviews.ts";
-import { age } from "./cards.ts";
 import type { Parts } from "./parts.ts";
 import { whyUnwatched } from "./remarks.ts";
 
@@ -47,14 +46,14 @@ function watcherLines(
 	const budget = route && advisor ? budgetText(route, advisor) : " tokens";
 	const { reviews, toolCalls, cost, last, lastFailure } = past.of(spec.id);
 	const partial = tokensIn(cost.usage) < tokensIn(usage);
-	const since = partial ? ` in the last ${age(Date.now() - past.since)} (the journal goes back no further)` : "";
+	const since = partial ? ` in the last ${showAge(Date.now() - past.since)} (the journal goes back no further)` : "";
 	const time = lastFailure && new Date(lastFailure.at).toLocaleTimeString();
 	return [
 		`${spec.name}: ${PHASES[phase]} · ${model ?? (advisor?.values.model || FOLLOW_CHAT)} · tools: ${showValue(advisor?.tools)}`,
 		`  ${describeUsage(usage)} · ${count(reviews, "review")}, ${count(cost.requests, "request")}, ${count(toolCalls, "tool call")}${since}`,
 		...(last
 			? [
-					`  last review, ${last.id}, ${age(Date.now() - last.at)} ago: ${last.result}`,
+					`  last review, ${last.id}, ${showAge(Date.now() - last.at)} ago: ${last.result}`,
 					`    ${describeUsage(last.usage)}`,
 				]
 			: []),

@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import type { Effect } from "../../../machines/effects.ts";
 import { lazy } from "../../base/lazy.ts";
 import { absolute } from "../../base/paths.ts";
-import { protectedBy } from "../../base/protected.ts";
+import { messageOf } from "../../base/text.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Ports, Primary } from "../../ports.ts";
 import { whyUnheard } from "../../runtime.ts";
@@ -17,7 +17,8 @@ import { shownSubject } from "../../transcript/call-blocks.ts";
 import { riskOfCall } from "../../transcript/call-risk.ts";
 import { callsAfter } from "../../transcript/calls.ts";
 import { isPrompt } from "../../transcript/prompt.ts";
-import { cardFor, commandOf, type HeldCall, lineFor, questionFor, resultFor } from "./words.ts";
+import { forecast, protectionOf, rescue, storeOf } from "./copies.ts";
+import { cardFor, commandOf, type HeldCall, lineFor, questionFor, type Rescue, resultFor } from "./words.ts";
 
 type Of<Type> = Extract<Effect, { type: Type }>;
 
@@ -36,6 +37,7 @@ export interface RiskyCalls {
 	/** The call that waits for this review. */
 	askedOf(run: string): HeldCall | undefined;
 	weigh: (effect: Of<"weighCall">) => Promise<void>;
+	save: (effect: Of<"saveCall">) => Promise<void>;
 	ask: (effect: Of<"askAboutCall">) => void;
 	settle: (effect: Of<"settleCall">) => void;
 }
@@ -47,9 +49,12 @@ type Needs = Pick<Ports, "core" | "branch" | "notices" | "platform" | "project">
 
 interface Waiting extends HeldCall {
 	resolve(result?: string): void;
-	/** Withdraws the weighing or the question that is under way. */
+	/** Withdraws the weighing, the question or the copy that is under way. */
 	work: AbortController;
 }
+
+/** It stands until the copy ends, since the chart may stop waiting for that. */
+const UNFINISHED: Rescue = { unsaved: ["its targets (there was not enough time)"], unreached: [], fellShort: true };
 
 export function createRiskyCalls({ core, branch, notices, platform, primary, project, settings }: Needs): RiskyCalls {
 	const waiting = new Map<string, Waiting>();
@@ -59,6 +64,15 @@ export function createRiskyCalls({ core, branch, notices, platform, primary, pro
 		held.work.abort();
 		held.work = new AbortController();
 		return held.work.signal;
+	}
+
+	/** A copy that no call ran after would only hide the one that the user wants back. */
+	function dropCopy({ rescue }: Waiting): void {
+		const id = rescue?.copy?.id;
+		if (id)
+			storeOf(settings)
+				.then((store) => store.remove(id))
+				.catch(notices.crashed);
 	}
 
 	return {
@@ -94,10 +108,27 @@ export function createRiskyCalls({ core, branch, notices, platform, primary, pro
 			const ownEdits = callsAfter(branch, prompt?.id ?? null).filter(({ by }) => by === "agent");
 			const promptedAt = Date.parse(prompt?.timestamp ?? "") || Date.now();
 			const where = { project, cwd: project.cwd(), root: settings.config.root, promptedAt, ownEdits };
+			const forecasting = core.view().copiesTargets ? forecast({ project, settings }, held.call, signal) : undefined;
+			const measured = forecasting?.then((unsavable) => (held.unsavable = unsavable), notices.crashed);
 			held.loss = await weigh(held.call, where, signal);
+			await measured;
 			// The user may have other reasons than lost files for a pattern of their own.
 			const isHarmless = held.loss.isHarmless && held.risk.label !== OWN_LABEL;
 			core.dispatch({ type: "call.weighed", call: id, isHarmless });
+		},
+
+		async save({ call: { id } }) {
+			const held = waiting.get(id);
+			if (!held) return;
+			const signal = startWork(held);
+			dropCopy(held);
+			held.rescue = UNFINISHED;
+			const made = await rescue({ project, settings }, held.call, signal).catch(
+				(error): Rescue => ({ ...UNFINISHED, unsaved: [`its targets (${messageOf(error)})`] }),
+			);
+			if (signal.aborted) return;
+			held.rescue = made;
+			core.dispatch({ type: "call.saved", call: id, copy: made.copy?.id, fellShort: made.fellShort });
 		},
 
 		ask(effect) {
@@ -117,11 +148,9 @@ export function createRiskyCalls({ core, branch, notices, platform, primary, pro
 			waiting.delete(call.id);
 			held.work.abort();
 			held.resolve(resultFor(settlement));
-			if (allowedBy) {
-				const { values, root } = settings.config;
-				primary.recordPass(shownSubject(held.call, protectedBy(values["privacy.protectedPaths"], root)));
-			}
-			const line = lineFor(held, settlement);
+			if (allowedBy) primary.recordPass(shownSubject(held.call, protectionOf(settings)));
+			if (outcome !== "run") dropCopy(held);
+			const line = lineFor(held, settlement, platform);
 			if (line) notices.autonomous(line);
 			if (outcome === "run" || outcome === "cancelled") return;
 			lastRefused = commandOf(held);

@@ -26,7 +26,7 @@ function hiddenParts({ call, risk }: HeldCall, isProtected: Protection): string[
 }
 
 export function callQuestion(held: HeldCall, isProtected: Protection): Block {
-	const { call, risk, loss } = held;
+	const { call, risk, loss, unsavable = [] } = held;
 	const variables = Object.entries(call.env).map(([name, value]) => `${name}=${value}`);
 	const isHidden = shownSubject(call, isProtected) !== call.subject;
 	const details = [
@@ -34,6 +34,8 @@ export function callQuestion(held: HeldCall, isProtected: Protection): Block {
 		...(call.folder ? [`In the folder: ${call.folder}`] : []),
 		...(variables.length > 0 && !isHidden ? [`With the variables: ${variables.join(" ")}`] : []),
 		...(loss?.facts ?? ["What it would lose could not be found out in time."]),
+		// It never hears of what will be saved, which would make it lenient.
+		...(unsavable.length > 0 ? [`No backup can be made of: ${unsavable.join(", ")}.`] : []),
 	];
 	const render = ([subject = "", ...lines]: string[]): string => {
 		const made = `${oneLine(call.tool)}(${shortened(call, subject, COMMAND_CHARS)})`;

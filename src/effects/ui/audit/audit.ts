@@ -7,11 +7,11 @@ import { SessionManager } from "@earendil-works/pi-coding-agent";
 import writeFileAtomic from "write-file-atomic";
 import type { Audit, Recording } from "../../advisors/audit/audit.ts";
 import { OPENINGS, summaryOf, toJson, toMarkdown } from "../../advisors/audit/report.ts";
-import { showDollars, showTokens } from "../../base/amounts.ts";
+import { showAge, showDollars, showTokens } from "../../base/amounts.ts";
 import { count, cut, oneLine } from "../../base/text.ts";
 import { shortPath } from "../../config/describe.ts";
 import { journalFolder } from "../../journal/store.ts";
-import { age, markdown } from "../cards.ts";
+import { markdown } from "../cards.ts";
 import { typedPath } from "../commands/command.ts";
 import { choose } from "../panels/menu.ts";
 import { showPage } from "../panels/pager.ts";
@@ -54,7 +54,7 @@ async function chooseSession(screen: Screen<Needs>): Promise<string | undefined>
 		.map(({ path, name, firstMessage, modified, messageCount }) => ({
 			is: path,
 			label: cut(oneLine(name || firstMessage), 50),
-			value: `${count(messageCount, "message")}, ${age(Date.now() - modified.getTime())} ago`,
+			value: `${count(messageCount, "message")}, ${showAge(Date.now() - modified.getTime())} ago`,
 			about: shortPath(parts.settings, path),
 		}));
 	if (sessions.length === 0) throw new Error("This project has no recorded session. Name a session's .jsonl file.");

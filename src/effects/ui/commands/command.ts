@@ -21,6 +21,8 @@ export interface Command<Needs> {
 	fits?: (args: string, parts: Needs) => boolean;
 	/** What may follow the words typed so far. */
 	options?: (parts: Needs, typed: string[]) => readonly (Option | string)[];
+	/** More choices for its first argument, which have to be read from the disk. */
+	storedOptions?: (parts: Needs) => Promise<Option[]>;
 	/** A returned text is the answer, and a thrown one the error. */
 	run: (screen: Screen<Needs>, args: string) => Promise<unknown> | unknown;
 }
@@ -29,11 +31,12 @@ export interface Command<Needs> {
 export function command<Name extends PartName>(
 	row: { uses: readonly Name[] } & Command<Parts<NoInfer<Name>>>,
 ): Command<Parts<Name>> {
-	const { uses, fits, options, run, ...words } = row;
+	const { uses, fits, options, storedOptions, run, ...words } = row;
 	return {
 		...words,
 		fits: fits && ((args, parts) => fits(args, only(uses, parts))),
 		options: options && ((parts, typed) => options(only(uses, parts), typed)),
+		storedOptions: storedOptions && ((parts) => storedOptions(only(uses, parts))),
 		run: ({ parts, ctx }, args) => run({ parts: only(uses, parts), ctx }, args),
 	};
 }

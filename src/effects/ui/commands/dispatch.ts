@@ -12,6 +12,7 @@ import { NOTE_COMMANDS } from "./notes.ts";
 import { SESSION_COMMANDS } from "./session.ts";
 import { SETTER_COMMANDS } from "./setters.ts";
 import { SETTINGS_COMMANDS } from "./settings.ts";
+import { UNDO_COMMAND } from "./undo.ts";
 
 const HELP = command({
 	name: "help",
@@ -22,6 +23,7 @@ const HELP = command({
 
 export const COMMANDS: Command<CommandParts>[] = [
 	...SESSION_COMMANDS,
+	UNDO_COMMAND,
 	...NOTE_COMMANDS,
 	...SETTINGS_COMMANDS,
 	...CONSULT_COMMANDS,
@@ -108,10 +110,17 @@ export async function runCommand(screen: Screen<CommandParts>, typed: string): P
 }
 
 /** `under` completes the arguments of one subcommand that is also a command of its own. */
-export function complete(parts: CommandParts, typed: string, under?: string): AutocompleteItem[] | null {
+export async function complete(parts: CommandParts, typed: string, under?: string): Promise<AutocompleteItem[] | null> {
+	const [, command = ""] = /^\s*(\S+)\s+\S*$/.exec(typed) ?? [];
+	const stored =
+		(!under &&
+			(await find(command.toLowerCase())
+				?.storedOptions?.(parts)
+				.catch(() => []))) ||
+		[];
 	return completions(typed, (words) => {
 		const [name, ...rest] = under ? [under, ...words] : words;
 		if (name === undefined) return COMMANDS.map(({ name: word, about }) => ({ word, about }));
-		return find(name.toLowerCase())?.options?.(parts, rest) ?? [];
+		return [...(find(name.toLowerCase())?.options?.(parts, rest) ?? []), ...stored];
 	});
 }

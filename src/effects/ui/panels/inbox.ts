@@ -1,5 +1,6 @@
 /** The notes that wait for the user: read, deliver, dismiss, or ask why. */
 import type { PendingNote } from "../../../machines/effects.ts";
+import { isUndoNotice } from "../../../machines/vocabulary.ts";
 import { count, oneLine } from "../../base/text.ts";
 import { bylineOf, markdown, titleOf, wrap } from "../cards.ts";
 import { type Parts, panel, type Screen } from "../parts.ts";
@@ -53,7 +54,7 @@ async function inboxPanel(screen: Screen<Needs>): Promise<void> {
 	const rows = (): Row[] => [
 		...inbox().map((note) => ({
 			id: note.id,
-			label: `${note.id} ${note.severity}${note.hazard ? " ⚠ destructive" : ""}`,
+			label: `${note.id} ${isUndoNotice(note) ? "restored" : note.severity}${note.hazard ? " ⚠ destructive" : ""}`,
 			value: note.title ?? note.text,
 			about: `${bylineOf(note, Date.now())}\n${oneLine(note.text)}`,
 			enter: leave(() => read(note)),
