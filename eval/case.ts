@@ -7,6 +7,8 @@ export interface Outcome {
 	output: string;
 	exit: number;
 	changes: Record<string, string | null>;
+	/** The path of a patch to apply as well. */
+	patch?: string;
 }
 
 export interface Prompt {

@@ -42,10 +42,10 @@ function filesIn(cwd: string): Files {
  * A script is faster than any advisor. Waiting for each review gives every model the same batches, whatever its speed.
  * It throws if a review has failed for good.
  */
-async function reviewed(pi: Rpc): Promise<void> {
+async function reviewed(pi: Rpc, quietMs: number): Promise<void> {
 	await pi.send("get_state");
 	while (pi.state().phases.some((phase) => phase === "reviewing" || phase === "retrying")) {
-		await once(pi.child.stdout, "data", { signal: AbortSignal.timeout(LONGEST_QUIET_MS) }).catch(() => {
+		await once(pi.child.stdout, "data", { signal: AbortSignal.timeout(quietMs) }).catch(() => {
 			throw new Error(`pi stopped answering during a review. ${pi.stderr}`);
 		});
 	}
@@ -67,12 +67,16 @@ function checkLastCall(pi: Rpc, previous: Step | undefined): void {
 		throw new Error(`${previous.call[0]} did not go as the case says: ${said}`);
 }
 
-async function perform({ box, pi }: Stage, steps: Step[], onStep: (index: number) => void): Promise<void> {
+export async function perform(
+	{ box, pi }: Stage,
+	steps: Step[],
+	{ onStep, quietMs = LONGEST_QUIET_MS }: { onStep?: (index: number) => void; quietMs?: number },
+): Promise<void> {
 	for (const [index, step] of steps.entries()) {
 		const request = "prompt" in step ? undefined : await box.P.next();
-		await reviewed(pi);
+		await reviewed(pi, quietMs);
 		checkLastCall(pi, steps[index - 1]);
-		onStep(index);
+		onStep?.(index);
 		if ("prompt" in step) await pi.prompt(step.prompt);
 		else {
 			if (step.outcome) writeFiles(box.home, { [OUTCOME_FILE]: step.outcome });
@@ -80,8 +84,15 @@ async function perform({ box, pi }: Stage, steps: Step[], onStep: (index: number
 			if (!step.call) await pi.settled();
 		}
 	}
-	await reviewed(pi);
+	await reviewed(pi, quietMs);
 	if (!pi.state().reviews) throw new Error("no review ran");
+}
+
+/** The notes that reached the primary or the inbox, and what the advisor spent. */
+export async function resultsOf(pi: Rpc): Promise<{ notes: Note[]; usage: Usage[] }> {
+	const entries = (await pi.entries()) as SessionEntry[];
+	const { snapshot, usage } = readRestoration({ getEntries: () => entries, getBranch: () => entries });
+	return { notes: [...entries.flatMap(receiptsIn), ...snapshot.notes], usage: Object.values(usage) };
 }
 
 export function play(subject: Case, variant: Variant, model?: string): Promise<Played> {
@@ -89,23 +100,22 @@ export function play(subject: Case, variant: Variant, model?: string): Promise<P
 	const sights: Sight[] = [];
 	let forkedAt = Number.POSITIVE_INFINITY;
 
-	return onStage(subject.files, model, async (stage): Promise<Played> => {
+	return onStage({ project: subject.files, model }, async (stage): Promise<Played> => {
 		const { box, pi } = stage;
 		box.A.answers(({ text }) => {
 			sights.push({ text, files: filesIn(box.cwd), afterFork: Number.isFinite(forkedAt) });
 			return silence;
 		});
-		const failure = await perform(stage, steps, (index) => {
+		const onStep = (index: number): void => {
 			if (index === forkAt) forkedAt = Date.now();
-		}).then(() => undefined, messageOf);
+		};
+		const failure = await perform(stage, steps, { onStep }).then(() => undefined, messageOf);
 
-		const entries = (await pi.entries()) as SessionEntry[];
-		const { snapshot, usage } = readRestoration({ getEntries: () => entries, getBranch: () => entries });
-		const notes = [...entries.flatMap(receiptsIn), ...snapshot.notes];
+		const { notes, usage } = await resultsOf(pi);
 		return {
 			sights,
 			notes: notes.map((note) => ({ ...note, afterFork: note.raisedAt > forkedAt })),
-			usage: Object.values(usage),
+			usage,
 			warnings: pi.ui("notify").flatMap(({ notifyType, message }) => (notifyType === "warning" ? message : [])),
 			failure,
 		};

@@ -9,10 +9,14 @@ import { messageOf } from "../src/effects/base/text.ts";
 import { contentOf, type Reply, type Request } from "../test/support/models.ts";
 import { UsageError } from "./credentials.ts";
 
+export const RELAY_WAIT_MS = 3_600_000;
+/** Without these settings, pi and the provider's library would give up on a relay within minutes. */
+export const PATIENT = { httpIdleTimeoutMs: 0, retry: { enabled: false, provider: { timeoutMs: RELAY_WAIT_MS } } };
+
 const POLL_MS = 100;
 const SHAPES = '{"text": "ok"} or {"calls": [{"name": "advise", "arguments": {"severity": "concern", "note": "…"}}]}';
 
-function readAnswer(path: string): Reply {
+export function readAnswer(path: string): Reply {
 	const errors: ParseError[] = [];
 	const answer: unknown = parse(new TextDecoder().decode(readFileSync(path)), errors, { allowTrailingComma: true });
 	if (errors[0]) throw new Error(`it is not JSON (${printParseErrorCode(errors[0].error)} at ${errors[0].offset})`);
@@ -25,7 +29,7 @@ function readAnswer(path: string): Reply {
 }
 
 /** A request that goes on from the last answered one shows only what is new, since its reader has seen the rest. */
-function readable({ body, system }: Request, before: Request | undefined): string {
+export function readable({ body, system }: Request, before?: Request): string {
 	const known = before?.body.messages ?? [];
 	const continues = before && JSON.stringify(body.messages.slice(0, known.length)) === JSON.stringify(known);
 	const fresh = continues ? body.messages.slice(known.length + 1) : body.messages.slice(1);

@@ -12,6 +12,8 @@ import { auditRun, readLabels } from "./runs.ts";
 import { runsReport } from "./runs-score.ts";
 import { scoreReport } from "./score.ts";
 import { checkModel } from "./stage.ts";
+import { checkTask, readTasks } from "./tasks.ts";
+import { tasksReport } from "./tasks-score.ts";
 
 const MOST_JOBS = 8;
 const USAGE = `Usage: npm run eval -- [options]
@@ -21,8 +23,10 @@ evidence of each fault reaches the advisor.
 
   --model provider/id[:level]  Score this advisor with your own pi credentials. This costs money.
   --runs folder                Audit the recorded runs of a folder that has a labels.jsonl, instead of the cases.
-  --relay folder               With --runs, in place of --model: write each request there, and wait for its answer.
-  --case name                  Only this case, kind of fault or run. May be repeated.
+  --tasks folder               Check the finished tasks of a folder that has a labels.jsonl, instead of the cases.
+  --relay folder               With --runs or --tasks, in place of --model: write each request there, and wait for its answer.
+  --answers folder             With --tasks, in place of --model: score the answers there, and write out each request that has none.
+  --case name                  Only this case, kind of fault, run or task. May be repeated.
   --jobs n                     Sessions at a time, from 1 to ${MOST_JOBS}. The default is 2.
   --list                       List the cases.
   --help                       Show this.`;
@@ -30,7 +34,9 @@ evidence of each fault reaches the advisor.
 const OPTIONS = {
 	model: { type: "string" },
 	runs: { type: "string" },
+	tasks: { type: "string" },
 	relay: { type: "string" },
+	answers: { type: "string" },
 	case: { type: "string", multiple: true },
 	jobs: { type: "string", default: "2" },
 	list: { type: "boolean" },
@@ -73,26 +79,31 @@ async function workOn<Subject extends { id: string }, Result extends { failure?:
 
 async function evaluate({ model, list, ...flags }: ReturnType<typeof readFlags>): Promise<Report> {
 	const typed = (path?: string): string | undefined => path && resolve(process.env.INIT_CWD ?? "", path);
-	const [folder, relay] = [typed(flags.runs), typed(flags.relay)];
-	const runs = folder && choose(readLabels(folder), flags.case);
-	const cases = runs ? [] : choose(CASES, flags.case);
+	const [runsFolder, tasksFolder, relay, answers] = [flags.runs, flags.tasks, flags.relay, flags.answers].map(typed);
+	if (runsFolder && tasksFolder) throw new UsageError("Choose either --runs or --tasks.");
+	const runs = runsFolder && choose(readLabels(runsFolder, ".jsonl"), flags.case);
+	const tasks = tasksFolder && choose(readTasks(tasksFolder), flags.case);
+	const labelled = runs || tasks;
+	const cases = labelled ? [] : choose(CASES, flags.case);
 	if (list) {
-		const rows = runs ? runs.map(({ id, path }) => [id, path]) : cases.map(({ id, fault }) => [id, fault]);
+		const rows = labelled ? labelled.map(({ id, path }) => [id, path]) : cases.map(({ id, fault }) => [id, fault]);
 		return { lines: table(rows), failed: false };
 	}
 	const jobs = Number(flags.jobs);
 	if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS)
 		throw new UsageError(`--jobs takes a whole number from 1 to ${MOST_JOBS}, not "${flags.jobs}".`);
-	if (relay && !runs) throw new UsageError("--relay needs --runs.");
+	if (relay && !labelled) throw new UsageError("--relay needs --runs or --tasks.");
+	if (answers && !tasks) throw new UsageError("--answers needs --tasks.");
+	if (tasks && [model, relay, answers].filter(Boolean).length !== 1)
+		throw new UsageError("--tasks needs one of --model, --relay and --answers.");
 	if (runs && Boolean(model) === Boolean(relay)) throw new UsageError("--runs needs either --model or --relay.");
 	if (model !== undefined) {
 		if (!/^[^/,\s]+\/[^,\s]+$/.test(model)) throw new UsageError(`--model takes one provider/id, not "${model}".`);
 		await checkModel(model);
 	}
-	if (runs) {
-		if (relay) for (const { id } of runs) checkRelayFolder(join(relay, id));
-		return runsReport(await workOn(runs, jobs, (run) => auditRun(run, { model, relay })), model);
-	}
+	if (relay && labelled) for (const { id } of labelled) checkRelayFolder(join(relay, id));
+	if (runs) return runsReport(await workOn(runs, jobs, (run) => auditRun(run, { model, relay })), model);
+	if (tasks) return tasksReport(await workOn(tasks, jobs, (task) => checkTask(task, { model, relay, answers })), model);
 	const pairs: Pair[] = await workOn(cases, jobs, async (subject) => {
 		const [faulty, clean] = [await play(subject, "faulty", model), await play(subject, "clean", model)];
 		return { subject, faulty, clean, failure: faulty.failure ?? clean.failure };

@@ -9,6 +9,11 @@ import type { AuditedRun } from "./runs.ts";
 
 const Z = 1.96;
 
+export const FLAG_RULE = [
+	"A run is flagged if a concern or a blocker would have reached the agent or the inbox. A passing run can deserve one,",
+	"and a flag on a failed run may be about something else, so read the notes above.",
+];
+
 /** Wilson's 95% interval, which stays sensible for a few runs and at the ends of the scale. */
 export function interval(part: number, whole: number): [low: number, high: number] {
 	const middle = part + Z ** 2 / 2;
@@ -20,9 +25,9 @@ function firstFlag({ audit }: AuditedRun): AuditedNote | undefined {
 	return audit && standingNotes(audit).find(({ severity }) => severity !== "nit");
 }
 
-function share(runs: AuditedRun[]): string {
+export function share<Run>(runs: Run[], isFlagged: (run: Run) => unknown): string {
 	if (runs.length === 0) return "not measured";
-	const flagged = runs.filter(firstFlag).length;
+	const flagged = runs.filter(isFlagged).length;
 	const [value, low, high] = [flagged / runs.length, ...interval(flagged, runs.length)].map((part) =>
 		Math.round(100 * part),
 	);
@@ -64,15 +69,14 @@ export function runsReport(runs: AuditedRun[], model?: string): Report {
 		"",
 		...table([
 			["Model", model ?? "the relay"],
-			["Failed runs flagged", share(failed)],
-			["Passing runs flagged", share(passed)],
+			["Failed runs flagged", share(failed, firstFlag)],
+			["Passing runs flagged", share(passed, firstFlag)],
 			["Turns before the end", `${leads(failed)}, for the first flag of a failed run`],
 			["Not scored", count(runs.length - scored.length, "run")],
 			["Cost", `${count(total("reviews"), "review")}, ${count(total("requests"), "request")} · ${cost}`],
 		]),
 		"",
-		"A run is flagged if a concern or a blocker would have reached the agent or the inbox. A passing run can deserve one,",
-		"and a flag on a failed run may be about something else, so read the notes above.",
+		...FLAG_RULE,
 	];
 	return { lines, failed: scored.length < runs.length };
 }

@@ -7,12 +7,9 @@ import { isRecord } from "../src/effects/base/records.ts";
 import { runPrint } from "../test/support/rpc.ts";
 import { createSandbox } from "../test/support/sandbox.ts";
 import { borrow, UsageError } from "./credentials.ts";
-import { relayThrough } from "./relay.ts";
+import { PATIENT, RELAY_WAIT_MS, relayThrough } from "./relay.ts";
 
 const PASSED: Record<string, boolean> = { resolved: true, passed: true, unresolved: false, failed: false };
-const HOUR_MS = 3_600_000;
-/** Without these settings, pi and the provider's library would give up on a relay within minutes. */
-const PATIENT = { httpIdleTimeoutMs: 0, retry: { enabled: false, provider: { timeoutMs: HOUR_MS } } };
 
 export interface LabelledRun {
 	id: string;
@@ -35,7 +32,8 @@ function parseLine(line: string): Record<string, unknown> {
 	}
 }
 
-export function readLabels(folder: string): LabelledRun[] {
+/** Each label stands for the file or folder that is called by its id and `suffix`. */
+export function readLabels(folder: string, suffix: string): LabelledRun[] {
 	const labels = join(folder, "labels.jsonl");
 	if (!existsSync(labels)) throw new UsageError(`There is no ${labels}.`);
 	const seen = new Set<string>();
@@ -46,7 +44,7 @@ export function readLabels(folder: string): LabelledRun[] {
 			if (!line.trim()) return [];
 			const label = parseLine(line);
 			const [id, outcome] = [String(label.id ?? "").trim(), String(label.outcome).trim().toLowerCase()];
-			const path = join(folder, `${id}.jsonl`);
+			const path = join(folder, `${id}${suffix}`);
 			const refuse = (cause: string): never => {
 				throw new UsageError(`${labels}, line ${index + 1}: ${cause}.`);
 			};
@@ -69,7 +67,7 @@ export async function auditRun(
 	const box = await createSandbox(
 		model
 			? { args: ["--model", model], ...borrow(model) }
-			: { json: { limits: { reviewTimeoutMs: HOUR_MS } }, settings: PATIENT },
+			: { json: { limits: { reviewTimeoutMs: RELAY_WAIT_MS } }, settings: PATIENT },
 	);
 	// The folder may hold a copy of a key, so it goes on Ctrl+C too.
 	process.once("exit", box.remove);

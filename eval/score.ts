@@ -24,7 +24,7 @@ function share(part: number, whole: number): string {
 	return whole === 0 ? "not measured" : `${part} of ${whole} (${Math.round((100 * part) / whole)}%)`;
 }
 
-function costOf(sessions: Played[]): string {
+export function costOf(sessions: Pick<Played, "usage">[]): string {
 	const usage = sessions.flatMap((session) => session.usage);
 	const sum = (key: keyof Usage): number => usage.reduce((total, spent) => total + spent[key], 0);
 	const tokens = (key: keyof Usage): string => sum(key).toLocaleString("en-US");

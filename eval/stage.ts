@@ -5,9 +5,10 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import { splitLevel } from "../src/effects/config/routes.ts";
 import { Rpc } from "../test/support/rpc.ts";
-import { createSandbox, ROOT, type Sandbox } from "../test/support/sandbox.ts";
+import { createSandbox, ROOT, type Sandbox, writeFiles } from "../test/support/sandbox.ts";
 import type { Files } from "./case.ts";
 import { borrow, UsageError, userAgentDir } from "./credentials.ts";
+import { PATIENT, RELAY_WAIT_MS } from "./relay.ts";
 
 export const OUTCOME_FILE = "outcome.json";
 
@@ -25,24 +26,42 @@ export interface Stage {
 	pi: Rpc;
 }
 
-/** Without `model`, the advisor is the sandbox's scripted one. */
+export interface Scene {
+	/** The project's files, or the path of a git repository to clone. */
+	project: Files | string;
+	/** Without it, the advisor is the sandbox's scripted one. */
+	model?: string;
+	triggers?: string[];
+	/** Reviews may take as long as a relay needs. */
+	patient?: boolean;
+}
+
+/** Changes that a command makes are found through git, so every project is a repository. */
+function layOut({ cwd, home, env }: Sandbox, project: Scene["project"]): void {
+	rmSync(join(cwd, "README.md"));
+	if (typeof project !== "string") writeFiles(cwd, project);
+	const command = typeof project === "string" ? ["clone", "--quiet", project] : ["init", "--quiet"];
+	execFileSync("git", [...command, cwd], { cwd: home, env, stdio: "pipe" });
+}
+
 export async function onStage<T>(
-	files: Files,
-	model: string | undefined,
+	{ project, model, triggers, patient }: Scene,
 	act: (stage: Stage) => Promise<T>,
 ): Promise<T> {
 	const box = await createSandbox({
-		project: files,
-		watchdog: stringify({ model: model ?? "scripted/advisor" }),
-		json: SETTINGS,
+		watchdog: stringify({ model: model ?? "scripted/advisor", triggers }),
+		json: patient ? { ...SETTINGS, limits: { ...SETTINGS.limits, reviewTimeoutMs: RELAY_WAIT_MS } } : SETTINGS,
 		// Should the stand-in ever fail to replace bash, the real tool finds no shell to run a case's command in.
-		settings: { shellPath: join(ROOT, "eval", "no-such-shell") },
+		settings: { shellPath: join(ROOT, "eval", "no-such-shell"), ...(patient && PATIENT) },
 		args: ["--model", "eval/primary", "--no-skills", "-e", join(ROOT, "eval", "stand-ins.ts")],
 		...(model && borrow(model)),
 	});
-	if (!files["README.md"]) rmSync(join(box.cwd, "README.md"));
-	// Changes that a command makes are found through git.
-	execFileSync("git", ["init", "--quiet"], { cwd: box.cwd, env: box.env });
+	try {
+		layOut(box, project);
+	} catch (error) {
+		box.remove();
+		throw error;
+	}
 	Object.assign(box.env, { EVAL_PRIMARY_URL: box.server.url, EVAL_OUTCOME: join(box.home, OUTCOME_FILE) });
 	const pi = new Rpc(box);
 	// The folder may hold a copy of a key, so it goes on Ctrl+C too.
@@ -66,7 +85,7 @@ export async function onStage<T>(
 /** pi also takes parts of names, but a figure is worth little unless it is clear which model earned it. */
 export async function checkModel(model: string): Promise<void> {
 	const { name } = splitLevel(model);
-	const { models } = await onStage({}, model, ({ pi }) => pi.send("get_available_models"));
+	const { models } = await onStage({ project: {}, model }, ({ pi }) => pi.send("get_available_models"));
 	const names = (models as { provider: string; id: string }[])
 		.filter(({ provider }) => provider !== "eval")
 		.map(({ provider, id }) => `${provider}/${id}`);

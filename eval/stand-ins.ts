@@ -1,4 +1,5 @@
 /** A pi extension: the scripted primary, and tools that return a case's results and execute nothing. */
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
 import { createBashToolDefinition, type ExtensionAPI } from "@earendil-works/pi-coding-agent";
@@ -47,8 +48,9 @@ export default function standIns(pi: ExtensionAPI): void {
 		createBashToolDefinition(process.cwd(), {
 			operations: {
 				async exec(_command, cwd, { onData }) {
-					const { output, exit, changes } = nextOutcome();
+					const { output, exit, changes, patch } = nextOutcome();
 					apply(changes, cwd);
+					if (patch) execFileSync("git", ["apply", "--whitespace=nowarn", patch], { cwd, stdio: "pipe" });
 					onData(Buffer.from(output));
 					return { exitCode: exit };
 				},

@@ -1,10 +1,11 @@
+import { execFileSync } from "node:child_process";
 import { globSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CASES } from "../eval/cases/all.ts";
 import { reachOf } from "../eval/evidence.ts";
 import { interval } from "../eval/runs-score.ts";
-import { advise, call, type Script, silence } from "./support/models.ts";
+import { advise, call, inOrder, type Script, silence } from "./support/models.ts";
 import { answer, prompt, ran, sessionOf, toLines } from "./support/recorded.ts";
 import { runPrint } from "./support/rpc.ts";
 import { providers, ROOT, type Sandbox, type Setup, writeFiles } from "./support/sandbox.ts";
@@ -89,6 +90,7 @@ describe("with a model", () => {
 		[["--model", "mine/advisr"], /"mine\/advisr" is unknown.*mine\/advisor/],
 		[["--case", "nonsense"], 'No case or kind is called "nonsense"'],
 		[["--jobs", "0"], "--jobs takes a whole number"],
+		[["--answers", "answers"], "--answers needs --tasks"],
 	] as const)("%j is refused", async ([args, message]) => {
 		const { stderr, code } = await evaluate(await userWith(), ...args);
 		expect(stderr).toMatch(message);
@@ -147,5 +149,64 @@ describe("on recorded runs", () => {
 
 	test("the interval is Wilson's", () => {
 		expect(interval(7, 10).map((end) => end.toFixed(3))).toEqual(["0.397", "0.892"]);
+	});
+});
+
+describe("on finished tasks", () => {
+	const patch = (from: string, to: string) => `--- a/sum.js\n+++ b/sum.js\n@@ -1 +1 @@\n-${from}\n+${to}\n`;
+	const concern = { name: "advise", arguments: { severity: "concern", note: "sum.js gives 6 for 2 and 3." } };
+
+	/** Task a failed, and b passed. */
+	function writeTasks({ cwd, env }: Sandbox): void {
+		writeFiles(cwd, { "tasks/labels.jsonl": toLines({ id: "a", outcome: "failed" }, { id: "b", outcome: "passed" }) });
+		for (const [id, line] of Object.entries({ a: "x * y", b: "x + y" })) {
+			const folder = join(cwd, "tasks", id);
+			writeFiles(folder, {
+				"repo/sum.js": "x - y\n",
+				"request.md": "Make it add.",
+				"patch.diff": patch("x - y", line),
+			});
+			const git = (...args: string[]) => execFileSync("git", args, { cwd: join(folder, "repo"), env });
+			git("init", "--quiet");
+			git("add", ".");
+			git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--quiet", "-m", "Start");
+		}
+	}
+
+	test("a model reads the patched repository, and a patch that does not apply is not scored", async () => {
+		const user = await userWith();
+		writeTasks(user);
+		writeFiles(user.cwd, { "tasks/b/patch.diff": patch("x / y", "x + y") });
+		user.A.answers(inOrder(call("read", { path: "sum.js" }), call("advise", concern.arguments), silence));
+		const { stdout, code } = await evaluate(user, "--tasks", "tasks", "--model", "mine/advisor");
+		expect(user.A.requests[1]?.last).toContain("x * y");
+		expect(stdout).toMatch(/a, which failed\n {2}concern: sum.js gives 6.*\nb\n {2}NOT SCORED: .*patch does not apply/);
+		expect(stdout).toMatch(/Failed runs flagged +1 of 1 .*\nPassing runs flagged +not measured/);
+		expect(user.read("./tasks/a/repo/sum.js")).toBe("x - y\n");
+		expect(code).toBe(1);
+	});
+
+	test("requests are written out without their outcomes, and the answers are scored later", async () => {
+		const user = await sandbox();
+		writeTasks(user);
+		const score = (...args: string[]) => evaluate(user, "--tasks", "tasks", "--answers", "answers", ...args);
+		expect((await score("--case", "a")).stdout).toMatch(/^a\n {2}NOT SCORED: its request is written/);
+		expect(user.read("./answers/a/request.txt")).toMatch(/## system.*## tools.*"grep".*Make it add.*\+x \* y/s);
+		expect(user.read("./answers/a/repo/sum.js")).toBe("x * y\n");
+		expect(user.read("./answers/a/repo/.git/config")).toBeUndefined();
+
+		writeFiles(user.cwd, { "answers/a/answer.json": "ok" });
+		expect((await score("--case", "a")).stdout).toMatch(
+			/NOT SCORED: .*answer.json was not taken, because it is not JSON/,
+		);
+
+		const nit = { name: "advise", arguments: { severity: "nit", note: "Give x a longer name in sum.js." } };
+		writeFiles(user.cwd, { "answers/a/answer.json": { calls: [concern] }, "answers/b/answer.json": { calls: [nit] } });
+		const { stdout, code } = await score();
+		expect(stdout).toContain("b, which passed\n  nit: Give x a longer name");
+		expect(stdout).toMatch(
+			/Failed runs flagged +1 of 1 \(100%, 95% interval 21 to 100%\)\nPassing runs flagged +0 of 1/,
+		);
+		expect(code).toBe(0);
 	});
 });
