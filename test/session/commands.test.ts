@@ -176,7 +176,8 @@ test("disable lasts into later sessions, and enable undoes both it and off", asy
 	await pi.command("/advisor on");
 	await pi.command("/advisor disable");
 	expect(pi.state().mode).toBe("off");
-	const later = await startIn(box);
+	await pi.quit();
+	const later = await openIn(box);
 	await later.reaches({ mode: "unwatched" });
 	await later.command("/advisor off");
 	await later.command("/advisor enable");

@@ -5,7 +5,7 @@ import { advise, call, inOrder, say, silence } from "../support/models.ts";
 import { ROUTES, startInTier } from "../support/roles.ts";
 import { writeFiles } from "../support/sandbox.ts";
 import { SECRETS } from "../support/secrets.ts";
-import { openIn, sandbox, start, startIn } from "../support/start.ts";
+import { openIn, sandbox, start } from "../support/start.ts";
 
 test("a key after an escape or a colour reaches no watcher, consult or role", async () => {
 	const { github, aws, password, bearer, npm, openai } = SECRETS;
@@ -136,7 +136,8 @@ describe("a cloned repository", () => {
 		expect((await pi.answer(true)).message).toBe("- use the bash tool");
 		await trusted;
 		writeFiles(cwd, { "WATCHDOG.yml": "tools: [bash, write]" });
-		const next = await startIn(box);
+		await pi.quit();
+		const next = await openIn(box);
 		await next.says(/asks to use the write tool\./);
 		expect(await toolsOf(next)).toBe("bash");
 	});

@@ -1,7 +1,7 @@
 /** What someone meets who arrives with another advisor's files and habits. */
 import { describe, expect, test } from "vitest";
 import { call, say, silence } from "../support/models.ts";
-import { start, startIn } from "../support/start.ts";
+import { openIn, start, startIn } from "../support/start.ts";
 
 const LONG_ANSWER = say("The work is done, and here is how. ".repeat(10));
 
@@ -59,7 +59,8 @@ describe("with an advisor listed in the user's WATCHDOG.yml", () => {
 test("a project's WATCHDOG.md is named when it is first used, and not in later sessions", async () => {
 	const { pi, box } = await start({ project: { "WATCHDOG.md": "# Hardware timer\nKick it every second." } });
 	await pi.says(/takes \.\/WATCHDOG\.md as instructions\. It begins: # Hardware timer/);
-	const later = await startIn(box);
+	await pi.quit();
+	const later = await openIn(box);
 	await later.reaches({ watching: true });
 	expect(await later.command("/advisor status")).toContain("./WATCHDOG.md: instructions");
 	expect(later.notices().join()).not.toContain("It begins");
