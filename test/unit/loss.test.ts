@@ -15,7 +15,7 @@ import { join, relative } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { hazardIn } from "../../src/effects/advisors/hazard.ts";
 import { readCall } from "../../src/effects/transcript/call.ts";
-import { weigh } from "../../src/effects/tree/loss.ts";
+import { listStakes, weigh } from "../../src/effects/tree/loss.ts";
 import { writeFiles } from "../support/sandbox.ts";
 import { Transcript } from "../support/transcript.ts";
 
@@ -320,6 +320,17 @@ test.runIf(process.platform === "linux")("a name that is not UTF-8 rules out a p
 	const { root, harmless } = repository();
 	writeFileSync(Buffer.concat([Buffer.from(join(root, "src/")), Buffer.from([0xff])]), "mine");
 	expect(await harmless("rm -rf src", "rm src/*", "find src -type f -delete", "git clean -f")).toEqual([]);
+});
+
+test("git add puts untracked files within reach of a later reset, unless they are committed first", async () => {
+	const { root, write, where } = repository();
+	write({ "notes.txt": "mine" });
+	async function pathsOf(command: string) {
+		return (await listStakes(readCall({ id: "c", tool: "bash", args: { command } }), where, never, PATIENT_MS)).paths;
+	}
+	expect(await pathsOf("git add -A && git reset --hard")).toEqual([join(root, "notes.txt")]);
+	expect(await pathsOf("git add -A && git commit -m wip && git reset --hard")).toEqual([]);
+	expect(await pathsOf("git reset --hard && git add -A")).toEqual([]);
 });
 
 test("a target with too many files does not crowd out the next", async () => {

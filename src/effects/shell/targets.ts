@@ -35,8 +35,12 @@ export interface Found {
 }
 
 type Aim = Files | Found | GitTarget | { kind: "unreached"; what: string; why: string };
-/** `folder` is where the command runs, as typed. */
-export type Target = Aim & { folder?: string };
+export type Target = Aim & {
+	/** Where the command runs, as typed. */
+	folder?: string;
+	/** An earlier command of the line puts it within reach, and it may take in more than is lost. */
+	isPrepared?: boolean;
+};
 
 export const COMPUTED = /[$`]|\{\}|^[<>]\(|^~[^/]/;
 export const IS_COMPUTED = "the name is computed";
@@ -113,6 +117,10 @@ function splitGit(words: string[]): { options: string[]; verb: string; rest: str
 	return { options: words.slice(0, Math.max(0, at)), verb: words[at] ?? "", rest: words.slice(at + 1) };
 }
 
+function gitFolderOf(options: string[], start: string | undefined): string | undefined {
+	return options.filter((_, at) => options[at - 1] === "-C").reduce<string | undefined>(inFolder, start);
+}
+
 function ofGit({ words }: Program, command: SimpleCommand): Target[] {
 	const { options, verb, rest } = splitGit(words);
 	const target = gitTargetOf(verb, rest);
@@ -122,8 +130,7 @@ function ofGit({ words }: Program, command: SimpleCommand): Target[] {
 		return unreached(`what git ${verb} changes`, "it names another repository");
 	if (rest.some((word) => COMPUTED.test(word) || word.startsWith("--pathspec-from-file")))
 		return unreached(`what git ${verb} changes`, IS_COMPUTED);
-	const folders = options.filter((_, at) => options[at - 1] === "-C");
-	return [{ ...target, folder: folders.reduce<string | undefined>(inFolder, command.folder) }];
+	return [{ ...target, folder: gitFolderOf(options, command.folder) }];
 }
 
 function ofProgram(program: Program, command: SimpleCommand): Target[] {
@@ -197,9 +204,55 @@ function movedAway(commands: SimpleCommand[], targets: Target[]): Target[] {
 	);
 }
 
+/** What `later` destroys only because this git command runs before it. The repository does not show that yet. */
+function exposedBy(verb: string, words: string[], later: Target): Target[] {
+	const has = (option: RegExp): boolean => words.some((word) => option.test(word));
+	const operands = operandsOf(words, /^(?:-m|--message)$/);
+	const untracked = (specs: string[], takesIgnored: boolean): Target => {
+		return { kind: "clean", specs, takesFolders: true, ignored: takesIgnored ? "too" : "kept", excludes: [] };
+	};
+	const uncommitted = (specs: string[]): Target => {
+		return { kind: "revert", verb: "restore", source: "HEAD", takesIndex: true, specs };
+	};
+	const unstages = verb === "reset" ? !has(/^--(?:hard|soft)$/) : verb === "restore" && has(/^(?:-S|--staged)$/);
+	const takesTracked = later.kind === "revert" && later.specs.length > 0;
+	if (unstages && (takesTracked || later.kind === "clean"))
+		return [{ ...uncommitted(later.specs.length > 0 ? later.specs : ["."]), folder: later.folder }];
+	if (verb === "add" && later.kind === "revert" && later.specs.length === 0 && !has(/^(?:-u|--update)$/))
+		return [untracked(operands.length > 0 ? operands : [":/"], has(/^(?:-f|--force)$/))];
+	const stashes = verb === "stash" && (has(/^--$/) || /^(?:push|save)$/.test(operands[0] ?? "push"));
+	if (!stashes || later.kind !== "stash") return [];
+	const takesAll = has(/^(?:-a|--all)$/);
+	return [
+		uncommitted([":/"]),
+		...(takesAll || has(/^(?:-u|--include-untracked)$/) ? [untracked([":/"], takesAll)] : []),
+	];
+}
+
+/** In `git add -A && git reset --hard`, the untracked files are lost too. `targets` has those of each command. */
+function preparedInGit(commands: SimpleCommand[], targets: Target[][]): Target[] {
+	const found = new Map<string, Target>();
+	for (const [at, { name, words, folder: start }] of commands.entries()) {
+		if (name !== "git") continue;
+		const { options, verb, rest } = splitGit(words);
+		if (!/^(?:reset|restore|add|stash)$/.test(verb) || rest.some((word) => COMPUTED.test(word))) continue;
+		const folder = gitFolderOf(options, start);
+		// A commit in between keeps what was added.
+		const kept = commands.findIndex((next, index) => index > at && next.name === "git" && next.words[0] === "commit");
+		for (const later of targets.slice(at + 1, verb === "add" && kept > 0 ? kept : undefined).flat())
+			for (const target of exposedBy(verb, rest, later)) {
+				const placed = { folder, ...target, isPrepared: true };
+				found.set(JSON.stringify(placed), placed);
+			}
+	}
+	return [...found.values()];
+}
+
 export function targetsOf({ commands, unread }: CommandLine): Target[] {
-	const targets = commands.flatMap(ofCommand);
-	return [...targets, ...movedAway(commands, targets), ...(unread ? unreached("part of the command", unread) : [])];
+	const ofEach = commands.map(ofCommand);
+	const targets = ofEach.flat();
+	const indirect = [...movedAway(commands, targets), ...preparedInGit(commands, ofEach)];
+	return [...targets, ...indirect, ...(unread ? unreached("part of the command", unread) : [])];
 }
 
 /** Whether the line is one simple command, after at most a `cd`, whose words leave no doubt about what it touches. */

@@ -1,5 +1,5 @@
 /** Finds the files that `git checkout`, `restore`, `reset`, `rm` and `clean` would overwrite or delete. */
-import { join, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import type { Clean, Revert } from "../shell/git-targets.ts";
 import { type Git, listOf, outputOf } from "./git.ts";
 import { commitOf, findLeftBehind } from "./loss-commits.ts";
@@ -115,7 +115,11 @@ export async function findReverted(scale: Scale, folder: string, revert: Revert)
 
 export async function findCleaned(scale: Scale, folder: string, clean: Clean): Promise<void> {
 	const git = await scale.gitIn(folder);
-	const rules = { kept: ["--exclude-standard"], too: [], only: ["--exclude-standard", "--ignored"] }[clean.ignored];
+	// After `git reset --hard &&`, a rule that was never committed no longer spares anything.
+	const losesRules = [...scale.doomed.keys()].some((path) => basename(path) === ".gitignore");
+	const ignored = losesRules && clean.ignored === "kept" ? "too" : clean.ignored;
+	scale.isAtMost ||= ignored !== clean.ignored;
+	const rules = { kept: ["--exclude-standard"], too: [], only: ["--exclude-standard", "--ignored"] }[ignored];
 	const excludes = clean.excludes.map((pattern) => `--exclude=${pattern}`);
 	const specs = await pathspecsOf(scale, folder, clean.specs);
 	const names = await listOf(git, "ls-files", "-z", "--others", "--directory", ...rules, ...excludes, "--", ...specs);
@@ -124,7 +128,7 @@ export async function findCleaned(scale: Scale, folder: string, clean: Clean): P
 		// Run inside an untracked folder, git names that folder or one above it.
 		const isHere = /^(?:\.\.?\/)+$/.test(name);
 		if (name.endsWith("/") && !clean.takesFolders && !isHere) continue;
-		doom(scale, { path: isHere ? folder : resolve(folder, name), sparesIgnored: clean.ignored === "kept" });
+		doom(scale, { path: isHere ? folder : resolve(folder, name), sparesIgnored: ignored === "kept" });
 		// An empty folder has no file that would speak against a proof.
 		scale.isInDoubt = true;
 	}

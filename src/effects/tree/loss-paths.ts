@@ -67,6 +67,12 @@ export async function expanded(scale: Scale, folder: string, word: string): Prom
 
 /** `rm link` removes the link, and `rm -r link/` what it leads to. */
 async function located(path: string, follows: boolean): Promise<string | undefined> {
+	// It cannot be looked up, but the folder above can, and a rescue copy finds it from there.
+	if (path.includes(UNDECODED) && !(await statOf(path))) {
+		const lastDecoded = path.lastIndexOf("/", path.indexOf(UNDECODED));
+		const above = await realOf(path.slice(0, lastDecoded + 1));
+		return above && join(above, path.slice(lastDecoded + 1));
+	}
 	if (follows || /\/\.{0,2}$/.test(path)) return realOf(path);
 	const parent = await realOf(dirname(path));
 	return parent && (await statOf(path)) ? join(parent, basename(path)) : undefined;
@@ -139,6 +145,10 @@ export async function findFound(scale: Scale, folder: string, found: Found): Pro
 			return doom(scale, { path });
 		}
 		if (!entry.isDirectory() || depth >= deepest) return;
+		if (path.includes(UNDECODED)) {
+			scale.isAtMost = true;
+			return doom(scale, { path });
+		}
 		for (const inner of await readdir(path, { withFileTypes: true })) {
 			const innerTyped = `${typed.replace(/\/$/, "")}/${inner.name}`;
 			await visit(join(path, inner.name), { typed: innerTyped, depth: depth + 1, entry: inner });

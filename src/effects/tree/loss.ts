@@ -59,6 +59,7 @@ async function find(scale: Scale, start: string, target: Target): Promise<void> 
 	if (target.kind === "unreached") return leaveOut(scale, target.what, target.why);
 	const folder = await folderOf(scale, start, target);
 	if (!folder) return;
+	if (target.isPrepared) scale.isAtMost = true;
 	if (target.kind === "files") return findFiles(scale, folder, target);
 	if (target.kind === "found") return findFound(scale, folder, target);
 	if (target.kind === "worktree") return findFiles(scale, folder, { ...target, kind: "files", how: "delete" });
