@@ -1,16 +1,18 @@
-/** `npm run bench [session.jsonl] [-- --only cost,cpu,start,long,tree,audit]`. docs/performance.md has the method. */
+/** `npm run bench [session.jsonl] [-- --only cost,cpu,start,long,tree,rescue,audit]`. docs/performance.md has the method. */
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { timeAudit } from "./audit.ts";
 import { billedTokens, type Compared, coverage, median, ourShare, redactions, restoreMs, startUp } from "./measures.ts";
 import { generateRecording, type Recording, readScript, repeated } from "./recording.ts";
 import { type Reading, replay } from "./replay.ts";
+import { rescueTimes } from "./rescue.ts";
 import { reviewDelays } from "./tree.ts";
 
 const START_UP_PAIRS = 21;
 const CPU_PAIRS = 9;
 const RESTORES = 7;
 const TREE_REVIEWS = 9;
+const RESCUES = 9;
 
 function print(name: string, figure: string): void {
 	console.log(`${name.padEnd(36)}${figure}`);
@@ -84,6 +86,13 @@ async function tree(): Promise<void> {
 	for await (const [name, delays] of reviewDelays(TREE_REVIEWS)) print(name, spread(delays));
 }
 
+async function rescue(): Promise<void> {
+	const { saves, restores, stalls } = await rescueTimes(RESCUES);
+	print("Rescue copy of 1,000 files", spread(saves));
+	print("  longest stall of the main thread", spread(stalls));
+	print("  restoring them", spread(restores));
+}
+
 async function audit(recording: Recording): Promise<void> {
 	const { sessionText } = await replay(recording, { bare: true });
 	for (const times of [1, 10]) {
@@ -92,7 +101,7 @@ async function audit(recording: Recording): Promise<void> {
 	}
 }
 
-const PARTS = new Map(Object.entries({ cost, cpu, start, long, tree, audit }));
+const PARTS = new Map(Object.entries({ cost, cpu, start, long, tree, rescue, audit }));
 
 try {
 	const { values, positionals } = parseArgs({ options: { only: { type: "string" } }, allowPositionals: true });
