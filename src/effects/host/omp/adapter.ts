@@ -1,4 +1,5 @@
 /** The adapter for Oh My Pi. docs/oh-my-pi.md says what the user sees of the differences. */
+import { Agent } from "@earendil-works/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as sdk from "@earendil-works/pi-coding-agent";
 import type { ContextFile, Models, Platform } from "../../ports.ts";
@@ -11,6 +12,7 @@ import { registerWaitFlag } from "../wait-flag.ts";
 import { converseOnOmp } from "./agent.ts";
 import { presentAsPi } from "./api.ts";
 import { createAuthors } from "./authors.ts";
+import { watchBeforeYield, type Yielding } from "./before-yield.ts";
 import { createCaveats, LONGEST_WAIT_MS } from "./caveats.ts";
 import { findRegistration, isUsable, type OmpContext, type OmpSession, sdkOf } from "./session.ts";
 import { createCards, watchEmptyEnter } from "./terminal.ts";
@@ -23,6 +25,7 @@ type OmpEvent = { signal: AbortSignal; prompt: string };
 type On = (name: string, handler: (event: OmpEvent, ctx: ExtensionContext) => unknown) => void;
 
 export function createOmpHost(omp: ExtensionAPI): Host {
+	watchBeforeYield(Agent.prototype as Yielding);
 	/** The session whose state the reducer holds. The host moves to another some time before it says so. */
 	let restored: string | undefined;
 	const hasMoved = (): boolean => restored !== bridge.ctx.sessionManager.getSessionId();

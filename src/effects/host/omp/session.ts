@@ -6,16 +6,16 @@ import type { AgentEvent, AgentMessage } from "@earendil-works/pi-agent-core";
 import type { TextContent } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { HostModel } from "../../ports.ts";
+import type { Yielding } from "./before-yield.ts";
 
 type AfterToolCall = (call: { context: { messages: AgentMessage[] } }, signal?: AbortSignal) => unknown;
 
-export interface PrimaryAgent {
+export interface PrimaryAgent extends Yielding {
 	readonly state: { systemPrompt: string[]; messages: AgentMessage[] };
 	afterToolCall?: AfterToolCall;
 	setSystemPrompt(blocks: string[]): void;
 	subscribe(listener: (event: AgentEvent) => void): () => void;
 	addBeforeModelCallHook(hook: (signal?: AbortSignal) => Promise<void>): () => void;
-	setOnBeforeYield?(hook: () => Promise<void>): void;
 	emitExternalEvent(event: AgentEvent): void;
 }
 

@@ -3,6 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import { PRIMARY_SECTION } from "../../transcript/advisory.ts";
 import { type Turn, turnEnded } from "../../transcript/turn.ts";
 import type { Bridge } from "../bridge.ts";
+import { runBeforeYield } from "./before-yield.ts";
 import type { OmpSession } from "./session.ts";
 import type { Transcript } from "./transcript.ts";
 
@@ -74,10 +75,9 @@ export function followTurns(session: OmpSession, transcript: Transcript, bridge:
 		// Set here because `before_agent_start` misses the runs that a note starts.
 		const blocks = agent.state.systemPrompt;
 		if (!blocks.some((block) => block.includes(PRIMARY_SECTION))) agent.setSystemPrompt([...blocks, PRIMARY_SECTION]);
-		// Unlike a handler, this hook may take as long as a review does. The agent has room for one only, so it is set
-		// only where the user asked for that wait.
+		// Unlike a handler, this hook may take as long as a review does. It is set only where the user asked for that wait.
 		if (bridge.core.view().primary.unattended)
-			agent.setOnBeforeYield?.(() => waitAfterTurn(signal).catch(bridge.notices.crashed));
+			runBeforeYield(agent, () => waitAfterTurn(signal).catch(bridge.notices.crashed));
 		await waitAfterTurn(signal);
 		if (completed && !signal?.aborted && transcript.reachesRun) await boundary(false);
 	}
