@@ -1,10 +1,10 @@
-/** The figures that are worked out from a replay, and the two that need none. */
+/** The figures that are worked out from a replay, and one that needs none. */
 import { join } from "node:path";
 import { textOf } from "../src/effects/base/text.ts";
 import { redactAll } from "../src/effects/model/redact.ts";
-import { type Request, say, silence } from "../test/support/models.ts";
+import type { Request } from "../test/support/models.ts";
 import { Rpc } from "../test/support/rpc.ts";
-import { createSandbox, type Sandbox, writeFiles } from "../test/support/sandbox.ts";
+import { createSandbox, writeFiles } from "../test/support/sandbox.ts";
 import type { Recording } from "./recording.ts";
 import { meter, REPLAYING } from "./replay.ts";
 
@@ -65,43 +65,6 @@ export async function redactions({ runs, calls }: Recording): Promise<{ chars: n
 	];
 	const changed = (await redactAll(texts)).filter((text, index) => text !== texts[index]);
 	return { chars: texts.join("").length, matches: changed.flatMap((text) => text.match(/.{0,40}\[REDACTED\]/g) ?? []) };
-}
-
-export interface Compared {
-	ratio: number;
-	bareMs: number;
-	oursMs: number;
-}
-
-/** The times from the start of the process to its first RPC answer, and to the end of a first prompt of one turn. */
-async function timeStart(box: Sandbox): Promise<{ ready: number; replied: number }> {
-	box.P.answers(say("done"));
-	box.A.answers(silence);
-	const began = performance.now();
-	const pi = new Rpc(box, [], { state: false });
-	await pi.send("get_state");
-	const ready = performance.now() - began;
-	await pi.run("go");
-	const replied = performance.now() - began;
-	await pi.kill();
-	return { ready, replied };
-}
-
-/** Times the start in pairs of runs, without and with the extension. */
-export async function startUp(count: number): Promise<Record<"ready" | "replied", Compared>> {
-	const [without, withOurs] = await Promise.all([createSandbox({ bare: true }), createSandbox()]);
-	const runs = [];
-	for (let pair = 0; pair <= count; pair++)
-		runs.push({ bare: await timeStart(without), ours: await timeStart(withOurs) });
-	for (const box of [without, withOurs]) box.remove();
-	// The first pair warms the caches.
-	const pairs = runs.slice(1);
-	const compare = (moment: "ready" | "replied"): Compared => ({
-		ratio: median(pairs.map(({ bare, ours }) => ours[moment] / bare[moment])),
-		bareMs: median(pairs.map(({ bare }) => bare[moment])),
-		oursMs: median(pairs.map(({ ours }) => ours[moment])),
-	});
-	return { ready: compare("ready"), replied: compare("replied") };
 }
 
 /** All that the extension does when a fresh pi resumes the session. */

@@ -1,14 +1,16 @@
-/** `npm run bench [session.jsonl] [-- --only cost,cpu,start,long,tree,rescue,audit]`. docs/performance.md has the method. */
+/** `npm run bench [session.jsonl] [-- --only cost,cpu,start,start-omp,long,tree,rescue,audit]`. See docs/performance.md. */
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import buildIfStale from "../test/support/bundle.ts";
 import { timeAudit } from "./audit.ts";
-import { billedTokens, type Compared, coverage, median, ourShare, redactions, restoreMs, startUp } from "./measures.ts";
+import { billedTokens, coverage, median, ourShare, redactions, restoreMs } from "./measures.ts";
 import { generateRecording, type Recording, readScript, repeated } from "./recording.ts";
 import { type Reading, replay } from "./replay.ts";
 import { rescueTimes } from "./rescue.ts";
+import { startUp } from "./start.ts";
 import { reviewDelays } from "./tree.ts";
 
-const START_UP_PAIRS = 21;
+const START_UP_PAIRS = Number(process.env.PAIRS ?? 21);
 const CPU_PAIRS = 9;
 const RESTORES = 7;
 const TREE_REVIEWS = 9;
@@ -56,12 +58,17 @@ async function cpu(recording: Recording): Promise<void> {
 	print("  of that on the main thread", spread(onMain));
 }
 
-async function start(): Promise<void> {
-	const { ready, replied } = await startUp(START_UP_PAIRS);
-	const figure = ({ ratio, bareMs, oursMs }: Compared): string =>
-		`${ratio.toFixed(2)}× (${Math.round(oursMs)} ms, bare ${Math.round(bareMs)} ms)`;
-	print("Warm start-up", figure(ready));
-	print("  with the first prompt", figure(replied));
+async function start(host: "pi" | "omp"): Promise<void> {
+	const compare = await startUp(host, START_UP_PAIRS);
+	for (const [moment, name] of [
+		["ready", `Warm start of ${host}`],
+		["replied", "  with the first prompt"],
+	] as const) {
+		for (const time of ["cpu", "clock"] as const) {
+			const { ratio, oursMs, bareMs } = compare(moment, time);
+			print(`${name}, ${time}`, `${ratio.toFixed(2)}× (${Math.round(oursMs)} ms, bare ${Math.round(bareMs)} ms)`);
+		}
+	}
 }
 
 async function long(recording: Recording): Promise<void> {
@@ -101,15 +108,18 @@ async function audit(recording: Recording): Promise<void> {
 	}
 }
 
-const PARTS = new Map(Object.entries({ cost, cpu, start, long, tree, rescue, audit }));
+const PARTS = new Map(Object.entries({ cost, cpu, start: () => start("pi"), long, tree, rescue, audit }));
+/** Only when asked for, since it installs Oh My Pi. */
+const EXTRA_PARTS = new Map([["start-omp", () => start("omp")]]);
 
 try {
 	const { values, positionals } = parseArgs({ options: { only: { type: "string" } }, allowPositionals: true });
 	const [file] = positionals;
 	const recording = file ? await readScript(resolve(process.env.INIT_CWD ?? "", file)) : generateRecording();
+	buildIfStale();
 	for (const name of values.only?.split(",") ?? PARTS.keys()) {
-		const part = PARTS.get(name);
-		if (!part) throw new Error(`--only takes ${[...PARTS.keys()].join(", ")}, not "${name}".`);
+		const part = PARTS.get(name) ?? EXTRA_PARTS.get(name);
+		if (!part) throw new Error(`--only takes ${[...PARTS.keys(), ...EXTRA_PARTS.keys()].join(", ")}, not "${name}".`);
 		await part(recording);
 	}
 } catch (error) {

@@ -15,9 +15,11 @@ const LIST = `
 `;
 
 /** Reads their names from the catalog package, without starting Oh My Pi. */
-export default function listProviders(project: TestProject) {
+export function providerNames() {
 	const listed = JSON.parse(execFileSync(BUN, ["--no-install", "-e", LIST], { cwd: OMP_DIR, encoding: "utf8" }));
 	const names = [...new Set<string>([...listed, "ollama", "llama.cpp", "lm-studio"])];
 	if (names.length < 70 || !names.every(Boolean)) throw new Error(`The list of providers looks incomplete: ${names}`);
-	project.provide("ompProviders", names);
+	return names;
 }
+
+export default (project: TestProject) => project.provide("ompProviders", providerNames());

@@ -24,14 +24,16 @@ const SHORT_LIVED = {
 	BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0",
 };
 
+type Providers = ReturnType<typeof providers>;
+
 /** The thinking levels that pi assumes for a model that reasons. */
-function withPiLevels(all: ReturnType<typeof providers>) {
+function withPiLevels(all: Providers) {
 	const thinking = { mode: "effort", efforts: ["minimal", "low", "medium", "high"] };
 	for (const model of all.scripted.models) if ("reasoning" in model) Object.assign(model, { thinking });
 	return all;
 }
 
-export async function createSandbox(setup: Setup = {}) {
+export async function createSandbox(setup: Setup = {}, disabledProviders = inject("ompProviders")) {
 	const box = await createForPi(setup);
 	adaptPrimary(box.P);
 	const { compaction } = (setup.settings ?? {}) as { compaction?: object };
@@ -41,7 +43,7 @@ export async function createSandbox(setup: Setup = {}) {
 	for (const name of ["models.json", "settings.json"]) rmSync(join(box.agentDir, name));
 	writeFiles(box.agentDir, {
 		"models.yml": stringify(
-			{ providers: withPiLevels(setup.served?.providers ?? providers(box.server.url)) },
+			{ providers: withPiLevels((setup.served?.providers as Providers | undefined) ?? providers(box.server.url)) },
 			{ aliasDuplicateObjects: false },
 		),
 		"config.yml": stringify({
@@ -56,7 +58,7 @@ export async function createSandbox(setup: Setup = {}) {
 			...setup.settings,
 			// A summary by the model when the threshold is passed, as in pi.
 			compaction: { methodOrder: ["soft"], asyncEnabled: false, autoContinue: false, ...compaction },
-			disabledProviders: inject("ompProviders"),
+			disabledProviders,
 		}),
 	});
 	const [, , ...asForPi] = box.command;
