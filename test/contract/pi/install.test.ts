@@ -1,13 +1,14 @@
 /** Installs the package as users do, outside the checkout. npm fetches its dependencies, from its cache where it can. */
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, globSync, readdirSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { advise, inOrder, say, silence } from "../../support/models.ts";
+import { linkDependencies } from "../../support/package-copy.ts";
 import { PI_CLI, ROOT, type Sandbox, writeFiles } from "../../support/sandbox.ts";
 import { sandbox, startIn } from "../../support/start.ts";
 import { until } from "../../support/until.ts";
@@ -15,17 +16,18 @@ import { until } from "../../support/until.ts";
 const run = promisify(execFile);
 const watchdog = "model: scripted/advisor";
 
-function install(box: Sandbox, source: string) {
+function npmEnv(box: Sandbox) {
 	const npm = {
 		npm_config_userconfig: join(homedir(), ".npmrc"),
 		npm_config_cache: join(homedir(), ".npm"),
 		npm_config_prefer_offline: "true",
 		npm_config_audit: "false",
 	};
-	return run(process.execPath, [PI_CLI, "install", source], {
-		cwd: box.cwd,
-		env: { ...npm, ...process.env, ...box.env },
-	});
+	return { ...npm, ...process.env, ...box.env };
+}
+
+function install(box: Sandbox, source: string) {
+	return run(process.execPath, [PI_CLI, "install", source], { cwd: box.cwd, env: npmEnv(box) });
 }
 
 async function expectReview(box: Sandbox) {
@@ -37,9 +39,26 @@ async function expectReview(box: Sandbox) {
 	return pi;
 }
 
+/** Only a session that ran the bundle leaves a code cache. */
+function expectBundleRan(root: string) {
+	expect(readdirSync(join(root, "dist"))).toContainEqual(expect.stringMatching(/\.cache$/));
+}
+
+/** The files of a fresh clone that an install needs. */
+function checkOut(folder: string) {
+	for (const name of ["src", "docs", "drawings", "scripts", ".gitignore", "package.json", "package-lock.json"])
+		cpSync(join(ROOT, name), join(folder, name), { recursive: true });
+	return folder;
+}
+
 async function pack(box: Sandbox) {
+	// In a copy, since packing builds, which would take the code cache from under the other tests.
+	const cwd = join(box.home, "packed");
+	const isKept = (path: string) => !/^(node_modules|\.tools|\.git|dist)$/.test(relative(ROOT, path));
+	cpSync(ROOT, cwd, { recursive: true, filter: isKept });
+	linkDependencies(cwd);
 	const [{ filename, files }] = JSON.parse(
-		(await run("npm", ["pack", "--json", "--pack-destination", box.home], { cwd: ROOT })).stdout,
+		(await run("npm", ["pack", "--json", "--pack-destination", box.home], { cwd })).stdout,
 	);
 	return { tarball: join(box.home, filename), paths: files.map(({ path }: { path: string }) => path) as string[] };
 }
@@ -48,8 +67,24 @@ test("from npm pack it runs a review, and the tarball holds only what users need
 	const box = await sandbox({ bare: true, watchdog });
 	const { tarball, paths } = await pack(box);
 	expect(new Set(paths.map((path) => path.split("/")[0]))).toEqual(
-		new Set(["LICENSE", "README.md", "docs", "examples", "package.json", "schemas", "src"]),
+		new Set([
+			"LICENSE",
+			"README.md",
+			"dist",
+			"docs",
+			"drawings",
+			"examples",
+			"package.json",
+			"schemas",
+			"scripts",
+			"src",
+		]),
 	);
+	expect(paths.filter((path) => /^(dist|scripts)\//.test(path)).sort()).toEqual([
+		"dist/LICENSES.txt",
+		"dist/extension.cjs",
+		"scripts/build.mjs",
+	]);
 	await install(box, `npm:pi-advisor@file:${tarball}`);
 	const pi = await expectReview(box);
 	expect(await pi.command("/advisor set maxBehind 2")).toContain("Saved");
@@ -57,8 +92,11 @@ test("from npm pack it runs a review, and the tarball holds only what users need
 	expect(await pi.command("/mode")).toContain("modes.medium.search.model");
 	await pi.quit();
 
-	// A missing yaml package costs only the YAML files.
 	const modules = join(box.agentDir, "npm/node_modules");
+	expectBundleRan(join(modules, "pi-advisor"));
+
+	// Without the bundle, a missing yaml package costs only the YAML files.
+	rmSync(join(modules, "pi-advisor/dist"), { recursive: true });
 	expect(readdirSync(modules)).toContain("yaml");
 	rmSync(join(modules, "yaml"), { recursive: true });
 	rmSync(join(box.agentDir, "WATCHDOG.yml"));
@@ -69,10 +107,7 @@ test("from npm pack it runs a review, and the tarball holds only what users need
 
 test("from a git URL it runs a review", async () => {
 	const box = await sandbox({ bare: true, watchdog });
-	const repo = join(box.home, "owner/pi-advisor.git");
-	mkdirSync(repo, { recursive: true });
-	for (const name of ["src", "docs", "package.json", "package-lock.json"])
-		cpSync(join(ROOT, name), join(repo, name), { recursive: true });
+	const repo = checkOut(join(box.home, "owner/pi-advisor.git"));
 	for (const args of [["init"], ["add", "."], ["commit", "-m", "release"]]) {
 		await run("git", ["-c", "user.name=test", "-c", "user.email=test@example.invalid", ...args], { cwd: repo });
 	}
@@ -89,5 +124,26 @@ test("from a git URL it runs a review", async () => {
 	const url = `git://127.0.0.1:${port}/owner/pi-advisor.git`;
 	await until(() => run("git", ["ls-remote", url]).catch(() => undefined));
 	await install(box, `git:${url}`);
-	await (await expectReview(box)).reports(/watching.*scripted\/advisor/);
+	const pi = await expectReview(box);
+	await pi.reports(/watching.*scripted\/advisor/);
+	await pi.quit();
+	const [clone = ""] = globSync("git/*/owner/pi-advisor", { cwd: box.agentDir });
+	expectBundleRan(join(box.agentDir, clone));
+});
+
+test("from a checkout it runs a review, and an install that cannot build still succeeds", async () => {
+	const box = await sandbox({ bare: true, watchdog });
+	const cwd = checkOut(join(box.home, "pi-advisor"));
+	// As on a platform that the bundler has no binary for.
+	const { stderr } = await run("npm", ["ci", "--omit=dev", "--omit=peer", "--omit=optional"], {
+		cwd,
+		env: npmEnv(box),
+	});
+	expect(stderr).toContain("pi-advisor was not bundled");
+	await install(box, cwd);
+	await (await expectReview(box)).quit();
+
+	await run("npm", ["ci", "--omit=dev", "--omit=peer"], { cwd, env: npmEnv(box) });
+	await (await expectReview(box)).quit();
+	expectBundleRan(cwd);
 });
