@@ -29,6 +29,7 @@ export const ON_OLDEST: Record<string, string[]> = {
 	],
 	"1.10 and 1.11 changed start-up, completion, the editor, model search, wrapping and the reuse of drawn rows": [
 		"pi starts with no warning",
+		"after an edit the source runs",
 		"bare Enter delivers the inbox",
 		"the picker cycles thinking",
 		"a card shows its note as written",

@@ -143,7 +143,7 @@ test("from a checkout it runs a review, and an install that cannot build still s
 	await install(box, cwd);
 	await (await expectReview(box)).quit();
 
-	await run("npm", ["ci", "--omit=dev", "--omit=peer"], { cwd, env: npmEnv(box) });
+	await run("npm", ["install", "--omit=dev", "--omit=peer"], { cwd, env: npmEnv(box) });
 	await (await expectReview(box)).quit();
 	expectBundleRan(cwd);
 });
