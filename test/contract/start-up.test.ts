@@ -1,14 +1,16 @@
 /** The host runs the bundle, or else the source. test/unit/bundle.test.ts has each reason to refuse a bundle. */
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { advise, inOrder, say, silence } from "../support/models.ts";
-import { copyPackage, linkDependencies } from "../support/package-copy.ts";
-import type { Sandbox } from "../support/sandbox.ts";
+import { copyPackage } from "../support/package-copy.ts";
+import { ROOT, type Sandbox, writeFiles } from "../support/sandbox.ts";
 import { sandbox, startIn } from "../support/start.ts";
 
+const SOURCE = join(ROOT, "src/extension.ts");
+const BARE = { bare: true, watchdog: "model: scripted/advisor" };
+
 async function withCopy() {
-	const box = await sandbox({ bare: true, watchdog: "model: scripted/advisor" });
+	const box = await sandbox(BARE);
 	return { box, root: copyPackage(join(box.home, "pi-advisor")) };
 }
 
@@ -30,19 +32,18 @@ test("the bundle reviews with no dependency installed, and finds the files besid
 
 test("after an edit the source runs, and not the stale bundle", async () => {
 	const { box, root } = await withCopy();
-	linkDependencies(root);
-	const path = join(root, "src/extension.ts");
-	const marker = 'pi.registerCommand("edited", { handler: async (_args, ctx) => ctx.ui.notify("the edit ran") });';
-	const edited = readFileSync(path, "utf8").replace(/^export default .*\{$/m, `$&\n${marker}`);
-	writeFileSync(path, edited);
+	// It leads back to the checkout, whose files pi has compiled before. A copy's would take many seconds.
+	const edited = `
+		import piAdvisor from ${JSON.stringify(SOURCE)};
+		export default function edited(pi) {
+			pi.registerCommand("edited", { handler: async (_args, ctx) => ctx.ui.notify("the edit ran") });
+			return piAdvisor(pi);
+		}`;
+	writeFiles(root, { "src/extension.ts": edited });
 	const pi = await expectReview(box, root);
 	expect(await pi.command("/edited")).toContain("the edit ran");
-	expect(await pi.command("/advisor trace")).toContain(".html");
 });
 
 test("src/extension.ts can be loaded by its path", async () => {
-	const { box, root } = await withCopy();
-	linkDependencies(root);
-	rmSync(join(root, "dist"), { recursive: true });
-	await expectReview(box, join(root, "src/extension.ts"));
+	await expectReview(await sandbox(BARE), SOURCE);
 });

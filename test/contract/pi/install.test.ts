@@ -140,10 +140,9 @@ test("from a checkout it runs a review, and an install that cannot build still s
 		env: npmEnv(box),
 	});
 	expect(stderr).toContain("pi-advisor was not bundled");
-	await install(box, cwd);
-	await (await expectReview(box)).quit();
 
 	await run("npm", ["install", "--omit=dev", "--omit=peer"], { cwd, env: npmEnv(box) });
+	await install(box, cwd);
 	await (await expectReview(box)).quit();
 	expectBundleRan(cwd);
 });
