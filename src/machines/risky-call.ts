@@ -10,9 +10,9 @@ import { copiesTargets, reviewsCalls, type Situation, whyNobodyReviews } from ".
 import type { Note, RiskyCall } from "./vocabulary.ts";
 
 /** Weighing ends by itself within three seconds. This only keeps a fault in it from holding the call for ever. */
-const LONGEST_WEIGHING_MS = 3500;
+export const LONGEST_WEIGHING_MS = 3500;
 /** The same for a copy, which ends by itself within three seconds too. */
-const LONGEST_SAVING_MS = 4000;
+export const LONGEST_SAVING_MS = 4000;
 
 export interface CallContext {
 	call: RiskyCall;

@@ -66,9 +66,9 @@ test("in a later process with nobody to ask, only missing files come back", asyn
 	box.A.answers(silence);
 	box.P.answers(inOrder(REMOVE, say("Gone.")));
 	const { stderr: saved } = await runPrint(box, "-p", "Delete data/.");
-	const [command] = /\/\w+ undo/.exec(saved);
+	expect(saved).toContain("Saved data/ (2 files, 4 bytes)");
 	writeFiles(box.cwd, { "data/b.csv": "newer\n" });
-	const { stderr } = await runPrint(box, "-p", command);
+	const { stderr } = await runPrint(box, "-p", "/advisor undo");
 	expect(stderr).toMatch(/Restored data\/a\.csv\.\nNot restored: data\/b\.csv \(it has changed since\)\n$/);
 	expect([box.read("./data/a.csv"), box.read("./data/b.csv")]).toEqual(["a\n", "newer\n"]);
 });

@@ -43,7 +43,7 @@ export function fauxModels(...replies: FauxResponseStep[]) {
 }
 
 /** `watchdog` and `json` are the user's WATCHDOG.yml and pi-advisor.json. */
-export async function assembled({ watchdog = "", json = {} } = {}) {
+export async function assembled({ watchdog = "", json = {}, isStored = false } = {}) {
 	const home = realpathSync(mkdtempSync(join(tmpdir(), "pi-advisor-")));
 	const [agentDir, cwd] = [join(home, "agent"), join(home, "project")];
 	mkdirSync(cwd);
@@ -61,7 +61,7 @@ export async function assembled({ watchdog = "", json = {} } = {}) {
 				getLeafId: () => work.leaf,
 				getEntry: (id) => work.session.getEntry(id),
 				sessionId: () => work.session.getSessionId(),
-				isStored: () => false,
+				isStored: () => isStored,
 				saveSnapshot() {},
 			},
 			// Delivery is the host's business. Whatever would need it is a crash, and so fails the test.

@@ -11,8 +11,8 @@ import type { RescueStore } from "../../tree/rescue/store.ts";
 import { type Rescue, shortened } from "./words.ts";
 
 const COMMAND_CHARS = 150;
-/** No longer than the weighing, beside which it runs. */
-const LONGEST_FORECAST_MS = 2900;
+/** For finding the targets. It ends before the weighing's own limit does. */
+const LONGEST_LOOK_MS = 2800;
 
 type Needs = Pick<Ports, "project"> & { settings: Settings };
 
@@ -43,10 +43,20 @@ async function storedCommand(call: Call, settings: Settings): Promise<string> {
 
 /** The targets are listed afresh, because files may have come since the call was weighed. */
 export async function rescue(needs: Needs, call: Call, signal: AbortSignal): Promise<Rescue> {
-	const { paths, commits, unreached } = await stakesOf(needs, call, signal);
-	if (paths.length + commits.length === 0) return { unsaved: [], fellShort: false, unreached };
+	const clock = AbortSignal.timeout(LONGEST_LOOK_MS);
+	const { paths, commits, unreached } = await stakesOf(needs, call, AbortSignal.any([signal, clock]));
+	const isCutShort = clock.aborted;
+	// What could not be listed in time may well be in the project.
+	const left = isCutShort ? { unsaved: unreached, unreached: [] } : { unsaved: [], unreached };
+	if (paths.length + commits.length === 0) return { ...left, fellShort: isCutShort };
 	const [store, command] = await Promise.all([storeOf(needs.settings), storedCommand(call, needs.settings)]);
-	return { ...(await store.save({ command, paths, commits }, signal)), unreached };
+	const { copy, unsaved, fellShort } = await store.save({ command, paths, commits }, signal);
+	return {
+		copy,
+		unsaved: [...unsaved, ...left.unsaved],
+		unreached: left.unreached,
+		fellShort: fellShort || isCutShort,
+	};
 }
 
 /** A phrase is a name with its cause in brackets. Either may hold brackets too, and a name that was cut cannot be judged. */
@@ -59,7 +69,7 @@ function withoutProtectedName(phrase: string, settings: Settings): string {
 
 /** What a copy would have to leave out, for the review. It gives nothing if that cannot be found out in time. */
 export async function forecast(needs: Needs, call: Call, signal: AbortSignal): Promise<string[]> {
-	const limit = AbortSignal.any([signal, AbortSignal.timeout(LONGEST_FORECAST_MS)]);
+	const limit = AbortSignal.any([signal, AbortSignal.timeout(LONGEST_LOOK_MS)]);
 	const { paths } = await stakesOf(needs, call, limit);
 	if (paths.length === 0) return [];
 	const short = await (await storeOf(needs.settings)).measure(paths, limit);
