@@ -23,7 +23,7 @@ export default async function piAdvisor(pi: ExtensionAPI): Promise<void> {
 	const providers = listenForProviders(surface.pi.events);
 	const assembly = assemble(host, { notices: (settings) => createNotices({ surface, settings }), providers });
 	const { branch, models, platform, primary, project } = host;
-	const { calls, core, journal, notices, record, roles, runs, settings, undo } = assembly;
+	const { calls, core, journal, notices, record, roles, runs, settings, trees, undo } = assembly;
 
 	const workspace = once(async () => {
 		const { createWorkspace } = await lazy(() => import("./effects/ui/roles/workspace.ts"));
@@ -39,7 +39,23 @@ export default async function piAdvisor(pi: ExtensionAPI): Promise<void> {
 	registerCards(surface);
 	registerRoles({ core, models, notices, platform, roles, settings, workspace }, surface.pi);
 	registerControls(
-		{ auditor, branch, calls, core, journal, models, notices, platform, project, record, roles, runs, settings, undo },
+		{
+			auditor,
+			branch,
+			calls,
+			core,
+			journal,
+			models,
+			notices,
+			platform,
+			project,
+			record,
+			roles,
+			runs,
+			settings,
+			trees,
+			undo,
+		},
 		surface.pi,
 	);
 	offerTools({ core, platform, settings, runs, roles }, surface.pi, () =>

@@ -164,8 +164,8 @@ export interface Platform {
 	hasWaitFlag?(): boolean;
 }
 
-/** A card that the user sees and the model never does. A report without a title is a second opinion. */
-export type Card = Notice | { level: "report" | "plain"; text: string; model?: string; title?: string };
+/** A card that the user sees and the model never does. A report without a title is a second opinion, and a line has no frame. */
+export type Card = Notice | { level: "report" | "plain" | "line"; text: string; model?: string; title?: string };
 
 /** Words for the user. */
 export interface Notices {

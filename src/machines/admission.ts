@@ -1,7 +1,7 @@
 /** The gate behind the advisor's tools. Each call takes the first transition whose guard holds, and gets one reply. */
 import { type Case, caseOf, earlierObjection, isRejected, weakest } from "./admission-case.ts";
 import { chart, type Heard, reply, type Signal, tell } from "./chart.ts";
-import type { Reply, Verdict } from "./effects.ts";
+import type { Answer, Reply } from "./effects.ts";
 import type { Message } from "./events.ts";
 import { type Draft, type Note, rank } from "./vocabulary.ts";
 import { isNoise } from "./wording.ts";
@@ -29,7 +29,9 @@ function saidLate(text: string, { against }: Case): string {
 function contentOf(call: Case): Omit<Note, "id"> {
 	const { review, draft, followed } = call;
 	const { id: advisor = "", name: advisorName = "" } = review?.spec ?? {};
-	const origin = review?.spec.kind ?? "review";
+	// What the user asked to have checked is theirs to pass on, like the notes of a watcher that never interrupts.
+	const isAsked = call.world.checks.some((check) => check.isAsked && check.reviews.includes(review?.id ?? ""));
+	const origin = isAsked ? "after-run" : (review?.spec.kind ?? "review");
 	const text = saidLate(draft.text, call);
 	return { ...draft, text, advisor, advisorName, origin, ...(followed && { follows: followed.id }) };
 }
@@ -67,7 +69,7 @@ function objectAgain({ event }: Gate): Message {
 	return { type: "call.objected", call: call.against?.id ?? "", objection, repeated: true };
 }
 
-function aboutOwn(verdict: Verdict): { type: "reply"; params: (gate: Gate) => Reply } {
+function aboutOwn(verdict: Answer): { type: "reply"; params: (gate: Gate) => Reply } {
 	return { type: "reply", params: ({ event }) => ({ verdict, id: caseOf(event).own?.id }) };
 }
 
@@ -178,7 +180,12 @@ export const admission = chart<Record<string, never>>()
 							guard: "ownAndOpen",
 							actions: [
 								reply({ verdict: "closed" }),
-								tell(({ event }) => ({ type: "note.closed", note: event.target, outcome: event.outcome })),
+								tell(({ event }) => ({
+									type: "note.closed",
+									note: event.target,
+									outcome: event.outcome,
+									reason: event.reason,
+								})),
 							],
 						},
 						{ actions: reply({ verdict: "notOpen" }) },

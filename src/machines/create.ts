@@ -28,7 +28,36 @@ export function create(state: State, reply: Reply, event: Event | Message): Mess
 				follow(note);
 				return { type: "note.opened", note: note.id, restored };
 			});
+	const addVerdict = (change?: { base?: string }): Message[] => {
+		// Notes that wait in the inbox go out with this prompt, and so belong to its work.
+		const waiting = snapshotsOf(state, "delivery").map(({ context }) => Number(context.note.id.slice(1)));
+		const firstNote = Math.min(ledger.seq + 1, ...(change ? [] : waiting));
+		const context = {
+			...change,
+			isAsked: change !== undefined,
+			firstNote,
+			reviews: [],
+			wrote: false,
+			isChecked: false,
+		};
+		const name = change ? "verdict:asked" : "verdict:prompt";
+		// The verdict on the prompt before may still wait for its review.
+		let id = name;
+		for (let number = 2; instances[id]; number++) id = `${name}-${number}`;
+		instances[id] = spawn("verdict", id, {}, context);
+		return [{ type: "verdict.wanted" }];
+	};
+	const isWatched = (): boolean => snapshotsOf(state, "review-cycle").some(({ value }) => value !== "suspended");
+	const followsWork = (): boolean =>
+		snapshotsOf(state, "verdict").some(
+			(verdict) => !verdict.context.isAsked && !verdict.matches({ checking: "overtaken" }),
+		);
 	switch (event.type) {
+		case "user.askedForReview":
+			return event.change && !instances["verdict:asked"] ? addVerdict(event.change) : [];
+		// A note or another extension can start a run too.
+		case "turn.started":
+			return followsWork() || !isWatched() ? [] : addVerdict();
 		case "note.delivered":
 			return open(
 				ledger.closed.filter(({ id }) => id === event.note),
@@ -90,7 +119,7 @@ export function create(state: State, reply: Reply, event: Event | Message): Mess
 				const id = `pause:${advisor}`;
 				if (triggers.includes("mid_pause")) instances[id] ??= spawn("mid-pause", id, { advisor }, { advisor, quietMs });
 			}
-			return [];
+			return addVerdict();
 		case "session.restored": {
 			const over = new Set(ledger.closed.map((note) => note.id));
 			const notes = event.snapshot.notes.filter((note) => !over.has(note.id));

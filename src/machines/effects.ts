@@ -3,6 +3,7 @@ import type { Snapshot } from "./snapshot.ts";
 import type {
 	CallOutcome,
 	Delivery,
+	Mark,
 	ModeChoice,
 	Note,
 	Notice,
@@ -10,6 +11,7 @@ import type {
 	RunOutcome,
 	RunPlan,
 	StopReceipt,
+	Verdict,
 } from "./vocabulary.ts";
 
 export type Place = "deferred" | "held" | "aside" | "steer" | "hand" | "inbox" | "sent";
@@ -79,11 +81,14 @@ export type Effect =
 	| { type: "releasePrimary" }
 	| { type: "abortPrimary" }
 	| { type: "showStopReceipt"; receipt: StopReceipt }
+	| { type: "showVerdict"; verdict: Verdict }
+	/** An advisor has closed one of its notes. */
+	| { type: "showOutcome"; gist: string; mark: Mark }
 	| { type: "showReport"; text: string; model: string }
 	| { type: "notify"; notice: Notice }
 	| { type: "logFailure"; advisorName: string; model: string; build: string; cause: string };
 
-export type Verdict =
+export type Answer =
 	| "accepted"
 	| "displaced"
 	| "reconfirmed"
@@ -114,7 +119,7 @@ export type Verdict =
 
 /** The answer to whoever dispatched the event. */
 export interface Reply {
-	verdict?: Verdict;
+	verdict?: Answer;
 	/** The note or run that the event created or concerned. */
 	id?: string;
 	/** The words of a blocker against a risky call, which may not be the ones that the advisor wrote. */

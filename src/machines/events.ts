@@ -5,6 +5,7 @@
 import type { Restoration } from "./snapshot.ts";
 import type {
 	AdvisorSpec,
+	ChangeFacts,
 	Delivery,
 	Draft,
 	ExpiryReason,
@@ -19,6 +20,7 @@ import type {
 	Task,
 	TurnAssessment,
 	Usage,
+	Verdict,
 } from "./vocabulary.ts";
 
 export type SessionEvent =
@@ -71,15 +73,15 @@ export type AdvisorToolEvent =
 	| { type: "advice.raised"; run: string; draft: Draft; target?: string }
 	| { type: "advice.updated"; run: string; draft: Revision; target: string; mayFollowUp: boolean }
 	| { type: "advice.withdrawn"; run: string; target: string }
-	| { type: "advice.closed"; run: string; target: string; outcome: Exclude<NoteOutcome, "useful"> }
+	| { type: "advice.closed"; run: string; target: string; outcome: Exclude<NoteOutcome, "useful">; reason?: string }
 	| { type: "advice.listed"; run: string }
 	| { type: "stop.inspected"; run: string }
 	| { type: "stop.requested"; run: string; target: string; reason: string };
 
 export type RunEvent =
 	| { type: "run.requested"; plan: RunPlan }
-	/** What a watcher's run has found to review: the number of things seen, and the length of the agent's own words. */
-	| { type: "run.prepared"; run: string; observations: number; agentChars: number }
+	/** What a watcher's run has found to review: the number of things seen, and the length of the agent's own words. With `change`, it checks that whole change. */
+	| { type: "run.prepared"; run: string; observations: number; agentChars: number; change?: ChangeFacts }
 	| { type: "history.expired"; advisor: string; reason: ExpiryReason }
 	| { type: "run.requesting"; run: string }
 	| { type: "run.responded"; run: string; advisor: string; usage: Usage; toolCalls: number; investigates: boolean }
@@ -140,7 +142,8 @@ export type Gesture =
 	| { type: "user.decidedCall"; call: string; allow: boolean }
 	/** The last call that was refused may run once. */
 	| { type: "user.allowedCall" }
-	| { type: "user.askedForReview" }
+	/** With `change`, the whole change since the commit `base`, or else since HEAD, is to be checked. */
+	| { type: "user.askedForReview"; change?: { base?: string } }
 	| { type: "user.choseModel"; advisorId: string; selector: string | null };
 
 /** What enters the reducer from outside. */
@@ -207,8 +210,10 @@ export type Message =
 	| { type: "note.returned"; note: string }
 	| { type: "note.delivered"; note: string }
 	| { type: "note.opened"; note: string; restored: boolean }
-	| { type: "note.closed"; note: string; outcome: NoteOutcome }
+	| { type: "note.closed"; note: string; outcome: NoteOutcome; reason?: string }
 	| { type: "note.marked"; mark: Mark }
+	| { type: "verdict.wanted" }
+	| { type: "verdict.reached"; verdict: Verdict }
 	| { type: "hold.lastChance" }
 	/** A pending note is raised again, as a blocker against a risky call. */
 	| { type: "note.aimed"; note: string; draft: Revision; against: string }

@@ -3,10 +3,12 @@
  * anyway, or the user marks it. The user may mark any note at any time, which starts this chart again for it. The advisor
  * can close only what is open, so the user's mark wins.
  */
-import { chart, type Heard, notify, reply, tell } from "./chart.ts";
+
+import { chart, type Heard, notify, perform, reply, tell } from "./chart.ts";
+import type { Effect } from "./effects.ts";
 import type { Message } from "./events.ts";
 import { watcherOf } from "./situation.ts";
-import type { FollowedNote, NoteOutcome } from "./vocabulary.ts";
+import type { FollowedNote, Mark, NoteOutcome } from "./vocabulary.ts";
 
 /** Keeps the state small. An older note stays delivered, with no outcome. */
 export const MOST_OPEN_NOTES = 30;
@@ -17,17 +19,21 @@ function is(outcome: NoteOutcome): (follow: Follow) => boolean {
 	return ({ event }) => "outcome" in event && event.outcome === outcome;
 }
 
+function markOf({ context: { id }, event }: Follow, outcome: NoteOutcome): Mark {
+	if (event.type === "note.overruled") return { id, outcome, by: "user", reason: "The user allowed the call." };
+	const reason = "reason" in event && event.reason ? { reason: event.reason } : {};
+	return { id, outcome, by: event.type === "user.marked" ? "user" : "advisor", ...reason };
+}
+
 function marked(outcome: NoteOutcome) {
-	const entry = tell(({ context: { id }, event }: Follow): Message => {
-		if (event.type === "note.overruled")
-			return { type: "note.marked", mark: { id, outcome, by: "user", reason: "The user allowed the call." } };
-		const reason = event.type === "user.marked" && event.reason ? { reason: event.reason } : {};
-		return {
-			type: "note.marked",
-			mark: { id, outcome, by: event.type === "user.marked" ? "user" : "advisor", ...reason },
-		};
-	});
+	const entry = tell((follow: Follow): Message => ({ type: "note.marked", mark: markOf(follow, outcome) }));
 	return { type: "final", entry } as const;
+}
+
+function shown(outcome: NoteOutcome) {
+	return perform(
+		(follow: Follow): Effect => ({ type: "showOutcome", gist: follow.context.gist, mark: markOf(follow, outcome) }),
+	);
 }
 
 export const followThrough = chart<FollowedNote>()
@@ -69,9 +75,9 @@ export const followThrough = chart<FollowedNote>()
 				initial: "quiet",
 				on: {
 					"note.closed": [
-						{ guard: "isFixed", target: "fixed" },
-						{ guard: "isDeclined", target: "declined" },
-						{ target: "wrong" },
+						{ guard: "isFixed", target: "fixed", actions: shown("fixed") },
+						{ guard: "isDeclined", target: "declined", actions: shown("declined") },
+						{ target: "wrong", actions: shown("wrong") },
 					],
 					"note.overruled": "declined",
 					reconsider: { guard: "oldestOfTooMany", target: "unfollowed" },

@@ -1,13 +1,23 @@
 /** Facts with no life cycle of their own: the id sequence, settings, spend, and what became of past notes. */
 import { produce } from "immer";
 import type { Event, Message } from "./events.ts";
-import { AUDITOR, type ClosedNote, type Fate, type Mark, type Note, type Policy, type Usage } from "./vocabulary.ts";
+import {
+	AUDITOR,
+	type ClosedNote,
+	type Fate,
+	type Mark,
+	type Note,
+	type Policy,
+	type Usage,
+	type Verdict,
+} from "./vocabulary.ts";
 import { fingerprint, gist } from "./wording.ts";
 
 /** How many notes of each fate are remembered. Delivered and dismissed ones are what refuses a repeat. */
 export const REMEMBERED: Record<Fate, number> = { delivered: 200, dismissed: 1000, withdrawn: 50, dropped: 50 };
 
 const MARKS_REMEMBERED = 1000;
+const VERDICTS_REMEMBERED = 20;
 
 export interface Ledger {
 	seq: number;
@@ -17,6 +27,8 @@ export interface Ledger {
 	closed: ClosedNote[];
 	/** At most one for each note, oldest first. */
 	marks: Mark[];
+	/** The latest of this process, oldest first. */
+	verdicts: Verdict[];
 	usage: Record<string, Usage>;
 	models: Record<string, string>;
 	/** The last snapshot that was written or restored, as JSON, without its id sequence and its changes. */
@@ -45,6 +57,7 @@ export const EMPTY_LEDGER: Ledger = {
 	},
 	closed: [],
 	marks: [],
+	verdicts: [],
 	usage: {},
 	models: {},
 	saved: "",
@@ -95,6 +108,8 @@ export function record(ledger: Ledger, event: Event | Message): Ledger {
 			const owner = event.type === "audit.spent" ? AUDITOR : event.advisor;
 			return { ...ledger, usage: { ...ledger.usage, [owner]: addUsage(usageOf(ledger.usage, owner), event.usage) } };
 		}
+		case "verdict.reached":
+			return { ...ledger, verdicts: [...ledger.verdicts, event.verdict].slice(-VERDICTS_REMEMBERED) };
 		case "note.marked": {
 			const others = ledger.marks.filter(({ id }) => id !== event.mark.id);
 			return { ...ledger, marks: [...others, event.mark].slice(-MARKS_REMEMBERED) };

@@ -36,13 +36,25 @@ export interface SwitchesView {
 	switchedOff: string[];
 }
 
+/** Which whole change is a review that starts now to check? */
+export interface CheckView {
+	isAsked: boolean;
+	base?: string;
+}
+
+export function checkView({ checks }: Situation): CheckView | undefined {
+	const open = checks.filter(({ isOvertaken }) => !isOvertaken);
+	return open.find(({ isAsked }) => isAsked) ?? open[0];
+}
+
 export function notesView({ notes, closed, open, marks }: Situation): NotesView {
 	return { pending: notes, closed, open, marks };
 }
 
 export function primaryView(world: Situation): PrimaryView {
 	return {
-		working: world.primary === "working",
+		// While it waits for the review of its last turn, it has not finished for the charts, but it has answered.
+		working: world.primary === "working" && !world.checks.some(({ isAsked, isOvertaken }) => !isAsked && !isOvertaken),
 		atRest: atRest(world),
 		stopped: world.stopped,
 		unattended: unattended(world),

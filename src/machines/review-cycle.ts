@@ -64,6 +64,7 @@ export const reviewCycle = chart<ReviewContext>()
 			givesUp: ({ event }) => event.type === "run.failed" && event.failure.transient,
 			refusedAgain: ({ context, event }) =>
 				event.type === "run.failed" && event.failure.refusal === true && context.refusals > 0,
+			aboutLastTurn: ({ event }) => event.type === "user.askedForReview" && !event.change,
 			usedFallback: ({ context }) => modelsOf(context).length < context.spec.models.length,
 			hadBatch: ({ context, event }) => event.type === "run.abandoned" && event.run === context.run,
 		},
@@ -109,7 +110,7 @@ export const reviewCycle = chart<ReviewContext>()
 								on: {
 									"turn.ended": { guard: "triggersNothing", target: "gathering" },
 									"message.seen": { guard: "triggersNothing", target: "gathering" },
-									"user.askedForReview": { target: "due", actions: cursor("rewind") },
+									"user.askedForReview": { guard: "aboutLastTurn", target: "due", actions: cursor("rewind") },
 									"backlog.restored": { target: "carriedOver", actions: [takeUpBacklog, sayCarriedOver] },
 								},
 							},

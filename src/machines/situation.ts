@@ -1,4 +1,5 @@
 /** What a chart may know of the others. It arrives with every event, as `event.world`. */
+
 import type { PendingNote } from "./effects.ts";
 import type {
 	AdvisorSpec,
@@ -14,6 +15,7 @@ import type {
 	Tier,
 } from "./vocabulary.ts";
 import { isOver } from "./vocabulary.ts";
+import { inWords } from "./wording.ts";
 
 export interface Watcher {
 	spec: AdvisorSpec;
@@ -50,6 +52,15 @@ export interface ActiveRun {
 	notesCharged: number;
 }
 
+export interface AwaitedCheck {
+	isAsked: boolean;
+	base?: string;
+	/** The reviews that were given it. */
+	reviews: string[];
+	/** The next prompt has come, so no further review takes it on. */
+	isOvertaken: boolean;
+}
+
 export interface Situation {
 	readonly policy: Policy;
 	/** Not off, paused, closed or sealed by broken settings. */
@@ -67,6 +78,8 @@ export interface Situation {
 	readonly overBudget: boolean;
 	/** `finishing` is between the final turn and settling. `idle` is at rest without having finished by itself. */
 	readonly primary: "working" | "finishing" | "finished" | "idle";
+	/** Its last turn ended in an error, which the host may retry. */
+	readonly failing: boolean;
 	readonly stopped: boolean;
 	readonly wakesLeft: number;
 	readonly immune: boolean;
@@ -75,6 +88,8 @@ export interface Situation {
 	readonly refused: Refusal[];
 	/** The fingerprint of the command that the user lets through once. */
 	readonly pass?: string;
+	/** The changes that wait to be checked. */
+	readonly checks: AwaitedCheck[];
 	readonly watchers: Watcher[];
 	readonly runs: ActiveRun[];
 	readonly tasks: Task[];
@@ -107,7 +122,7 @@ export function callInReview({ calls }: Situation): ActiveCall | undefined {
 }
 
 /** No watcher runs, by the user's own choice. A fault, such as a broken settings file, is no such choice. */
-function isSwitchedOff({ unwanted, sealed, watchers, switchedOff }: Situation): boolean {
+export function isSwitchedOff({ unwanted, sealed, watchers, switchedOff }: Situation): boolean {
 	return unwanted || (!sealed && watchers.every(({ spec }) => switchedOff.includes(spec.id)));
 }
 
@@ -144,6 +159,18 @@ export function whyNotReviewing(world: Situation, advisor: string): string {
 	if (world.overBudget) return "the spending limit was reached (limits.sessionUsd)";
 	if (watcher.spec.models.length === 0) return "its advisor had no model";
 	return watcher.failure ? `the last review had failed (${watcher.failure.cause})` : "no review was running or due";
+}
+
+/** Why no review came for a change, in words for the user. */
+export function whyUnchecked(world: Situation): string {
+	const watchers = world.watchers.filter(({ spec }) => isWatching(world, spec.id));
+	const failure = watchers.find((watcher) => watcher.failure)?.failure;
+	if (world.sealed) return "a settings file is broken";
+	if (watchers.length === 0) return "the advisor is paused or off";
+	if (world.overBudget) return "the spending limit is reached (limits.sessionUsd)";
+	if (failure) return inWords(failure);
+	if (watchers.every(({ spec }) => spec.models.length === 0)) return "the advisor has no model";
+	return "with these settings, no review was due at the finish";
 }
 
 export function atRest(world: Situation): boolean {

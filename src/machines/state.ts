@@ -22,6 +22,7 @@ import { stopReceipts } from "./stop-receipts.ts";
 import { switchboard } from "./switchboard.ts";
 import { task } from "./task.ts";
 import { undo } from "./undo.ts";
+import { verdict } from "./verdict.ts";
 
 /**
  * In the order in which they reconsider. A review becomes due before anyone waits for it, and a note is stranded
@@ -45,6 +46,7 @@ export const CHARTS = {
 	"catch-up-backoff": traced(catchUpBackoff),
 	"auto-consult": traced(autoConsult),
 	"follow-through": traced(followThrough),
+	verdict: traced(verdict),
 	mode: traced(mode),
 	task: traced(task),
 } satisfies Record<string, AnyStateMachine>;

@@ -5,7 +5,14 @@ import { spentUsd } from "./ledger.ts";
 import type { HealthContext } from "./model-health.ts";
 import { modelsOf } from "./review-steps.ts";
 import { retryMsOf } from "./run-steps.ts";
-import { type ActiveCall, type ActiveRun, isWatching, type Situation, type Watcher } from "./situation.ts";
+import {
+	type ActiveCall,
+	type ActiveRun,
+	type AwaitedCheck,
+	isWatching,
+	type Situation,
+	type Watcher,
+} from "./situation.ts";
 import { type Changes, SNAPSHOT_VERSION, type WholeState } from "./snapshot.ts";
 import type { SnapshotOf } from "./state.ts";
 import { only, type State, snapshotsOf } from "./state.ts";
@@ -43,6 +50,10 @@ function stageOf(call: SnapshotOf<"risky-call">): ActiveCall["stage"] {
 function activeCall(snapshot: SnapshotOf<"risky-call">): ActiveCall {
 	const { call, reviews, objection, copy } = snapshot.context;
 	return { ...call, stage: stageOf(snapshot), reviews, objection: objection?.note.id, copy };
+}
+
+function awaitedCheck({ value, context: { isAsked, base, reviews } }: SnapshotOf<"verdict">): AwaitedCheck[] {
+	return typeof value === "string" ? [] : [{ isAsked, base, reviews, isOvertaken: value.checking === "overtaken" }];
 }
 
 function watcher(
@@ -101,6 +112,8 @@ export function survey(state: State): Situation {
 		switchedOff,
 		overBudget,
 		primary: primary.activity === "failing" ? "working" : primary.activity,
+		failing: primary.activity === "failing",
+		checks: snapshotsOf(state, "verdict").flatMap(awaitedCheck),
 		stopped: primary.permission === "stopped",
 		wakesLeft: policy.wakesPerPrompt - tally.wakes,
 		immune: only(state, "immune-turns").value === "immune",

@@ -2,6 +2,8 @@
 import type { PendingNote } from "./effects.ts";
 import { spentUsd, usageOf } from "./ledger.ts";
 import {
+	type CheckView,
+	checkView,
 	type NotesView,
 	notesView,
 	type PrimaryView,
@@ -21,7 +23,7 @@ import {
 import type { SnapshotOf } from "./state.ts";
 import { only, type State, snapshotsOf } from "./state.ts";
 import { healthOf, survey } from "./survey.ts";
-import type { AdvisorSpec, Failure, ModeChoice, Policy, Task, Usage } from "./vocabulary.ts";
+import type { AdvisorSpec, Failure, ModeChoice, Policy, Task, Usage, Verdict } from "./vocabulary.ts";
 
 export type Phase = "off" | "paused" | "no_model" | "out_of_budget" | "reviewing" | "retrying" | "blocked" | "idle";
 
@@ -68,6 +70,9 @@ export interface View {
 	usage: Record<string, Usage>;
 	spentUsd: number;
 	overBudget: boolean;
+	check?: CheckView;
+	/** The latest of this process, oldest first. */
+	verdicts: Verdict[];
 	primaryWaits: boolean;
 	/** Whether a risky call is to be proposed at all, and the one that is being weighed or reviewed. */
 	checksCalls: boolean;
@@ -147,6 +152,8 @@ export function viewOf(state: State): View {
 		copiesTargets: copiesTargets(world),
 		call: world.calls.find(({ stage }) => stage === "weighing" || stage === "reviewing"),
 		calls: world.calls,
+		check: checkView(world),
+		verdicts: state.ledger.verdicts,
 		primaryWaits: only(state, "catch-up-backoff").matches("waiting"),
 		needsBoundary: underway.length > 0 || newsworthy(world).length > 0 || watchers.some(({ spec }) => spec.syncBacklog),
 	};

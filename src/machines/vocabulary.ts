@@ -14,6 +14,8 @@ export type SignalName = (typeof SIGNAL_NAMES)[number];
 export interface TurnAssessment {
 	/** It had calls, and they only read or searched. */
 	onlyRead?: boolean;
+	/** Its calls say that they changed a file in the project. */
+	wrote?: boolean;
 	/** The signals whose episode began in it. */
 	signals?: SignalName[];
 	/** How often its last call has now given the same result. */
@@ -298,6 +300,32 @@ export interface Refusal {
 
 /** `refused`: a blocker or the user stopped it. `unanswered`: it needed the user's word, and got none. */
 export type CallOutcome = "run" | "refused" | "unanswered" | "cancelled";
+
+/** What is known of a change without a model. */
+export interface ChangeFacts {
+	/** The user asked for it to be checked. Otherwise it is the work for a prompt. */
+	isAsked: boolean;
+	files: number;
+	/** False where the review was shown only a part of it. */
+	isWhole?: boolean;
+	/** `stale`: code changed after the last test run. It is absent where no run of tests says anything about the change. */
+	tests?: "passed" | "failed" | "unfinished" | "stale";
+}
+
+/** What became of some notes. `sent` counts the delivered ones that are not followed, such as nits. */
+export interface Tally {
+	fixed: number;
+	declined: number;
+	sent: number;
+	open: Severity[];
+	waiting: Severity[];
+}
+
+export interface Verdict extends Tally, Partial<ChangeFacts> {
+	isAsked: boolean;
+	/** Why the change was not checked. A change that was checked has none. */
+	cause?: string;
+}
 
 export interface StopReceipt {
 	advisorName: string;

@@ -42,3 +42,10 @@ export function count(amount: number, noun: string): string {
 export function gist(text: string): string {
 	return text.length > GIST_CHARS ? `${text.slice(0, GIST_CHARS).toWellFormed()}…` : text;
 }
+
+/** Why a review failed, as the end of a sentence. */
+export function inWords({ cause }: { cause: string }): string {
+	return /^(?:\w+ )?40[13]\b/.test(cause)
+		? "the provider refused the key"
+		: `the review failed (${cause.replace(/\.$/, "")})`;
+}

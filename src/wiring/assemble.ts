@@ -83,7 +83,11 @@ export function assemble<OwnNotices extends Notices>(
 		const { createRoles } = await lazy(() => import("../effects/advisors/role/roles.ts"));
 		return createRoles({ core, models, primary, project, platform, notices, settings, runs }, providers);
 	});
-	core.start(createPerformers({ core, branch, primary, platform, notices, runs, calls, undo, roles }), notices.crashed);
+	const showsVerdicts = (): boolean => settings.config.values["notices.verdict"];
+	core.start(
+		createPerformers({ core, branch, primary, platform, notices, showsVerdicts, runs, calls, undo, roles }),
+		notices.crashed,
+	);
 	core.subscribe(journal.record);
 	keepBaselines(core, trees);
 	return {

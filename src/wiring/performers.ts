@@ -6,8 +6,10 @@ import { messageOf } from "../effects/base/text.ts";
 import { appendFailure } from "../effects/journal/error-log.ts";
 import type { Ports } from "../effects/ports.ts";
 import type { Performers } from "../effects/runtime.ts";
+import { describeOutcome, describeVerdict } from "../machines/verdict-view.ts";
 
 type Needs = Pick<Ports, "core" | "branch" | "primary" | "platform" | "notices"> & {
+	showsVerdicts: () => boolean;
 	runs: Runs;
 	calls: () => Promise<RiskyCalls>;
 	undo: () => Promise<Undo>;
@@ -20,6 +22,7 @@ export function createPerformers({
 	primary,
 	platform,
 	notices,
+	showsVerdicts,
 	runs,
 	calls,
 	undo,
@@ -53,6 +56,12 @@ export function createPerformers({
 		releasePrimary: primary.release,
 		abortPrimary: () => primary.abort(),
 		showStopReceipt: ({ receipt }) => primary.showStopReceipt(receipt),
+		showVerdict({ verdict }) {
+			if (verdict.isAsked || showsVerdicts()) notices.card({ level: "line", text: describeVerdict(verdict) });
+		},
+		showOutcome({ gist, mark }) {
+			if (showsVerdicts()) notices.card({ level: "line", text: describeOutcome(mark, gist) });
+		},
 		showReport: ({ text, model }) => notices.card({ level: "report", text, model }),
 		notify: ({ notice }) => notices.autonomous(notice),
 		logFailure: (failure) => void appendFailure(platform.agentDir, failure).catch(notices.crashed),

@@ -771,7 +771,37 @@ function skippedBoundariesAreIdle({ log }) {
 	}
 }
 
+function verdictsAreEarned({ log }) {
+	const given = new Map();
+	let answered = new Set();
+	let asked = 0;
+	for (const record of log) {
+		const { event, was } = record;
+		if (event.type === "run.prepared" && event.change) given.set(event.run, event.change.isAsked);
+		for (const { run, outcome } of effectsOf(record, "finishRun"))
+			if (outcome.status === "completed" && !outcome.capped && !event.isEmpty && given.has(run))
+				answered.add(given.get(run));
+		if (event.change && event.type === "user.askedForReview" && !was.checks.some(({ isAsked }) => isAsked)) asked++;
+		for (const { verdict } of effectsOf(record, "showVerdict")) {
+			assert(
+				verdict.cause || answered.has(verdict.isAsked),
+				"work was called checked, though no review of it answered",
+			);
+			assert(verdict.cause !== "", "work was not checked, and no cause is given");
+			if (verdict.isAsked) asked--;
+			if (record.world.checks.every(({ isAsked }) => isAsked !== verdict.isAsked)) answered.delete(verdict.isAsked);
+		}
+		if (event.type === "session.restored" || event.type === "session.switched") [asked, answered] = [0, new Set()];
+		const isQuiet =
+			atRest(record.world) && !record.world.watchers.some(({ reviewing, retrying }) => reviewing || retrying);
+		if (isQuiet) assert.deepEqual(record.world.checks, [], "a change waits for a review that will not come");
+	}
+	assert.equal(asked, 0, "the user asked for a check, and got no verdict or two");
+}
+
 export const PROMISES = {
+	"work is called checked only once a review of the whole change has answered, and no verdict is left out":
+		verdictsAreEarned,
 	"replay is deterministic, and a checkpoint plus its suffix equals the whole": deterministic,
 	"every accepted note is in one place, arrives at most once, or is dropped with a reason": accountedFor,
 	"settled notes never change or return, advisors edit only their own, and severity never falls": settledStaysSettled,

@@ -4,6 +4,7 @@ import { consultPlan } from "../../src/machines/auto-consult.ts";
 import { toClosed } from "../../src/machines/ledger.ts";
 import { unattended } from "../../src/machines/situation.ts";
 import { only } from "../../src/machines/state.ts";
+import { viewOf } from "../../src/machines/views.ts";
 import { SEVERITIES, TRIGGERS } from "../../src/machines/vocabulary.ts";
 import { isWatchers, Session } from "./session.ts";
 
@@ -151,6 +152,7 @@ function host(session, { one, pick }) {
 		else
 			session.endTurn(one(15) ? "error" : "completed", one(5), one(3), {
 				onlyRead: one(5),
+				wrote: !one(3),
 				signals: one(12) ? ["loop"] : [],
 				repeats: pick([1, 1, 2, 4]),
 			});
@@ -245,6 +247,16 @@ function undo(session, { one, roll }) {
 	session.send(steps[session.undoStep] ?? { type: "user.askedToUndo", copy: "k1" });
 }
 
+/** A review takes on the change that waits for its check, and mostly answers. */
+function checkChange(session, luck) {
+	const { check } = viewOf(session.state);
+	const run = [...session.running].find(([, plan]) => isWatchers(plan))?.[0];
+	if (!check || !run) return;
+	const change = { isAsked: check.isAsked, files: luck.roll(4) };
+	session.send({ type: "run.prepared", run, observations: 1, agentChars: 900, change });
+	if (!luck.one(3)) session.send({ type: "run.ended", run, proseChars: 2, isEmpty: luck.one(5) });
+}
+
 const MOVES = [
 	[3, saveCall],
 	[
@@ -289,7 +301,9 @@ const MOVES = [
 		2,
 		(session, luck) => {
 			const run = session.someReview(luck);
-			const event = { type: "run.prepared", observations: luck.roll(3), agentChars: luck.pick([0, 0, 900]) };
+			const { check } = viewOf(session.state);
+			const change = check && { isAsked: check.isAsked, files: luck.roll(3) };
+			const event = { type: "run.prepared", observations: luck.roll(3), agentChars: luck.pick([0, 0, 900]), change };
 			// Only a watcher's run reports this.
 			if (!session.running.has(run) || isWatchers(session.running.get(run))) toRun(session, run, event);
 		},
@@ -527,7 +541,8 @@ const MOVES = [
 		(session, { pick, one }) =>
 			session.send({ type: "user.switchedAdvisor", advisorId: pick(["a", "b"]), on: !one(3) }),
 	],
-	[1.5, (session) => session.send({ type: "user.askedForReview" })],
+	[1.5, (session, { one }) => session.send({ type: "user.askedForReview", ...(one(2) && { change: {} }) })],
+	[4, checkChange],
 	[1.5, (session, { pick }, configs) => session.configure(...pick(configs))],
 	[0.5, (session) => session.phase === "idle" && !session.waiting && session.send({ type: "session.draining" })],
 	[

@@ -15,7 +15,7 @@ describe("a note's life", () => {
 			"n2, a concern from default: no migration",
 			"after turn 1",
 			"  Raised by review r1.",
-"  Deferred until that review completes.",
+			"  Deferred until that review completes.",
 			"  Review r1 completed.",
 			"  Held until the next review confirms it, because it would interrupt the working agent.",
 			"after turn 2",

@@ -7,6 +7,7 @@ import { CHARS_PER_TOKEN } from "../model/window.ts";
 import { calibration, DATA, FAULTS, projectGuidance } from "./instructions.ts";
 import type { Run, RunKind, RunResult } from "./kind.ts";
 import { lessonsFor } from "./rejected.ts";
+import { prepareCheck } from "./review/final-check.ts";
 import { alreadyRaised, othersNotes, reminders } from "./review/pending.ts";
 import type { Lenses, WatcherParts } from "./watcher.ts";
 import { createLenses, takeBatch, toDraft } from "./watcher.ts";
@@ -50,7 +51,7 @@ async function review(parts: WatcherParts, lenses: Lenses, run: Run): Promise<Ru
 		signal: run.signal,
 	});
 	const lessons = await lessonsFor(parts.record);
-	const batch = takeBatch(parts, run, lenses, tree);
+	const batch = takeBatch(parts, run, lenses, tree, await prepareCheck(parts, run, lenses));
 	if (!batch) return { text: "" };
 	const { values, instructions, id } = batch.advisor;
 	const shared = [...calibration(values), ...projectGuidance(instructions, [])];

@@ -2,9 +2,11 @@
 
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Revision } from "../../machines/events.ts";
+import type { ChangeFacts } from "../../machines/vocabulary.ts";
 import { type Protection, protectedBy } from "../base/protected.ts";
 import { cut, oneLine, printable, textOf } from "../base/text.ts";
 import type { Advisor } from "../config/resolve.ts";
+import type { Route } from "../config/routes.ts";
 import { buildOf } from "../config/to-core.ts";
 import type { Job, LoopParts } from "../model/job.ts";
 import type { Ports } from "../ports.ts";
@@ -24,7 +26,10 @@ const LONGEST_REPLY_TOKENS = 16_384;
 const TITLE_CHARS = 80;
 
 export type WatcherParts = LoopParts &
-	Pick<Ports, "project" | "platform"> & { record: Pick<ProjectRecord, "lessons">; trees: Pick<Trees, "changes"> };
+	Pick<Ports, "project" | "platform"> & {
+		record: Pick<ProjectRecord, "lessons">;
+		trees: Pick<Trees, "changes" | "promptPosition" | "sincePrompt" | "against">;
+	};
 
 export interface Batch {
 	advisor: Advisor;
@@ -66,16 +71,27 @@ export function createLenses(chars: { argument: number; excerpt: number }): Lens
 	};
 }
 
-/** Digests what is unseen, and asks the run's chart whether it is worth a request. If it is not, there is no batch. */
-export function takeBatch(
-	{ core, branch, settings }: WatcherParts,
-	{ id, plan, cursor }: Run,
-	lensOf: Lenses,
-	tree: TreeChanges,
-): Batch | undefined {
+export function advisorOf({ settings }: WatcherParts, { plan }: Run): { advisor: Advisor; route: Route } {
 	const advisor = settings.config.advisors.find((candidate) => candidate.id === plan.advisor);
 	const route = advisor?.routes.find((candidate) => candidate.id === plan.model);
 	if (!advisor || !route) throw new Error(`${plan.model} is no longer configured`);
+	return { advisor, route };
+}
+
+/**
+ * Digests what is unseen, and asks the run's chart whether it is worth a request. If it is not, there is no batch.
+ * `check` is the whole change that the run is to check as well.
+ */
+export function takeBatch(
+	parts: WatcherParts,
+	run: Run,
+	lensOf: Lenses,
+	tree: TreeChanges,
+	check?: { facts: ChangeFacts; blocks: Block[] },
+): Batch | undefined {
+	const { core, branch, settings } = parts;
+	const { id, cursor } = run;
+	const { advisor, route } = advisorOf(parts, run);
 	const { values } = advisor;
 	const lens = lensOf(advisor, settings.config.root);
 	const unseen = cursor.unseen();
@@ -88,9 +104,9 @@ export function takeBatch(
 	const entries = steps.map(({ entry }) => entry);
 	const observed = digest(steps, lens);
 	observed.push(...tree.blocks);
-	const observations = observed.filter(({ texts }) => texts.length > 0).length;
+	const observations = [...observed, ...(check?.blocks ?? [])].filter(({ texts }) => texts.length > 0).length;
 	const agentChars = entries.map(saidByAgent).join("").length;
-	const { verdict } = core.dispatch({ type: "run.prepared", run: id, observations, agentChars });
+	const { verdict } = core.dispatch({ type: "run.prepared", run: id, observations, agentChars, change: check?.facts });
 	if (verdict === "skipped") accept();
 	if (verdict !== "go") return undefined;
 	unseen.attempt();
@@ -111,6 +127,7 @@ export function takeBatch(
 		...recalled,
 		...signalBlocks(branch, from, { finished: !working, root: settings.config.root, cwd: settings.config.cwd }),
 		literal("</update>"),
+		...(check?.blocks ?? []),
 	];
 	return { advisor, entries, from, accept, update, isProtected: lens.isProtected, job };
 }

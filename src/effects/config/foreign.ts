@@ -16,6 +16,7 @@ type Reader = (data: Record<string, unknown>, layer: Layer) => void;
 /** The defaults that `preset: after-run` changes. */
 export const AFTER_RUN: Partial<Values> = {
 	"delivery.minSeverity": "concern",
+	finalCheck: false,
 	maxNotesPerUpdate: 2,
 	toolResults: "excerpt",
 };

@@ -107,6 +107,7 @@ export const SETTINGS = {
 	reviewReads: row("advisor", flag, false, "Count turns that only read toward maxBehind. It is on where maxBehind or syncBacklog is set.", "Count turns that only read", "cadence"),
 	flushTimeoutMs: row("advisor", milliseconds(100, 24 * HOUR), 240_000, "Longest wait of an unseen message for its review.", "Review at the latest after", "cadence time"),
 	flushOnSettled: row("advisor", flag, true, "Review what is left when the agent finishes. Off removes the agent_settled trigger.", "Review when the agent finishes", "done end"),
+	finalCheck: row("advisor", flag, true, "Give the review at the finish the whole change since your prompt, and ask whether it meets the request.", "Check the whole change at the finish", "done end diff verdict"),
 	midPauseMs: row("advisor", milliseconds(500, 60_000), 4000, "Quiet time before the mid_pause trigger fires.", "Quiet time before a review", "idle"),
 	syncBacklog: row("advisor", syncBacklog, null, "Make the agent wait, 30 s at most, for a review when the advisor is this many turns behind.", "Agent waits when this far ahead", "pause block"),
 	maxToolRounds: row("advisor", integer(0, 12), 3, "Investigating rounds in a review. It makes at most 5 requests more than this.", "Investigating rounds", "limit"),
@@ -135,6 +136,7 @@ export const SETTINGS = {
 	inboxWidget: row("display", choice(["auto", "off", "aboveEditor", "belowEditor"], { on: "auto", true: "auto", yes: "auto" }), "auto", "auto shows waiting concerns and blockers above the editor. aboveEditor and belowEditor show nits too.", "Waiting notes by the editor"),
 	"notices.autonomous": row("display", route, "card", "Where the advisor's own notices go.", "Where notices go", "messages"),
 	"notices.command": row("display", route, "card", "Where answers to commands go.", "Where answers go", "messages"),
+	"notices.verdict": row("display", flag, true, "After a run that changed files, show one line on what was checked and found. Also show how a note turned out.", "Verdict after each run", "checked finish outcome hide"),
 	"notices.statusTtlMs": row("display", milliseconds(0, 600_000), 8000, "How long a notice stays in the footer. 0 keeps it until the next.", "Time a footer notice stays"),
 	"notices.maxChars": row("display", integer(8, 2000), 160, "Length of a notice in the footer.", "Footer notice length"),
 

@@ -1,6 +1,6 @@
 /** Follows each note, run, risky call and signal through a journal. It reads recorded transitions and reruns nothing. */
 
-import type { Verdict } from "../../machines/effects.ts";
+import type { Answer } from "../../machines/effects.ts";
 import type { Edge } from "../../machines/kernel.ts";
 import { addUsage } from "../../machines/ledger.ts";
 import type { Step } from "../../machines/reducer.ts";
@@ -39,8 +39,8 @@ interface Position {
 	step?: number;
 }
 
-const ADMITTED: (Verdict | undefined)[] = ["accepted", "displaced", "reconfirmed", "revised", "repeated", undefined];
-const VERBS: Partial<Record<Verdict, string>> = {
+const ADMITTED: (Answer | undefined)[] = ["accepted", "displaced", "reconfirmed", "revised", "repeated", undefined];
+const VERBS: Partial<Record<Answer, string>> = {
 	reconfirmed: "Reconfirmed",
 	revised: "Revised",
 	repeated: "Repeated",
@@ -259,7 +259,7 @@ function judge(narration: Narration, { line, index }: Position): void {
 		tell(run, position, [`${verb} ${reply.id}.`]);
 		return;
 	}
-	const reason = whyRefused(reply.verdict as Verdict);
+	const reason = whyRefused(reply.verdict as Answer);
 	const refusal = introduce(narration, "", "refusal");
 	Object.assign(refusal, authorOf(narration, line), draftIn(line, targetOf(narration, line)));
 	tell(refusal, position, [`Raised by review ${event.run}, and refused, because ${reason}.`]);

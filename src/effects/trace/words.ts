@@ -1,5 +1,5 @@
 /** Plain words for the transitions of notes and runs. A transition with none is named as the chart names it. */
-import type { Verdict } from "../../machines/effects.ts";
+import type { Answer } from "../../machines/effects.ts";
 import type { Edge } from "../../machines/kernel.ts";
 import type { ExpiryReason, RiskyCall, SignalName } from "../../machines/vocabulary.ts";
 import { count } from "../base/text.ts";
@@ -326,7 +326,7 @@ const DUE: Phrases = {
 	"run.failed": "the review before it failed",
 };
 
-const REFUSALS: Partial<Record<Verdict, string>> = {
+const REFUSALS: Partial<Record<Answer, string>> = {
 	stale: "its review had already ended or been cancelled",
 	noise: "it only says that there is nothing to say",
 	dismissed: "you dismissed a note with the same words",
@@ -380,6 +380,6 @@ export function whyDue(edge: Edge, scene: Scene): string {
 	return lookUp(DUE, edge, scene) ?? (edge.guard ? `${edge.guard} held` : `of ${edge.on}`);
 }
 
-export function whyRefused(verdict: Verdict): string {
+export function whyRefused(verdict: Answer): string {
 	return REFUSALS[verdict] ?? `the verdict was ${verdict}`;
 }

@@ -10,7 +10,7 @@ export interface Block {
 export type Redact = (texts: string[]) => Promise<string[]>;
 
 const TAGS =
-	/<(?=\s*(?:\/\s*)?(?:user|agent|thinking|result|question|brief|update|pending|open|others|lessons|task|diff|files|instructions|context-file)\b[^<>\n]{0,80}>)/gi;
+	/<(?=\s*(?:\/\s*)?(?:user|agent|thinking|result|question|brief|update|check|pending|open|others|lessons|task|diff|files|instructions|context-file)\b[^<>\n]{0,80}>)/gi;
 /** More than any budget takes of one text, and little enough to scan quickly. */
 const LONGEST_SOURCE = 400_000;
 /** Half a secret matches no rule, so this much on each side of a cut is scanned and then dropped. */

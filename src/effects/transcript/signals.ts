@@ -12,7 +12,7 @@ import { type Call, changesMadeBy, onlyReads, withNested } from "./call.ts";
 import { callsEndedAt, stepsAfter } from "./calls.ts";
 import { isPrompt } from "./prompt.ts";
 import { hasFailed, type TestRun, testRunIn, weakenedBy } from "./tests.ts";
-import { codeChangedBy, createdBy, isInProject, type ProjectFolders } from "./work.ts";
+import { codeChangedBy, createdBy, isInProject, keptChanges, type ProjectFolders } from "./work.ts";
 
 const LOOP_REPEATS = 3;
 /** A loop is still the same episode after this many other calls. */
@@ -176,6 +176,7 @@ export function assessTurn(branch: Branch, folders?: ProjectFolders): TurnAssess
 	const repeated = repeats(attempts, attempts.length - 1);
 	return {
 		...(own.every(({ call }) => onlyReads(call)) && { onlyRead: true }),
+		...(folders && keptChanges(withNested(own.map(({ call }) => call)), folders).length > 0 && { wrote: true }),
 		...(signals.length > 0 && { signals }),
 		...(repeated > 1 && { repeats: repeated }),
 	};

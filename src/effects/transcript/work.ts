@@ -1,5 +1,5 @@
 /** Tells the files that are the agent's work from its scratch scripts, logs and other leftovers. */
-import { basename, resolve } from "node:path";
+import { basename, relative, resolve } from "node:path";
 import { absolute, isInside } from "../base/paths.ts";
 import { isDisposable } from "../shell/disposable.ts";
 import type { FileChange } from "../shell/files.ts";
@@ -40,6 +40,17 @@ export function createdBy(calls: Call[]): Set<string> {
 export function isInProject(path: string, folders?: ProjectFolders): boolean {
 	if (!folders) return !path.startsWith("/tmp/");
 	return !path.startsWith("$") && isInside(resolve(folders.root), absolute(folders.cwd, path));
+}
+
+/** The files of the project that these calls changed, without those that they made and deleted again. */
+export function keptChanges(calls: Call[], folders: ProjectFolders): string[] {
+	const changes = calls.flatMap(changesMadeBy).filter(({ path }) => isInProject(path, folders));
+	const created = createdBy(calls);
+	const last = new Map(changes.map(({ path, how }) => [path, how]));
+	const isGone = (path: string, how: FileChange["how"]): boolean => how === "delete" && created.has(basename(path));
+	const isOutput = (path: string): boolean =>
+		isDisposable(relative(folders.root, absolute(folders.cwd, path)), new Map());
+	return [...last].flatMap(([path, how]) => (isGone(path, how) || isOutput(path) ? [] : path));
 }
 
 /**

@@ -18,6 +18,7 @@ import type { Settings } from "../config/settings.ts";
 import type { Ports } from "../ports.ts";
 import type { Block } from "../transcript/blocks.ts";
 import type { Asking, Baseline, Watch } from "./baseline.ts";
+import type { NetChange, Wanted } from "./net-change.ts";
 
 type Parts = Pick<Ports, "branch" | "project" | "platform"> & { settings: Settings };
 
@@ -38,12 +39,27 @@ export interface Trees {
 	ready(advisor: string): Promise<unknown>;
 	/** What a watcher's update says about files, beyond the digest of the entries after `cursor`. */
 	changes(advisor: string, cursor: string | null, asking: Asking): Promise<TreeChanges>;
+	/** Keeps a scan of this moment, and the place in the session, for the final check. `watch` takes the same scan. */
+	markPrompt(signal: AbortSignal): void;
+	forgetPrompt(): void;
+	/** The last entry before the prompt, if one is marked. */
+	promptPosition(): string | null | undefined;
+	/** The net change since then. There is none where git cannot compare, or may not. */
+	sincePrompt(advisor: string, wanted: Wanted): Promise<NetChange | undefined>;
+	/** The whole uncommitted change, and the commits since `base`, if this watcher may see it. It throws where git fails. */
+	against(advisor: string, base: string | undefined, wanted: Wanted): Promise<NetChange | undefined>;
+	/** The commit since which HEAD differs from a revision, or nothing if the words name none. */
+	forkPoint(revision: string): Promise<string | undefined>;
+	/** How many files `against` would name, or why it has none to give. It throws where git fails. */
+	countChanged(base: string | undefined): Promise<number | string>;
 	/** A folder's changes against HEAD. A diff that cannot be had is noted in its place. */
 	diff(cwd: string, chars: number, asking: Asking): Promise<Block>;
 }
 
 export function createTrees({ branch, project, platform, settings }: Parts): Trees {
 	const watches = new Map<string, Watch>();
+	let prompt: { position: string | null; baseline?: Promise<Baseline> } | undefined;
+	const netChanges = (): Promise<typeof import("./net-change.ts")> => lazy(() => import("./net-change.ts"));
 	const looking = once(async () => {
 		const { createWithheld } = await lazy(() => import("./withheld.ts"));
 		return { branch, project, withheld: createWithheld(settings, platform.agentDir) };
@@ -71,9 +87,40 @@ export function createTrees({ branch, project, platform, settings }: Parts): Tre
 
 		watch(advisor, { retry, signal }) {
 			const watch = watches.get(advisor);
+			const fresh = (): Promise<Baseline> => (retry && prompt?.baseline) || take(signal);
 			if (!isOn(advisor)) watches.delete(advisor);
-			else if (!watch) watches.set(advisor, { baseline: take(signal) });
-			else if (retry) watch.baseline = watch.baseline.then((known) => (known.scan ? known : take(signal)));
+			else if (!watch) watches.set(advisor, { baseline: fresh() });
+			else if (retry) watch.baseline = watch.baseline.then((known) => (known.scan ? known : fresh()));
+		},
+
+		markPrompt(signal) {
+			const isWanted = settings.config.advisors.some(({ values }) => values.workingTree && values.finalCheck);
+			prompt = { position: branch.getLeafId(), baseline: isWanted ? take(signal) : undefined };
+		},
+		forgetPrompt() {
+			prompt = undefined;
+		},
+		promptPosition: () => prompt?.position,
+
+		async sincePrompt(advisor, wanted) {
+			const earlier = isOn(advisor) ? await prompt?.baseline : undefined;
+			if (!earlier?.scan) return undefined;
+			const { changeSince } = await netChanges();
+			// The update says so if git has failed, and the calls stand in.
+			const change = await changeSince(await looking(), earlier.scan, wanted).catch(() => undefined);
+			return change && { ...change, scannedAt: earlier.at };
+		},
+
+		async against(advisor, base, wanted) {
+			if (!isOn(advisor)) return undefined;
+			return (await netChanges()).changeAgainst(await looking(), base, wanted);
+		},
+		forkPoint: async (revision) => (await netChanges()).forkPoint(await looking(), revision),
+		async countChanged(base) {
+			if (!isOn()) return "workingTree is off";
+			return (
+				(await (await netChanges()).countChanged(await looking(), base)) ?? "this folder is not in a git repository"
+			);
 		},
 
 		async changes(advisor, cursor, asking) {

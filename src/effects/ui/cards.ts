@@ -23,6 +23,7 @@ export const SEVERITY_MARKS: Record<Severity, string> = { nit: "•", concern: "
 const CARD_STYLES: Record<Card["level"], [label: string, color: ThemeColor]> = {
 	note: ["NOTE", "muted"],
 	plain: ["", "muted"],
+	line: ["", "muted"],
 	warning: ["WARNING", "warning"],
 	error: ["ERROR", "error"],
 	report: ["SECOND OPINION", "accent"],
@@ -123,6 +124,10 @@ function noteLines(note: Note, sentAt: number, theme: Theme, width: number): str
 
 function noticeCard(card: Card, theme: Theme): Component {
 	const [style, color] = CARD_STYLES[card.level] ?? CARD_STYLES.note;
+	if (card.level === "line") {
+		const tone = card.text.startsWith("Not checked") ? "warning" : color;
+		return cached((width) => wrap(`Advisor: ${card.text}`, width - 1).map((line) => ` ${theme.fg(tone, line)}`));
+	}
 	const label = card.level === "report" ? `${(card.title ?? style).toUpperCase()} · not sent to the model` : style;
 	return cached((width) =>
 		frame(theme, color, ["Advisor", label].filter(Boolean).join(" · "), width, (inner) =>

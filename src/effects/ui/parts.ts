@@ -9,6 +9,7 @@ import type { Settings } from "../config/settings.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Ports } from "../ports.ts";
 import type { ProjectRecord } from "../record/record.ts";
+import type { Trees } from "../tree/trees.ts";
 import type { Workspace } from "./roles/workspace.ts";
 import type { Surface } from "./surface.ts";
 
@@ -18,6 +19,7 @@ interface AllParts extends Omit<Ports, "primary"> {
 	journal: Journal;
 	record: ProjectRecord;
 	runs: Runs;
+	trees: Pick<Trees, "forkPoint" | "countChanged">;
 	/** These load with their first use. */
 	calls: () => Promise<RiskyCalls>;
 	undo: () => Promise<Undo>;

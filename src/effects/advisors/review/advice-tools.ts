@@ -1,7 +1,7 @@
 /** The tools through which an advisor raises and manages notes. Each is an event, and its answer is the reducer's reply. */
 
 import { Type } from "typebox";
-import type { Place, Reply, Verdict } from "../../../machines/effects.ts";
+import type { Answer, Place, Reply } from "../../../machines/effects.ts";
 import type { AdvisorToolEvent } from "../../../machines/events.ts";
 import { SEVERITIES, type Severity } from "../../../machines/vocabulary.ts";
 import { count, cut, oneLine } from "../../base/text.ts";
@@ -22,7 +22,7 @@ const PLACES: Record<Place, string> = {
 	sent: "the agent has it",
 };
 
-const VERDICTS: Partial<Record<Verdict, string>> = {
+const VERDICTS: Partial<Record<Answer, string>> = {
 	accepted: "Accepted",
 	displaced: "Accepted",
 	reconfirmed: "Reconfirmed",
@@ -66,6 +66,7 @@ function nextStep({ used, of }: { used: number; of: number }): string {
 	return `[Review allowance: ${used} of ${of} used] ${left} "ok".`;
 }
 
+const REASON_CHARS = 200;
 const CLOSINGS = ["fixed", "declined", "wrong"] as const;
 type Closing = (typeof CLOSINGS)[number];
 
@@ -132,9 +133,15 @@ export function adviceTools(parts: Pick<WatcherParts, "core" | "settings" | "bra
 		{
 			name: "close_advice",
 			description: "Record how one of your open notes turned out.",
-			parameters: Type.Object({ targetId, outcome: Type.Unsafe<Closing>({ type: "string", enum: CLOSINGS }) }),
-			run: ({ targetId: target, outcome }: { targetId: string; outcome: Closing }) =>
-				answer({ type: "advice.closed", run: run.id, target, outcome }),
+			parameters: Type.Object({
+				targetId,
+				outcome: Type.Unsafe<Closing>({ type: "string", enum: CLOSINGS }),
+				reason: Type.Optional(Type.String()),
+			}),
+			run({ targetId: target, outcome, reason: given }: { targetId: string; outcome: Closing; reason?: string }) {
+				const reason = given && outcome === "declined" ? cut(oneLine(given), REASON_CHARS) : undefined;
+				return answer({ type: "advice.closed", run: run.id, target, outcome, reason });
+			},
 		},
 		{
 			name: "pending_advice",

@@ -40,7 +40,8 @@ export function openNotes({ open }: NotesView, advisor: string): Block[] {
 	return listed(
 		"open",
 		"The agent has these notes of yours. When its work settles one, call close_advice with the outcome: fixed, declined " +
-			"(it gave a reason not to act) or wrong (your note was mistaken). Otherwise leave it open.",
+			"(it gave a reason not to act: pass that on as reason) or wrong (your note was mistaken). Otherwise leave it " +
+			"open. If the agent finishes and has ignored one, raise it again once, with update_advice on its id and in new words.",
 		open.filter((note) => note.advisor === advisor).slice(-OPEN_SHOWN),
 	);
 }

@@ -14,7 +14,7 @@ ${FAULTS}
 
 An update is a summary. A line such as read(a.ts) ⇒ ok · 31 lines means that the agent saw output which you did not, so claim nothing about what it held. State a fact about the code only if ${proof}. Otherwise say what you could not check, or stay silent.
 
-A note makes one point in a few sentences: what is wrong, the file and line, and what to do instead. It is "pending" until the agent gets it. An update may ask whether a pending note still applies: answer with the tool call that it names. Never repeat a note that was delivered or dismissed. But if the agent ignores a delivered note and claims success, or gives up with the task undone, say so in a new note.
+A note makes one point in a few sentences: what is wrong, the file and line, and what to do instead. It is "pending" until the agent gets it. An update may ask whether a pending note still applies: answer with the tool call that it names. Never repeat a note that was delivered or dismissed. If the agent gives up with the task undone, say so.
 
 ${DATA}`;
 }

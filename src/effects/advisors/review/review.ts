@@ -15,6 +15,7 @@ import type { RiskyCalls } from "../risky/calls.ts";
 import { callQuestion, notRunYet } from "../risky/question.ts";
 import { createLenses, type Lenses, takeBatch, type WatcherParts } from "../watcher.ts";
 import { adviceTools } from "./advice-tools.ts";
+import { prepareCheck } from "./final-check.ts";
 import { alreadyRaised, openNotes, othersNotes, question, reminders } from "./pending.ts";
 import { reviewPrompt } from "./prompt.ts";
 import { describeCalls, stopTools } from "./stop-tools.ts";
@@ -33,7 +34,7 @@ async function review(parts: Needs, lenses: Lenses, run: Run): Promise<RunResult
 		signal: run.signal,
 	});
 	const lessons = await lessonsFor(parts.record);
-	const batch = takeBatch(parts, run, lenses, tree);
+	const batch = takeBatch(parts, run, lenses, tree, await prepareCheck(parts, run, lenses));
 	if (!batch) return { text: "" };
 	const { core, branch, project } = parts;
 	const { dialogue } = run;

@@ -9,6 +9,7 @@ import { type Command, command, completions, firstWord, isSentence } from "./com
 import { ASK, CONSULT_COMMANDS, notAsked } from "./consult.ts";
 import { JOURNAL_COMMANDS } from "./journal.ts";
 import { NOTE_COMMANDS } from "./notes.ts";
+import { REVIEW_COMMAND } from "./review.ts";
 import { SESSION_COMMANDS } from "./session.ts";
 import { SETTER_COMMANDS } from "./setters.ts";
 import { SETTINGS_COMMANDS } from "./settings.ts";
@@ -24,6 +25,7 @@ const HELP = command({
 export const COMMANDS: Command<CommandParts>[] = [
 	...SESSION_COMMANDS,
 	UNDO_COMMAND,
+	REVIEW_COMMAND,
 	...NOTE_COMMANDS,
 	...SETTINGS_COMMANDS,
 	...CONSULT_COMMANDS,

@@ -167,17 +167,6 @@ export const SESSION_COMMANDS: Command<CommandParts>[] = [
 		},
 	}),
 	command({
-		name: "review",
-		about: "Review the latest turn now",
-		uses: ["core", "platform"],
-		run({ parts }) {
-			heard(parts.core.dispatch({ type: "user.askedForReview" }));
-			const { watchers } = parts.core.view();
-			if (watchers.some(({ phase }) => phase === "reviewing" || phase === "retrying")) return "Reviewing.";
-			throw new Error(`No advisor can review now. See /${parts.platform.command} status.`);
-		},
-	}),
-	command({
 		name: "allow",
 		about: "Let the last refused call run once",
 		uses: ["calls", "core"],
