@@ -1,5 +1,6 @@
 /** Makes a copy in an unfinished folder, and publishes it by one rename. */
-import { chmod, constants, copyFile, lstat, mkdir, rename, writeFile } from "node:fs/promises";
+import { chmodSync, lstatSync } from "node:fs";
+import { constants, copyFile, mkdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Counted, count, foldersAbove, type Target } from "./count.ts";
 import {
@@ -56,9 +57,10 @@ async function copyInto(folder: string, shelf: Shelf, { targets, short }: Counte
 		const content = contentOf(folder, entry);
 		try {
 			await copyFile(pathOf(shelf.root, entry.name), content, CLONE);
+			// On a file that was just written, these take less of the host's thread than handing them to another would.
+			chmodSync(content, PRIVATE_FILE);
 			// The file may have grown since it was counted.
-			const [{ size }] = await Promise.all([lstat(content), chmod(content, PRIVATE_FILE)]);
-			entry.bytes = size;
+			entry.bytes = lstatSync(content).size;
 		} catch (error) {
 			failed.add(entry);
 			if (causeOf(error) === DISK_FULL) givenUp.set(target, DISK_FULL);
