@@ -9,6 +9,7 @@ import { pageData } from "../../src/effects/trace/page-data.ts";
 import { storyOf } from "../../src/effects/trace/story.ts";
 import { answer } from "../../src/effects/trace/why.ts";
 import { viewOf } from "../../src/machines/views.ts";
+import { UNDO } from "../../src/machines/vocabulary.ts";
 import { scripts, simulate } from "../charts/simulate.ts";
 
 /** SEED and RUNS look further than the suite does. */
@@ -41,6 +42,7 @@ function truthAt({ was, world }, step) {
 	const worlds = step.heard === "session.left" ? [was] : [world, was];
 	const note = worlds.flatMap(({ notes, closed }) => [...notes, ...closed]).find(({ id }) => id === noteIn(step));
 	const { advisor, severity, text = note.gist } = note;
+	if (advisor === UNDO) return { advisor, text, label: "notice" };
 	return { advisor, text, label: advisor.startsWith("@") ? "report" : severity };
 }
 

@@ -1,7 +1,7 @@
 /** The words of the footer's row, fitted to a width. */
 import { truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
 import type { View } from "../../machines/views.ts";
-import { SEVERITIES } from "../../machines/vocabulary.ts";
+import { isUndoNotice, SEVERITIES } from "../../machines/vocabulary.ts";
 import { showDollars } from "../base/amounts.ts";
 import { count, cut, oneLine } from "../base/text.ts";
 import { splitLevel } from "../config/routes.ts";
@@ -87,7 +87,7 @@ function piecesOf(view: View, values: Values): StatusPieces {
 		held: held > 0 && `${held} held`,
 		queue: inbox.length > 0 && `${inbox.length} queued`,
 		severity: SEVERITIES.toReversed()
-			.map((level) => [level, inbox.filter(({ severity }) => severity === level).length] as const)
+			.map((level) => [level, inbox.filter((note) => note.severity === level && !isUndoNotice(note)).length] as const)
 			.flatMap(([level, notes]) => (notes > 0 ? `${level}×${notes}` : []))
 			.join(" "),
 		latest: note && SEVERITY_MARKS[note.severity],
