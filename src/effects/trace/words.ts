@@ -34,6 +34,11 @@ function whyNoWake({ facts }: EventLine): string {
 		: WAKES_SPENT;
 }
 
+function whyOnlyWaits(label: string): string {
+	if (label === "notice") return "an undo wakes nobody";
+	return label === "report" ? "you stopped the agent after asking" : "the after-run preset never interrupts";
+}
+
 function revised({ line, run, severity }: Scene): string {
 	return line.reply.verdict === "reconfirmed"
 		? `Reconfirmed by review ${run}, as a ${severity}.`
@@ -95,15 +100,16 @@ const EARLIER_NOTE: Phrases = {
 const NOTE: Phrases = {
 	...EARLIER_NOTE,
 	"new note.accepted": ({ run, severity }) =>
-		`${severity === "report" ? "Written by consult" : "Raised by review"} ${run}.`,
+		severity === "notice"
+			? "Written when you restored a rescue copy."
+			: `${severity === "report" ? "Written by consult" : "Raised by review"} ${run}.`,
 	"note.released": "",
 	"note.recalled": ({ line }) => ("draft" in line.event ? "It is judged again." : ""),
 	"raised [blocker]": "A blocker does not wait for its review to end.",
 	raised: "Deferred until that review completes.",
 	"[askedForByUser]": ({ severity }) => (severity === "report" ? "You asked for it, so no limit applies." : ""),
 	"[unconfirmed]": "",
-	"[mayOnlyWait]": ({ severity }) =>
-		`${INBOX} ${severity === "report" ? "you stopped the agent after asking" : "the after-run preset never interrupts"}.`,
+	"[mayOnlyWait]": ({ severity }) => `${INBOX} ${whyOnlyWaits(severity)}.`,
 	"[stoppedIt]": "The call did not run.",
 	"[followsScript]": "Queued as an aside, because a script had made the call and may hide its result.",
 	"[noLongerFits]": "",
