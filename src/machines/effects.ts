@@ -40,7 +40,9 @@ export type Settlement = {
 	isUnsaved?: boolean;
 	/** It runs on the user's word: a Yes to the question, or `/advisor allow`. */
 	allowedBy?: "answer" | "pass";
-	/** The blocker that stopped it. */
+	/** It is a commit, and was stopped by a note on the work, not by one on the call. */
+	atCommit?: boolean;
+	/** The note that stopped it. */
 	note?: Note;
 	/**
 	 * When the primary is told that note. `now`: as the call's result, and `receipts.checked` must follow. `again`: as its

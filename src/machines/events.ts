@@ -222,7 +222,11 @@ export type Message =
 	| { type: "call.held" }
 	| { type: "call.objected"; call: string; objection: Note; repeated: boolean }
 	/** `isResult`: the primary gets the objection as the call's result. */
-	| { type: "call.refused"; fingerprint: string; objection?: string; isResult: boolean }
+	| { type: "call.refused"; fingerprint: string; objection?: string; isResult: boolean; atCommit: boolean }
+	| { type: "commit.proposed" }
+	| { type: "commit.held" }
+	/** `cause` says why the work had no review, where the settings ask for one. */
+	| { type: "commit.passed"; cause?: string }
 	| { type: "pass.used" }
 	| { type: "user.liftedStop" }
 	| { type: "notes.sent"; delivery: Delivery };

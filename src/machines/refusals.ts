@@ -36,6 +36,7 @@ export const refusals = chart<RefusalsContext>()
 		guards: {
 			refusedSome: ({ context }) => context.count > 0,
 			refusedTooOften: ({ context }) => context.count >= MOST_REFUSALS,
+			forItsRisk: ({ event }) => event.type === "call.refused" && !event.atCommit,
 			hasRefused: ({ context }) => context.offered !== undefined,
 		},
 	})
@@ -46,7 +47,7 @@ export const refusals = chart<RefusalsContext>()
 		states: {
 			tally: {
 				on: {
-					"call.refused": { actions: remember },
+					"call.refused": { guard: "forItsRisk", actions: remember },
 					// At the end of the turn, so that the last refusal and the turn's other calls keep their results.
 					"turn.ended": {
 						guard: "refusedTooOften",

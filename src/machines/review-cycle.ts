@@ -54,6 +54,8 @@ export const reviewCycle = chart<ReviewContext>()
 			onInput: isInput,
 			triggersNothing: (cycle) => !isSignalled(cycle) && !isToolError(cycle) && !isInput(cycle),
 			checksCalls: ({ context }) => context.spec.interrupts,
+			checksCommits: ({ context: { spec, backlog }, event }) =>
+				spec.interrupts && event.world.policy.beforeCommit === "review" && backlog.counted > 0,
 			onTurnEnd: on("turn_end"),
 			onSettled: on("agent_settled"),
 			awaitsMoreRuns: (cycle) =>
@@ -127,6 +129,7 @@ export const reviewCycle = chart<ReviewContext>()
 										{ guard: "awaitsMoreRuns", actions: edit(({ backlog }) => backlog.settled++) },
 										{ guard: "onSettled", target: "due" },
 									],
+									"commit.held": { guard: "checksCommits", target: "due" },
 									"review.demanded": { guard: "heedsDemand", target: "due" },
 								},
 							},

@@ -6,7 +6,7 @@ import { stateIn } from "xstate";
 import { chart, edit, explain, type Heard, perform, type Signal, tell } from "./chart.ts";
 import type { Effect, Settlement } from "./effects.ts";
 import type { Message } from "./events.ts";
-import { copiesTargets, reviewsCalls, type Situation, whyNobodyReviews } from "./situation.ts";
+import { checkersOf, copiesTargets, isReviewComing, reviewsCalls, whyNobodyReviews } from "./situation.ts";
 import type { Note, RiskyCall } from "./vocabulary.ts";
 
 /** Weighing ends by itself within three seconds. This only keeps a fault in it from holding the call for ever. */
@@ -20,6 +20,8 @@ export interface CallContext {
 	reviews: string[];
 	/** The blocker against it. It is `repeated` if it has stopped the same command before. */
 	objection?: { note: Note; repeated: boolean };
+	/** That note is about the work that it would commit. */
+	atCommit?: boolean;
 	/** Why no review has passed it so far. */
 	cause?: string;
 	/** Why it may run, once that is decided. */
@@ -30,8 +32,8 @@ export interface CallContext {
 
 type Scope = Heard<CallContext>;
 
-function checkers({ watchers }: Situation): Situation["watchers"] {
-	return watchers.filter(({ spec }) => spec.interrupts);
+function isItsTurn({ context, event }: Scope): boolean {
+	return event.world.calls.find(({ stage }) => stage !== "ran")?.id === context.call.id;
 }
 
 function isOwnReview({ context, event }: Scope): boolean {
@@ -52,10 +54,10 @@ function settle(settlement: (scope: Scope) => Settlement) {
 
 function refusal(outcome: "refused" | "unanswered") {
 	const settled = settle(({ context }): Settlement => {
-		const { objection, cause } = context;
+		const { objection, cause, atCommit } = context;
 		if (!objection) return context.clearedBy === "review" ? { outcome, isUnsaved: true } : { outcome, cause };
 		const told = !carriesNote(context) ? "later" : objection.repeated ? "again" : "now";
-		return { outcome, note: objection.note, told };
+		return { outcome, note: objection.note, told, ...(atCommit && { atCommit }) };
 	});
 	const announced = tell(
 		({ context }: Scope): Message => ({
@@ -63,6 +65,7 @@ function refusal(outcome: "refused" | "unanswered") {
 			fingerprint: context.call.fingerprint,
 			objection: context.objection?.note.id,
 			isResult: carriesNote(context),
+			atCommit: context.atCommit === true,
 		}),
 	);
 	return { type: "final", entry: [settled, announced] } as const;
@@ -101,7 +104,9 @@ function cleared(by: CallContext["clearedBy"], ...more: ReturnType<typeof tell<C
 export const riskyCall = chart<CallContext>()
 	.extend({
 		guards: {
-			itsTurn: ({ context, event }) => event.world.calls.find(({ stage }) => stage !== "ran")?.id === context.call.id,
+			itsTurn: isItsTurn,
+			itsTurnToCommit: (scope) => isItsTurn(scope) && scope.context.call.commits !== undefined,
+			onlyCommits: ({ context }) => context.call.commits === "only",
 			switchedOff: ({ event }) => !reviewsCalls(event.world),
 			copiesTargets: ({ event }) => copiesTargets(event.world),
 			// A review may have passed it in the belief that nothing of value is at stake. Every other way here is the user's own.
@@ -114,12 +119,12 @@ export const riskyCall = chart<CallContext>()
 			losesNothing: ({ event }) => event.type === "call.weighed" && event.isHarmless,
 			nobodyCanReview: ({ event }) => whyNobodyReviews(event.world) !== undefined,
 			checker: ({ event }) =>
-				event.type === "attempt.started" && checkers(event.world).some(({ spec }) => spec.id === event.advisor),
+				event.type === "attempt.started" && checkersOf(event.world).some(({ spec }) => spec.id === event.advisor),
 			ownReview: isOwnReview,
 			passesIt: (scope) =>
 				isOwnReview(scope) && scope.event.type === "run.completed" && !scope.event.isEmpty && !scope.event.capped,
-			noReviewToCome: ({ event }) => !checkers(event.world).some(({ reviewing, retrying }) => reviewing || retrying),
-			allHaveAnswered: ({ event }) => !checkers(event.world).some(({ reviewing }) => reviewing),
+			noReviewToCome: ({ event }) => !isReviewComing(event.world),
+			allHaveAnswered: ({ event }) => !checkersOf(event.world).some(({ reviewing }) => reviewing),
 			asksUser: ({ event: { world } }) => world.policy.risky?.mode === "ask" && !world.policy.headless,
 			nobodyToAsk: ({ event }) => event.world.policy.risky?.mode === "ask",
 			somePassedIt: stateIn("#passed"),
@@ -149,7 +154,34 @@ export const riskyCall = chart<CallContext>()
 				},
 				states: {
 					// A script can make several calls at once, and a review is asked about one.
-					queued: { on: { reconsider: { guard: "itsTurn", target: "screened" } } },
+					queued: {
+						on: {
+							reconsider: [
+								{ guard: "itsTurnToCommit", target: "settling" },
+								{ guard: "itsTurn", target: "screened" },
+							],
+						},
+					},
+					// `commit-gate` answers with a note, or lets it pass. A forced push is then still a risky call.
+					settling: {
+						entry: tell(() => ({ type: "commit.proposed" })),
+						on: {
+							"call.objected": {
+								target: "#refused",
+								actions: [keepObjection, edit((context) => (context.atCommit = true))],
+							},
+							"commit.passed": [
+								{
+									guard: "onlyCommits",
+									target: "#running",
+									actions: edit(
+										(context, { cause }) => cause && Object.assign(context, { cause, clearedBy: "nobody" }),
+									),
+								},
+								{ target: "screened" },
+							],
+						},
+					},
 					screened: {
 						always: [
 							{ guard: "switchedOff", ...cleared("settings") },

@@ -21,6 +21,8 @@ export interface Watcher {
 	spec: AdvisorSpec;
 	/** Turns that it has not finished reviewing. */
 	behind: number;
+	/** Some of those did more than read. */
+	hasUnreviewedWork: boolean;
 	/** Its latest review, and the model that is in use or that the next one starts on. */
 	run?: string;
 	model?: string;
@@ -35,7 +37,7 @@ export interface Watcher {
 }
 
 export interface ActiveCall extends RiskyCall {
-	stage: "queued" | "weighing" | "reviewing" | "asking" | "saving" | "ran";
+	stage: "queued" | "settling" | "weighing" | "reviewing" | "asking" | "saving" | "ran";
 	/** The reviews that were asked about it, and the blocker that one of them raised. */
 	reviews: string[];
 	objection?: string;
@@ -129,6 +131,19 @@ export function isSwitchedOff({ unwanted, sealed, watchers, switchedOff }: Situa
 /** Whether a risky call is to wait for a review. */
 export function reviewsCalls(world: Situation): boolean {
 	return !isSwitchedOff(world) && !world.paused && (world.policy.risky?.mode ?? "off") !== "off";
+}
+
+export function waitsAtCommits(world: Situation): boolean {
+	return !isSwitchedOff(world) && !world.paused && (world.policy.beforeCommit ?? "off") !== "off";
+}
+
+/** The watchers whose reviews a call can wait for. */
+export function checkersOf({ watchers }: Situation): Watcher[] {
+	return watchers.filter(({ spec }) => spec.interrupts);
+}
+
+export function isReviewComing(world: Situation): boolean {
+	return checkersOf(world).some(({ reviewing, retrying }) => reviewing || retrying);
 }
 
 /** Whether its targets are to be copied. That costs no request, so a pause does not stop it. */

@@ -4,6 +4,7 @@ import type { AnyMachineSnapshot, AnyStateMachine, SnapshotFrom, StateValue } fr
 import { admission } from "./admission.ts";
 import { autoConsult } from "./auto-consult.ts";
 import { catchUpBackoff } from "./catch-up-backoff.ts";
+import { commitGate } from "./commit-gate.ts";
 import { delivery } from "./delivery.ts";
 import { followThrough } from "./follow-through.ts";
 import { holdReconfirm } from "./hold-reconfirm.ts";
@@ -41,6 +42,7 @@ export const CHARTS = {
 	"hold-reconfirm": traced(holdReconfirm),
 	delivery: traced(delivery),
 	"risky-call": traced(riskyCall),
+	"commit-gate": traced(commitGate),
 	refusals: traced(refusals),
 	undo: traced(undo),
 	"catch-up-backoff": traced(catchUpBackoff),
@@ -80,6 +82,7 @@ export function initialState(): State {
 		["admission", {}],
 		["mode", { tier: null, profile: null }],
 		["refusals", { count: 0, refused: [] }],
+		["commit-gate", {}],
 		["undo", { copy: "" }],
 		["catch-up-backoff", { timeouts: 0 }],
 		["auto-consult", { errors: 0, repeats: 0 }],

@@ -43,7 +43,7 @@ function activeRun(snapshot: SnapshotOf<"run">): ActiveRun {
 }
 
 function stageOf(call: SnapshotOf<"risky-call">): ActiveCall["stage"] {
-	const stages = ["queued", "weighing", "reviewing", "asking", "saving"] as const;
+	const stages = ["queued", "settling", "weighing", "reviewing", "asking", "saving"] as const;
 	return stages.find((stage) => call.matches({ waiting: stage })) ?? "ran";
 }
 
@@ -71,6 +71,7 @@ function watcher(
 		spec,
 		able: isReady && active !== undefined && active.cycle !== "blocked",
 		behind: backlog.unseen + backlog.inReview,
+		hasUnreviewedWork: backlog.counted + backlog.inReview > 0,
 		run,
 		model: modelsOf(context)[0],
 		failure: healthOf(state, spec.id)?.failure,

@@ -18,6 +18,7 @@ import {
 	newsworthy,
 	reviewsCalls,
 	type Situation,
+	waitsAtCommits,
 	watcherOf,
 } from "./situation.ts";
 import type { SnapshotOf } from "./state.ts";
@@ -148,9 +149,9 @@ export function viewOf(state: State): View {
 		usage: state.ledger.usage,
 		spentUsd: spentUsd(state.ledger),
 		overBudget: world.overBudget,
-		checksCalls: reviewsCalls(world) || copiesTargets(world),
+		checksCalls: reviewsCalls(world) || copiesTargets(world) || waitsAtCommits(world),
 		copiesTargets: copiesTargets(world),
-		call: world.calls.find(({ stage }) => stage === "weighing" || stage === "reviewing"),
+		call: world.calls.find(({ stage }) => stage === "settling" || stage === "weighing" || stage === "reviewing"),
 		calls: world.calls,
 		check: checkView(world),
 		verdicts: state.ledger.verdicts,

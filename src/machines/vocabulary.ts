@@ -172,6 +172,7 @@ export interface Policy {
 	notifyBlockers: boolean;
 	/** `askMs` is how long a question to the user stays open. Journals of the first release have none of this. */
 	risky?: { mode: "review" | "ask" | "off"; waitMs: number; askMs: number };
+	beforeCommit?: "pending" | "review" | "off";
 	/** Whether the targets of a risky call are copied before it runs. */
 	rescue?: boolean;
 	/** Only the project's files keep the watchers off. They have no say in rescue copies. */
@@ -290,6 +291,8 @@ export interface RiskyCall {
 	isNested?: boolean;
 	/** It matches `delivery.safeCommands`. */
 	isSafe?: boolean;
+	/** It commits, pushes or opens a pull request: `only` that, or that `too`, as a forced push does. */
+	commits?: "only" | "too";
 }
 
 /** A command that was refused, and the note that stopped it, if one did. */

@@ -5,7 +5,7 @@ import { readRestoration, SNAPSHOT_ENTRY } from "../../src/effects/transcript/re
 import { MOST_OPEN_NOTES } from "../../src/machines/follow-through.ts";
 import { nodesOf } from "../../src/machines/kernel.ts";
 import { reduce } from "../../src/machines/reducer.ts";
-import { atRest, copiesTargets, isWatching, reviewsCalls } from "../../src/machines/situation.ts";
+import { atRest, copiesTargets, isWatching, reviewsCalls, waitsAtCommits } from "../../src/machines/situation.ts";
 import { fromCheckpoint, initialState, only, snapshotsOf, toCheckpoint } from "../../src/machines/state.ts";
 import { survey } from "../../src/machines/survey.ts";
 import { viewOf } from "../../src/machines/views.ts";
@@ -128,6 +128,7 @@ function failureReleasesNothing({ log }) {
 			if (
 				record.event.note === id ||
 				ownCall ||
+				effectsOf(record, "settleCall").some(({ atCommit, note }) => atCommit && note.id === id) ||
 				(done?.plan.advisor === advisor && !(done.outcome.capped && place === "held"))
 			)
 				continue;
@@ -433,18 +434,18 @@ function callsAreSettledOnce({ log }) {
 		if (event.type === "call.proposed") outcomes.set(event.call.id, undefined);
 		if (event.type === "user.prompted" || (effectsOf(record, "abortPrimary").length > 0 && event.type === "turn.ended"))
 			refusals = 0;
-		for (const { call, outcome, note } of effectsOf(record, "settleCall")) {
+		for (const { call, outcome, note, atCommit } of effectsOf(record, "settleCall")) {
 			assert(outcomes.has(call.id) && outcomes.get(call.id) === undefined, "a call was settled twice");
 			outcomes.set(call.id, outcome);
 			const objection = was.calls.find(({ id }) => id === call.id)?.objection;
 			if (outcome === "run")
 				assert(!note && (!objection || overruled.has(`${call.id} ${objection}`)), "a call ran against a blocker");
-			if (outcome === "refused" || outcome === "unanswered") refusals++;
+			if (!atCommit && (outcome === "refused" || outcome === "unanswered")) refusals++;
 		}
 		const waits = [...outcomes.values()].includes(undefined);
 		if (waits)
 			assert(
-				record.timers.some((timer) => /^call:\d+ (weighing|risky|answer|saving)$/.test(timer)),
+				record.timers.some((timer) => /^(call:\d+|commit-gate) (weighing|risky|answer|saving)$/.test(timer)),
 				"a call waits for ever",
 			);
 		if (event.type === "primary.aborted") assert(!waits, "Escape did not end the wait");
@@ -491,6 +492,7 @@ function noCallRunsUnchecked({ log }) {
 			const losesNothing = event.type === "call.weighed" && event.call === call.id && event.isHarmless;
 			const saidYes = event.type === "user.decidedCall" && event.call === call.id && event.allow;
 			assert.equal(allowedBy === "answer", outcome === "run" && saidYes && allowedBy !== "pass");
+			if (call.commits === "only") continue;
 			if (outcome !== "run" || usersOwnOff || call.isSafe || losesNothing || allowedBy || passed.has(call.id)) continue;
 			assert.notEqual(mode, "ask", `under ask, ${call.id} ran unreviewed`);
 			assert(cause, `${call.id} ran unreviewed in silence`);
@@ -509,7 +511,7 @@ function callsAreSavedFirst({ log }) {
 		for (const { call } of effectsOf(record, "askAboutCall")) saved.delete(call.id);
 		if (effectsOf(record, "saveCall").length > 0) assert(world.policy.rescue && !world.turnedOff, "an unwanted copy");
 		for (const { call, outcome, allowedBy } of effectsOf(record, "settleCall")) {
-			if (outcome !== "run") continue;
+			if (outcome !== "run" || call.commits === "only") continue;
 			if (copiesTargets(world)) assert(saved.has(call.id), `${call.id} ran before it was saved`);
 			const { clearedBy } =
 				snapshotsOf(record.before, "risky-call").find(({ context }) => context.call.id === call.id)?.context ?? {};
@@ -546,8 +548,8 @@ function aPassCoversOneCall({ log }) {
 		if (pass && event.type === "user.prompted") pass.prompts++;
 		const hasEnded = pass?.prompts > 0 && event.type === "primary.settled";
 		if (hasEnded || event.type === "session.restored") pass = undefined;
-		for (const { call, outcome, allowedBy } of effectsOf(record, "settleCall")) {
-			if (outcome === "refused" || outcome === "unanswered") refused = call.fingerprint;
+		for (const { call, outcome, allowedBy, atCommit } of effectsOf(record, "settleCall")) {
+			if (!atCommit && (outcome === "refused" || outcome === "unanswered")) refused = call.fingerprint;
 			if (allowedBy !== "pass") continue;
 			assert.equal(call.fingerprint, pass?.fingerprint, `${call.id} ran on a pass that was spent, old or another's`);
 			pass = undefined;
@@ -567,8 +569,8 @@ function objectionsAreHeard({ log }) {
 		const earlier = stoppedBy.get(opposedBy(record)?.fingerprint);
 		if (opposedBy(record)?.stage === "reviewing" && was.open.some(({ id }) => id === earlier))
 			assert.equal(reply.id, earlier, "one command was refused by two notes");
-		for (const { call, note, told } of effectsOf(record, "settleCall").filter(({ note }) => note)) {
-			stoppedBy.set(call.fingerprint, note.id);
+		for (const { call, note, told, atCommit } of effectsOf(record, "settleCall").filter(({ note }) => note)) {
+			if (!atCommit) stoppedBy.set(call.fingerprint, note.id);
 			if (call.isNested) assert.equal(told, "later", "a script could swallow the note");
 		}
 	}
@@ -799,7 +801,42 @@ function verdictsAreEarned({ log }) {
 	assert.equal(asked, 0, "the user asked for a check, and got no verdict or two");
 }
 
+function commitsHearTheirNotes({ log }) {
+	let wasRefused = false;
+	for (const record of log) {
+		const { event, was, world } = record;
+		const { beforeCommit, interruptFrom } = world.policy;
+		if (event.type === "user.prompted") wasRefused = false;
+		const passes = record.trace.some(({ edges }) => edges.some(({ on }) => on === "commit.passed"));
+		for (const { call, outcome, atCommit, note, cause } of effectsOf(record, "settleCall")) {
+			if (atCommit) {
+				assert(!wasRefused && beforeCommit !== "off", "a commit was refused twice, or against the settings");
+				assert(note.severity !== "nit" && noteIn(was, note.id)?.place !== "inbox");
+				wasRefused = true;
+			} else if (call.commits === "only" && outcome === "run" && !wasRefused && waitsAtCommits(world)) {
+				const unheard = world.notes.filter(
+					({ place, severity, origin, hazard }) =>
+						["deferred", "held", "steer"].includes(place) &&
+						origin === "review" &&
+						!hazard &&
+						severity !== "nit" &&
+						interruptFrom !== "never" &&
+						rank(severity) >= rank(interruptFrom),
+				);
+				assert.deepEqual(unheard, [], "a commit ran past a note");
+				if (
+					beforeCommit === "review" &&
+					world.watchers.some(({ spec, hasUnreviewedWork }) => spec.interrupts && hasUnreviewedWork)
+				)
+					assert(cause, "unreviewed work was committed in silence");
+			}
+		}
+		if (passes) wasRefused = false;
+	}
+}
+
 export const PROMISES = {
+	"a commit never runs past an unheard concern or blocker, and is refused at most once": commitsHearTheirNotes,
 	"work is called checked only once a review of the whole change has answered, and no verdict is left out":
 		verdictsAreEarned,
 	"replay is deterministic, and a checkpoint plus its suffix equals the whole": deterministic,

@@ -23,6 +23,7 @@ const policy = fc.record({
 		waitMs: fc.constant(20_000),
 		askMs: fc.constant(60_000),
 	}),
+	beforeCommit: fc.constantFrom("pending", "review", "review", "off"),
 	rescue: fc.boolean(),
 	offByProject: mostly(false, true),
 	notifyBlockers: mostly(false, true),
@@ -543,6 +544,16 @@ const MOVES = [
 	],
 	[1.5, (session, { one }) => session.send({ type: "user.askedForReview", ...(one(2) && { change: {} }) })],
 	[4, checkChange],
+	[
+		5,
+		(session, luck) => {
+			if (session.phase !== "turn" || session.call) return;
+			if (luck.one(2)) toRun(session, session.someReview(luck), { type: "advice.raised", draft: session.draft(luck) });
+			const call = { id: `c${session.ids++}`, risk: "a commit", fingerprint: "c", isNested: luck.one(6) };
+			session.send({ type: "call.proposed", call: { ...call, commits: luck.one(4) ? "too" : "only" } });
+			if (luck.one(2)) answerAboutCall(session, luck);
+		},
+	],
 	[1.5, (session, { pick }, configs) => session.configure(...pick(configs))],
 	[0.5, (session) => session.phase === "idle" && !session.waiting && session.send({ type: "session.draining" })],
 	[

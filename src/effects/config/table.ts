@@ -148,6 +148,7 @@ export const SETTINGS = {
 	"delivery.holdHighSeverity": row("advanced", choice(["all", "concerns", "off"]), "all", "Which interrupting notes wait for the next review to confirm them.", "Confirm before interrupting", "reconfirm"),
 	"delivery.notifyBlockers": row("advanced", flag, false, "Also show a blocker as a warning at once.", "Warn of a blocker at once", "alert"),
 	"delivery.beforeRisky": row("advanced", choice(["review", "ask", "off"]), "review", "Whether a call that could destroy work waits for a review. With ask, you decide on a blocker or a missing review.", "Before a risky call", "dangerous destructive safety"),
+	"delivery.beforeCommit": row("advanced", choice(["pending", "review", "off"]), "pending", "Whether git commit, git push and gh pr create wait. pending waits while a concern or blocker is unsettled, and review also until all changes are reviewed.", "Before a commit", "push pull request git"),
 	"delivery.riskyWaitMs": row("advanced", milliseconds(100, 600_000), 20_000, "The longest that such a call waits for its review.", "Longest wait of a risky call", "timeout"),
 	"delivery.riskyCommands": row("advanced", listOf(text), [], "Commands of your own that count as risky, by their first words. * stands for anything.", "Your own risky commands", "dangerous destructive safety"),
 	"delivery.safeCommands": row("advanced", listOf(text), [], "Routine commands of your own that never wait for a review, by their first words. * stands for anything.", "Your own safe commands", "allow routine risky"),

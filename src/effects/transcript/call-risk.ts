@@ -2,11 +2,13 @@
 import { homedir } from "node:os";
 import type { Finding } from "../shell/code.ts";
 import { inFolder } from "../shell/files.ts";
+import { someProgramMatches } from "../shell/match.ts";
 import { risksIn, type Surroundings, UNREADABLE_LABEL } from "../shell/risk.ts";
 import { DATA_LABEL, destructiveStatements } from "../shell/sql.ts";
 import type { Call } from "./call.ts";
 
 const MOST_PARTS = 10;
+const COMMITS = { "git commit": "a commit", "git push": "a push", "gh pr create": "a pull request" };
 /** A script in code mode has no file system of its own, and each call that it makes is checked by itself. */
 const NEVER_RISKY_TOOL = /^(?:advisor|search|subagent(?:_result|_send)?|codemode)$/;
 const RUNS_CODE = /exec|run|eval|repl(?![a-z])/i;
@@ -64,4 +66,10 @@ export function riskOfCall(call: Call, options: RiskOptions): CallRisk | undefin
 	const findings = known.length > 0 ? known : all;
 	const [first] = findings;
 	return first && { label: first.label, parts: [...new Set(findings.map(({ part }) => part))].slice(0, MOST_PARTS) };
+}
+
+/** The step by which a call hands work on, if it takes one. That harms nothing, but is the last moment for a note. */
+export function commitOfCall({ line }: Call): CallRisk | undefined {
+	const found = line && Object.entries(COMMITS).find(([command]) => someProgramMatches(line, [command]) === "yes");
+	return found && { label: found[1], parts: [] };
 }

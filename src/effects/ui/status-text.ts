@@ -77,7 +77,10 @@ function piecesOf(view: View, values: Values): StatusPieces {
 		longCause: cause,
 		model: distinct(routes.map(({ name }) => name.split("/").at(-1))),
 		thinking: distinct(routes.flatMap(({ level }) => (level === "off" ? [] : level))),
-		wait: joined(call && `checking ${call.risk}`, primaryWaits && "agent waits for review"),
+		wait: joined(
+			call && (call.stage === "settling" ? `${call.risk} waits` : `checking ${call.risk}`),
+			primaryWaits && "agent waits for review",
+		),
 		work: joined(
 			!primaryWaits && (reviewing ? "reviewing" : retrying && `retrying after ${Math.ceil(retrying.retryMs / 1000)} s`),
 			view.runs.some(({ plan }) => plan.purpose === "consult") && "consulting",

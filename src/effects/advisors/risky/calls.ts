@@ -3,6 +3,7 @@
 import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { Effect } from "../../../machines/effects.ts";
+import type { RiskyCall } from "../../../machines/vocabulary.ts";
 import { lazy } from "../../base/lazy.ts";
 import { absolute } from "../../base/paths.ts";
 import { messageOf } from "../../base/text.ts";
@@ -14,7 +15,7 @@ import { OWN_LABEL } from "../../shell/risk.ts";
 import { findLast } from "../../transcript/branch.ts";
 import { type Made, readCall } from "../../transcript/call.ts";
 import { shownSubject } from "../../transcript/call-blocks.ts";
-import { riskOfCall } from "../../transcript/call-risk.ts";
+import { commitOfCall, riskOfCall } from "../../transcript/call-risk.ts";
 import { callsAfter } from "../../transcript/calls.ts";
 import { isPrompt } from "../../transcript/prompt.ts";
 import { forecast, protectionOf, rescue, storeOf } from "./copies.ts";
@@ -83,7 +84,9 @@ export function createRiskyCalls({ core, branch, notices, platform, primary, pro
 			const { values } = settings.config;
 			const call = readCall(made);
 			const exists = (path: string): boolean => existsSync(absolute(project.cwd(), path));
-			const risk = riskOfCall(call, { ownPatterns: values["delivery.riskyCommands"], exists });
+			const harm = riskOfCall(call, { ownPatterns: values["delivery.riskyCommands"], exists });
+			const commit = commitOfCall(call);
+			const risk = harm ?? commit;
 			if (!risk) return undefined;
 			// The charts have already heard of the stop, so nothing would cancel this call.
 			if (signal?.aborted) return resultFor({ outcome: "cancelled" });
@@ -91,7 +94,8 @@ export function createRiskyCalls({ core, branch, notices, platform, primary, pro
 			waiting.set(call.id, { call, risk, resolve, work: new AbortController() });
 			const fingerprint = hash("sha1", JSON.stringify([call.subject.trim(), call.folder, call.env])).slice(0, 16);
 			const isSafe = call.line !== undefined && everyProgramMatches(call.line, values["delivery.safeCommands"]);
-			const proposed = { id: call.id, risk: risk.label, fingerprint, isNested, isSafe };
+			const commits = commit && (harm ? "too" : "only");
+			const proposed: RiskyCall = { id: call.id, risk: risk.label, fingerprint, isNested, isSafe, commits };
 			const reply = core.dispatch({ type: "call.proposed", call: proposed });
 			if (reply.id) return promise;
 			waiting.delete(call.id);
@@ -153,7 +157,7 @@ export function createRiskyCalls({ core, branch, notices, platform, primary, pro
 			const line = lineFor(held, settlement, platform);
 			if (line) notices.autonomous(line);
 			if (outcome === "run" || outcome === "cancelled") return;
-			lastRefused = commandOf(held);
+			if (!settlement.atCommit) lastRefused = commandOf(held);
 			if (note && told === "now") primary.recordRefusal(note);
 			notices.card({ level: "warning", text: cardFor(held, settlement, platform) });
 		},

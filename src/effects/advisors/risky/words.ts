@@ -35,6 +35,9 @@ const REASONS: Record<Exclude<CallOutcome, "run">, string> = {
 	cancelled: "This call was not run, because the run was stopped.",
 };
 const WHAT_NEXT = "Do not reach the same end by another command. If it is really needed, explain why and ask the user.";
+const NOT_YET =
+	"This call was not run yet, because the advisor has found a fault in the work. Fix it, or say why it is none. Then " +
+	"make the call again, and it will run.";
 
 export type Rescue = Saved & Pick<Loss, "unreached">;
 
@@ -68,11 +71,11 @@ function objection({ advisorName, title, text }: Note): string {
 }
 
 /** The host shows a call's result to the user too, and of a long one the end. So the note comes last, as plain text. */
-export function resultFor({ outcome, note, told }: Settlement): string | undefined {
+export function resultFor({ outcome, note, told, atCommit }: Settlement): string | undefined {
 	if (outcome === "run") return undefined;
 	if (outcome === "cancelled") return REASONS.cancelled;
 	const advice = note && told !== "later" ? [`Advisor ${objection(note)}`] : [];
-	return [`${REASONS[outcome]} ${WHAT_NEXT}`, ...advice].join("\n");
+	return [atCommit ? NOT_YET : `${REASONS[outcome]} ${WHAT_NEXT}`, ...advice].join("\n");
 }
 
 function whyUnsaved({ rescue }: HeldCall): string {
@@ -121,12 +124,13 @@ export function lineFor(held: HeldCall, settlement: Settlement, platform: Platfo
 	return { level, text: lines.map(({ text }) => text).join("\n") };
 }
 
-export function cardFor(held: HeldCall, { note, cause, isUnsaved }: Settlement, platform: Platform): string {
+export function cardFor(held: HeldCall, { note, cause, isUnsaved, atCommit }: Settlement, platform: Platform): string {
 	const lines = [`Not run (${held.risk.label}): ${commandOf(held)}`, ...(held.loss?.facts ?? [])];
 	if (cause) lines.push(`It was not reviewed, because ${cause}.`);
 	if (isUnsaved) lines.push(whyUnsaved(held));
 	// In a terminal, the note stands just above as the call's result, or just below as a card.
 	if (platform.isHeadless()) return [...lines, ...(note ? [objection(note)] : [])].join("\n");
 	const source = note ? `Note ${note.id} says why. ` : "";
-	return [...lines, `${source}/${platform.command} allow lets it through once.`].join("\n");
+	const next = atCommit ? "The agent's next try will run." : `/${platform.command} allow lets it through once.`;
+	return [...lines, source + next].join("\n");
 }
