@@ -1,13 +1,13 @@
 /**
  * A runtime provider that runs each role in a `pi -p` of its own, with no session, extensions or skills.
- * Load it with `pi -e examples/pi-subprocess.ts`, and set `agents.<role>.runtime` to `{ "provider": "pi-subprocess" }`.
+ * Copy this file to `~/.pi/agent/extensions/`, and run `/advisor set agents.search.runtime pi-subprocess`.
  * The child uses pi's own tools, so what it reads is neither confined nor redacted.
  */
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-// Outside this repository, import from "pi-advisor".
-import { advisorReportSchema, type RuntimeDriver, type RuntimeRequest, registerRuntimeProvider } from "../src/index.ts";
+// Types only. pi does not let one extension import another's code, so the two talk through events.
+import type { RuntimeDiscovery, RuntimeDriver, RuntimeDriverProvider, RuntimeRequest } from "pi-advisor";
 
 const ISOLATED = [
 	"-p",
@@ -17,7 +17,7 @@ const ISOLATED = [
 	"--no-prompt-templates",
 	"--no-context-files",
 ];
-const AS_JSON = `Answer with one JSON object, and nothing else, that fits this schema: ${JSON.stringify(advisorReportSchema)}`;
+const AS_JSON = "Answer with one JSON object, and nothing else, that fits this schema:";
 
 function parseObject(text: string): unknown {
 	try {
@@ -27,9 +27,11 @@ function parseObject(text: string): unknown {
 	}
 }
 
-function createDriver({ agent, task, context, cwd, model = "", thinkingLevel = "off" }: RuntimeRequest): RuntimeDriver {
+function createDriver(request: RuntimeRequest): RuntimeDriver {
+	const { agent, task, context, cwd, outputSchema, model = "", thinkingLevel = "off" } = request;
 	const controller = new AbortController();
-	const system = `Your role:\n${agent.systemPrompt}${agent.output === "schema" ? `\n\n${AS_JSON}` : ""}`;
+	const format = outputSchema ? `\n\n${AS_JSON} ${JSON.stringify(outputSchema)}` : "";
+	const system = `Your role:\n${agent.systemPrompt}${format}`;
 	const tools = agent.tools.length > 0 ? ["--tools", agent.tools.join(",")] : ["--no-tools"];
 	const args = [...ISOLATED, ...tools, "--model", model, "--thinking", thinkingLevel, "--system-prompt", system];
 	return {
@@ -47,20 +49,25 @@ function createDriver({ agent, task, context, cwd, model = "", thinkingLevel = "
 	};
 }
 
+const provider: RuntimeDriverProvider = {
+	id: "pi-subprocess",
+	apiVersion: 1,
+	displayName: "a pi subprocess",
+	capabilities: {
+		resume: false,
+		steer: false,
+		followUp: false,
+		structuredOutput: true,
+		contextModes: ["fresh", "selected", "fork"],
+		modelResolution: "host",
+		policyEnforcement: false,
+	},
+	create: (_selection, request) => createDriver(request),
+};
+
 export default function piSubprocess(pi: ExtensionAPI): void {
-	registerRuntimeProvider(pi, {
-		id: "pi-subprocess",
-		apiVersion: 1,
-		displayName: "a pi subprocess",
-		capabilities: {
-			resume: false,
-			steer: false,
-			followUp: false,
-			structuredOutput: true,
-			contextModes: ["fresh", "selected", "fork"],
-			modelResolution: "host",
-			policyEnforcement: false,
-		},
-		create: (_selection, request) => createDriver(request),
-	});
+	// pi-advisor asks whenever it needs a provider, so either extension may load first.
+	pi.events.on("pi-advisor:runtime-provider-discovery", (discovery) =>
+		(discovery as RuntimeDiscovery).register(provider),
+	);
 }

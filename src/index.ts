@@ -1,4 +1,4 @@
-/** What other extensions may import. */
+/** What another package may import, if it has ours among its own dependencies. A single file can import only types. */
 
 export {
 	type RuntimeCapabilities,

@@ -1,5 +1,5 @@
 /** Roles change the primary's tools and model, and their runs end with the host's. */
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Driver } from "../support/driver.ts";
@@ -207,7 +207,7 @@ describe("a runtime provider", () => {
 	test("in examples/ runs the role in a pi of its own", async () => {
 		const { use, E } = await startInTier({
 			json: onProvider("advisor", "pi-subprocess"),
-			args: ["-e", join(ROOT, "examples/pi-subprocess.ts")],
+			agent: { "extensions/pi-subprocess.ts": readFileSync(join(ROOT, "examples/pi-subprocess.ts"), "utf8") },
 		});
 		E.answers(
 			inOrder(read, say('```json\n{"verdict":"safe_to_proceed","confidence":"low","report_markdown":"Fine."}\n```')),
@@ -216,6 +216,7 @@ describe("a runtime provider", () => {
 		expect(answer).toMatch(/verdict: safe_to_proceed · confidence: low\n\nFine./);
 		expect(E.requests[1]).toMatchObject({
 			tools: ["read", "grep", "find"],
+			system: expect.stringMatching(/fits this schema: .*safe_to_proceed/),
 			text: expect.stringMatching(/--help me check it.*Scratch project/s),
 		});
 		expect(await use("subagent_send", { id: idIn(answer), message: "more" })).toContain("cannot continue a run");

@@ -1,7 +1,7 @@
 /** Installs the package as users do, outside the checkout. npm fetches its dependencies, from its cache where it can. */
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, globSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, globSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
@@ -9,6 +9,7 @@ import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { advise, inOrder, say, silence } from "../../support/models.ts";
 import { linkDependencies } from "../../support/package-copy.ts";
+import { onProvider, ROUTES } from "../../support/roles.ts";
 import { PI_CLI, ROOT, type Sandbox, writeFiles } from "../../support/sandbox.ts";
 import { sandbox, startIn } from "../../support/start.ts";
 import { until } from "../../support/until.ts";
@@ -103,6 +104,40 @@ test("from npm pack it runs a review, and the tarball holds only what users need
 	writeFiles(box.cwd, { "WATCHDOG.yml": "maxBehind: 1", "WATCHDOG.md": "Still read." });
 	await (await expectReview(box)).says(/WATCHDOG.yml: the yaml package did not load/);
 	expect(box.A.requests.at(-1)?.system).toContain("Still read.");
+});
+
+test("a runtime provider works as the copied example, and as a package that depends on ours", async () => {
+	const json = { ...ROUTES, ...onProvider("advisor", "judge") };
+	const box = await sandbox({ bare: true, watchdog: "main: off", json });
+	const { tarball } = await pack(box);
+	await install(box, `npm:pi-advisor@file:${tarball}`);
+	const example = "npm/node_modules/pi-advisor/examples/pi-subprocess.ts";
+	cpSync(join(box.agentDir, example), join(box.agentDir, "extensions/pi-subprocess.ts"));
+
+	const cwd = join(box.home, "judge");
+	const judge = readFileSync(join(ROOT, "test/support/extensions/judge-provider.ts"), "utf8");
+	const names = "advisorReportSchema, createModelResolver, loadBuiltInAgent";
+	writeFiles(cwd, {
+		"package.json": { dependencies: { "pi-advisor": `file:${tarball}` }, pi: { extensions: ["judge.ts", "uses.ts"] } },
+		"judge.ts": judge.replace("../../../src/index.ts", "pi-advisor"),
+		"uses.ts": `import { ${names} } from "pi-advisor";
+			const model = createModelResolver(() => [{ provider: "far", id: "big" }])("big");
+			export default (pi) => pi.registerCommand("uses", { handler: async (_args, { ui }) =>
+				ui.notify([advisorReportSchema.type, model.provider, (await loadBuiltInAgent("search")).name].join()) });`,
+	});
+	await run("npm", ["install", "--legacy-peer-deps"], { cwd, env: npmEnv(box) });
+	await install(box, cwd);
+
+	const pi = await startIn(box);
+	expect(await pi.command("/uses")).toBe("object,far,search");
+	const [documented = ""] = /\/advisor set [^`]+/.exec(box.read(example) ?? "") ?? [];
+	expect(await pi.command(documented)).toContain("Saved");
+	expect(await pi.command("/mode low")).toMatch(/advisor: on Judge.*search: .*on a pi subprocess/s);
+	box.model("second").answers(say("It is in the README."));
+	await pi.command("/subagent search where is the title?");
+	await pi.says(/It is in the README/);
+	await pi.command("/subagent advisor is it safe?");
+	await pi.says(/You asked: is it safe/);
 });
 
 test("from a git URL it runs a review", async () => {

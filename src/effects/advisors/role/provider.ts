@@ -28,11 +28,13 @@ export interface RuntimeRequest {
 	model?: string;
 	thinkingLevel?: ThinkingLevel;
 	writeScope?: string[];
+	/** For a card with `output: schema`: the JSON Schema that the result's `structured` must fit. */
+	outputSchema?: object;
 }
 
 export interface RuntimeResult {
 	text: string;
-	/** For a card with `output: schema`: an object that fits `advisorReportSchema`. */
+	/** For a card with `output: schema`: an object that fits the request's `outputSchema`. */
 	structured?: unknown;
 	usage?: Usage;
 }
@@ -75,7 +77,7 @@ interface Bus {
 	on(channel: string, handler: (data: unknown) => void): unknown;
 }
 
-/** Call it from the provider's own extension. It works whichever of the two loads first. */
+/** For a provider whose package depends on ours. It works whichever of the two loads first. */
 export function registerRuntimeProvider({ events }: { events: Bus }, provider: RuntimeDriverProvider): void {
 	events.on(DISCOVERY_EVENT, (discovery) => (discovery as RuntimeDiscovery).register(provider));
 	events.emit(REGISTER_EVENT, provider);

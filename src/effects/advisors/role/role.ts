@@ -151,9 +151,10 @@ async function runElsewhere(
 			.catch(parts.notices.crashed);
 	};
 	const model = route && { model: `${route.model.provider}/${route.model.id}`, thinkingLevel: route.thinking };
+	const schema = agent.output === "schema" && { outputSchema: advisorReportSchema };
 	live.driver ??= await provider.create(
 		settings.runtime ?? { provider: provider.id },
-		{ agent, task: words, context, cwd, writeScope: request.writeScope, ...model },
+		{ agent, task: words, context, cwd, writeScope: request.writeScope, ...model, ...schema },
 		{ progress },
 	);
 	const { driver } = live;
