@@ -107,7 +107,7 @@ test("the page tells every move of a note, in the reducer's order, under the hea
 				).toEqual(told.map(({ words }) => words));
 				for (const [turn, { heading }] of said.entries()) {
 					const { label, text } = truthAt(log[index], trace[told[turn].step]);
-					expect(page.headings[heading], where).toMatch(new RegExp(`^${note.id}, a ${label} from [^:]+: ${text}$`));
+					expect(page.headings[heading].replace(/ from [^:]+:/, ":"), where).toBe(`${note.id}, a ${label}: ${text}`);
 				}
 				if (said.length > 1) movedTwice++;
 			}
