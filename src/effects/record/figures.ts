@@ -2,7 +2,8 @@
  * A project's figures: one file for each day, one line for each fact, and no text of any note. Lines are only ever appended,
  * each in one write, so two processes need no lock.
  */
-import { appendFile, mkdir, readdir, readFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { appendFile, mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Mark, Severity } from "../../machines/vocabulary.ts";
 import { type Check, having, number, oneOf, parseChecked, text } from "../base/checks.ts";
@@ -24,8 +25,8 @@ export type Figure = { advisor: string; model: string } & (
 
 export interface Figures {
 	add(figure: Figure): Promise<void>;
-	/** `unread` counts the lines that are damaged, or of a newer format. */
-	read(days: number): Promise<{ figures: Figure[]; unread: number }>;
+	/** Hands over each figure, oldest first. `unread` counts the lines that are damaged, or of a newer format. */
+	read(days: number, take: (figure: Figure) => void): Promise<{ unread: number }>;
 }
 
 function dayOf(time: number): string {
@@ -40,6 +41,23 @@ const MORE_BY_KIND = new Map<unknown, Check>([
 
 function parse(line: string): (Figure & { at: number }) | undefined {
 	return parseChecked(line, (figure) => FIGURE(figure) && (MORE_BY_KIND.get(fieldsOf(figure).kind)?.(figure) ?? true));
+}
+
+/** Reads a piece at a time, so that the host draws and hears keys in between, however long the file is. */
+async function eachLine(path: string, take: (line: string) => void): Promise<void> {
+	let unfinished = "";
+	try {
+		for await (const piece of createReadStream(path, "utf8")) {
+			const lines: string[] = piece.split("\n");
+			lines[0] = unfinished + lines[0];
+			unfinished = lines.pop() ?? "";
+			for (const line of lines) take(line);
+		}
+	} catch (error) {
+		// Another process may have pruned it since the folder was listed.
+		if (fieldsOf(error).code !== "ENOENT") throw error;
+	}
+	take(unfinished);
 }
 
 export function createFigures(agentDir: string, project: () => string): Figures {
@@ -58,18 +76,22 @@ export function createFigures(agentDir: string, project: () => string): Figures 
 			await appendFile(join(folder, `${project()}-${dayOf(at)}.jsonl`), line, { mode: 0o600 });
 		},
 
-		async read(days) {
+		async read(days, take) {
 			await create();
 			const since = Date.now() - days * DAY_MS;
 			const names = (await readdir(folder)).filter(
 				(name) => name.startsWith(project()) && name >= `${project()}-${dayOf(since)}`,
 			);
-			const texts = await Promise.all(names.sort().map((name) => readFile(join(folder, name), "utf8")));
-			const lines = texts.flatMap((day) => day.split("\n").filter((line) => line.trim())).map(parse);
-			return {
-				figures: lines.flatMap((figure) => (figure && figure.at >= since ? figure : [])),
-				unread: lines.filter((figure) => !figure).length,
-			};
+			let unread = 0;
+			for (const name of names.sort()) {
+				await eachLine(join(folder, name), (line) => {
+					if (!line.trim()) return;
+					const figure = parse(line);
+					if (!figure) unread++;
+					else if (figure.at >= since) take(figure);
+				});
+			}
+			return { unread };
 		},
 	};
 }

@@ -4,7 +4,7 @@ import { LESSONS_TOLD } from "../../advisors/rejected.ts";
 import { lazy } from "../../base/lazy.ts";
 import { count, cut, oneLine } from "../../base/text.ts";
 import { DAYS_KEPT } from "../../record/figures.ts";
-import { describeFigures } from "../../record/report.ts";
+import { reportOn } from "../../record/report.ts";
 import { act, NOTE_ACTIONS, type NoteAction, stateInWords } from "../note-actions.ts";
 import type { CommandParts } from "../parts.ts";
 import { type Command, command, firstOnly, firstWord, isOneWord } from "./command.ts";
@@ -96,8 +96,7 @@ export const NOTE_COMMANDS: Command<CommandParts>[] = [
 				throw new Error(`Give a whole number of days from 1 to ${DAYS_KEPT}, which is how long figures are kept.`);
 			const store = await parts.record.figures();
 			if (!store) throw new Error(NOT_STORED);
-			const { figures, unread } = await store.read(days);
-			parts.notices.card({ level: "plain", text: describeFigures(figures, days, unread) });
+			parts.notices.card({ level: "plain", text: await reportOn(store, days) });
 		},
 	}),
 ];
