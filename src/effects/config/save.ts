@@ -88,15 +88,12 @@ export function spelled(data: unknown, path: string[], parent = ""): string[] {
 
 /** `undefined` removes the key. */
 export async function saveJson(settings: Settings, changes: [path: string[], value: unknown][]): Promise<string> {
-	const { applyEdits, modify } = await lazy(() => import("jsonc-parser"));
+	const { editJson } = await lazy(() => import("./edit-json.ts"));
 	await rewrite(jsonFileOf(settings), async (original) => {
-		let text = original.trim() ? original : "{}\n";
+		let text = original;
 		for (const [path, value] of changes) {
 			const data = await parseJson(text);
-			const at = path[0] === "trusted" ? path : spelled(data, path);
-			const present = at.reduce<unknown>((node, key) => (isRecord(node) ? node[key] : undefined), data) !== undefined;
-			const formattingOptions = { insertSpaces: !text.includes("\n\t"), tabSize: 2 };
-			if (present || value !== undefined) text = applyEdits(text, modify(text, at, value, { formattingOptions }));
+			text = editJson(text, path[0] === "trusted" ? path : spelled(data, path), value);
 		}
 		// A save must not take the file past a limit, after which it could not be read.
 		await parseJson(text);
