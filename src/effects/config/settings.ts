@@ -86,6 +86,11 @@ export function createSettings(ports: Pick<Ports, "core" | "branch" | "models" |
 		});
 	}
 
+	/** An event that failed, at once or in the queue, is never committed. So it is sent again at the next reload. */
+	core.subscribe(({ event }) => {
+		if (event.type === "config.loaded") told = JSON.stringify(event);
+	});
+
 	async function apply(): Promise<void> {
 		config = resolveHere(found);
 		const event = toCore(config, {
@@ -95,7 +100,6 @@ export function createSettings(ports: Pick<Ports, "core" | "branch" | "models" |
 			longestWaitMs: platform.longestWaitMs,
 		});
 		if (JSON.stringify(event) !== told) core.dispatch(event);
-		told = JSON.stringify(event);
 		await Promise.all(listeners.map((listener) => listener()));
 	}
 
