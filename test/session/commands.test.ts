@@ -214,6 +214,33 @@ describe("without overlays", () => {
 		expect(await pi.command("/advisor status")).toMatch(/default: watching.*安全: watching.*tools: read, bash/s);
 	});
 
+	test("config has the default advisor, those that a project inherits, and subagents", async () => {
+		const { pi, read } = await start();
+		const visit = async (...answers) => {
+			const done = pi.command("/advisor config");
+			const dialogs = [];
+			for (const answer of answers) dialogs.push((await pi.answer(answer)).options?.join("\n"));
+			await done;
+			return dialogs;
+		};
+		const [, , unlisted] = await visit(
+			/User default/,
+			/^default/,
+			/^Turns per review/,
+			"5",
+			undefined,
+			/^In subagents: off/,
+			undefined,
+		);
+		expect(unlisted).not.toContain("Remove this advisor");
+		expect(read("WATCHDOG.yml")).toBe("advisors:\n  - name: default\n    maxBehind: 5\nsubagents: true\n");
+		await visit(/This project/, /^default/, /^Turns per review: 5/, "2", undefined, /^In subagents: on/, undefined);
+		expect(read("./WATCHDOG.yml")).toBe(
+			"advisors:\n  - name: default\n    inherit: true\n    maxBehind: 2\nsubagents: false\n",
+		);
+		expect((await visit(/User default/, undefined))[1]).toContain("In subagents: on");
+	});
+
 	test("ui has the severities, the hold, the catch-up block and self-compaction", async () => {
 		const { pi, read } = await start();
 		const done = pi.command("/advisor ui");

@@ -1,8 +1,9 @@
 /** Edits the advisors and the instructions of one scope. */
 
 import { oneLine } from "../../base/text.ts";
+import { changeSetting } from "../../config/change.ts";
 import { shortPath, showValue } from "../../config/describe.ts";
-import type { Entry, Scope } from "../../config/layer.ts";
+import { type Entry, merge, NOTHING_SET, type Scope } from "../../config/layer.ts";
 import { slug } from "../../config/read-layer.ts";
 import { fileOf, removeEntry, saveEntry } from "../../config/save.ts";
 import { keysAt } from "../../config/table.ts";
@@ -18,9 +19,36 @@ type Needs = Parts<(typeof USES)[number]>;
 
 const HINT = "enter changes · del removes a value · esc backs out";
 
-function entriesAt(parts: Needs, scope: Scope): Entry[] {
+function listedAt(parts: Needs, scope: Scope): Entry[] {
 	const file = fileOf(parts.settings, scope, "yml");
 	return parts.settings.config.layers.find(({ source }) => source === file)?.entries ?? [];
+}
+
+/** With the advisors that the scope only inherits, such as the default one. A change to one gives it an entry. */
+function entriesAt(parts: Needs, scope: Scope): Entry[] {
+	const { advisors, layers } = parts.settings.config;
+	const listed = listedAt(parts, scope);
+	const isOfProject = (source?: string): boolean =>
+		layers.find((layer) => layer.source === source)?.scope === "project";
+	const inherited = advisors
+		.filter(
+			({ id, source }) => !listed.some((entry) => entry.id === id) && (scope === "project" || !isOfProject(source)),
+		)
+		.map(({ id, name }) => ({ id, name, inherit: true, instructions: "", values: {} }));
+	return [...inherited, ...listed];
+}
+
+/** A switch at the top level of the file. A project shows the value in force, and the user's default its own. */
+function switchRow(screen: Screen<Needs>, scope: Scope, key: "main" | "subagents"): Row {
+	const { settings, notices } = screen.parts;
+	const layers = settings.config.layers.filter((layer) => scope === "project" || layer.scope === "user");
+	const { values, sources } = merge(NOTHING_SET, ...layers);
+	return settingRow(screen, {
+		key,
+		value: values[key],
+		origin: sources[key] ? `Set in ${shortPath(settings, sources[key])}.` : "The default.",
+		save: async (value) => notices.answer(await changeSetting(settings, scope, key, value)),
+	});
 }
 
 async function editEntry(screen: Screen<Needs>, scope: Scope, name: string): Promise<void> {
@@ -56,7 +84,9 @@ async function editEntry(screen: Screen<Needs>, scope: Scope, name: string): Pro
 				enter: leave(instruct),
 			},
 			...settings,
-			{ label: "Remove this advisor", enter: closing(() => removeEntry(parts.settings, scope, name)) },
+			...(listedAt(parts, scope).includes(entry)
+				? [{ label: "Remove this advisor", enter: closing(() => removeEntry(parts.settings, scope, name)) }]
+				: []),
 		];
 	};
 	await showMenu(screen, { title: `Advisor "${name}"`, pages: onePage(rows), hint: HINT, search: "always" });
@@ -82,6 +112,8 @@ async function rosterPanel(screen: Screen<Needs>, scope: Scope): Promise<void> {
 			value: shortPath(parts.settings, fileOf(parts.settings, scope, "md")),
 			enter: leave(() => editInstructions(screen, scope)),
 		},
+		switchRow(screen, scope, "main"),
+		switchRow(screen, scope, "subagents"),
 	];
 	await showMenu(screen, {
 		title: `Advisors in ${shortPath(parts.settings, fileOf(parts.settings, scope, "yml"))}`,
