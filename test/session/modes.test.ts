@@ -1,7 +1,7 @@
 import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { parentOf, ROUTES, startInTier } from "../support/roles.ts";
+import { card, parentOf, ROUTES, startInTier } from "../support/roles.ts";
 import { ROOT, writeFiles } from "../support/sandbox.ts";
 import { start, startIn } from "../support/start.ts";
 
@@ -155,4 +155,49 @@ test("a switch that cannot be saved gives the primary its model back", async () 
 	expect(await pi.command("/mode high")).toMatch(/unchanged.*pi-advisor.json was not changed/s);
 	expect(await parentOf(pi)).toBe("primary:off");
 	expect(await pi.command("/mode")).toContain("mode off");
+});
+
+describe("a mistake costs only the routes that it is about", () => {
+	const ultra = (routes: unknown) => ({ ...ROUTES, modes: { ultra: routes } });
+	const inLowOnly = {
+		...ROUTES,
+		agents: { advisor: ROUTES.agents.advisor },
+		modes: { low: { search: { model: "second" } } },
+	};
+	const home = (profiles: object) => ({ profile: "home", profiles });
+
+	test.for([
+		[
+			"a value in a tier",
+			ultra({ advisor: { thinkingLevel: "huge" } }),
+			"ultra",
+			/modes.ultra.advisor: "thinkingLevel"/,
+		],
+		["the agent's in a tier", ultra({ agent: { modle: "x" } }), "ultra", /modes.ultra.agent: "modle"/],
+		["a whole tier", ultra(5), "ultra", /modes: "ultra"/],
+		["a gap in the profile", home({ home: inLowOnly }), "ultra", /gives search no model in medium, high, ultra/],
+		[
+			"another profile",
+			home({ home: ROUTES, work: { ...ROUTES, modes: 5 } }),
+			"profile work low",
+			/profiles.work: "modes"/,
+		],
+	] as const)("%s", async ([, json, broken, problem]) => {
+		const { pi } = await start({ watchdog, json });
+		const switched = await pi.command("/mode low");
+		expect(switched).toContain("mode low\n");
+		expect(switched).toMatch(problem);
+		const refused = await pi.command(`/mode ${broken}`);
+		expect(refused).toContain("The mode is unchanged");
+		expect(refused).toMatch(problem);
+		expect(await pi.command("/mode")).toContain("mode low\n");
+	});
+
+	test("a role of the user's own", async () => {
+		const json = { agents: { ...ROUTES.agents, fixer: { maxTurns: "few" } } };
+		const { pi, model } = await startInTier({ json, project: { "fixer.md": card("") } });
+		expect(await pi.command("/mode")).toContain("mode medium\n");
+		expect(await pi.command("/subagent fixer.md fix it")).toContain('agents.fixer: "maxTurns" takes a whole number');
+		expect(model("third").requests).toEqual([]);
+	});
 });

@@ -164,3 +164,8 @@ export function withConsultRoute(wanted: Sourced, scene: Scene): Sourced & { con
 	const report = (problem: string): number => scene.problems.push(`Consults: ${problem}`);
 	return { values, sources, consultRoute: chainOf(findRoutes(links, { ...scene.here, thinking }, report)) };
 }
+
+/** `none` was saved, which is not the same as never having chosen. */
+export function consultsAreOff({ values, sources }: Sourced): boolean {
+	return values["consult.model"] === null && sources["consult.model"] !== undefined;
+}

@@ -5,7 +5,7 @@ import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { consultPlan } from "../../machines/auto-consult.ts";
 import type { Consultation } from "../advisors/consult.ts";
-import { consultRouteOf } from "../advisors/consult-route.ts";
+import { consultRouteOf, WHOLE_WORK, whyNoConsults } from "../advisors/consult-route.ts";
 import type { RoleRequest } from "../advisors/role/assignment.ts";
 import type { Ending } from "../advisors/runs.ts";
 import { count, textOf } from "../base/text.ts";
@@ -16,7 +16,6 @@ import type { ToolParts } from "./parts.ts";
 import { PARAMETERS, runRole } from "./roles.ts";
 
 const PROGRESS_EVERY_MS = 200;
-const WHOLE_WORK = { task: "Review the work so far.", inheritConversation: true };
 
 type ToolAnswer = AgentToolResult<object>;
 
@@ -86,8 +85,10 @@ export function consultTool(parts: ToolParts, activeTools: () => string[]): Tool
 
 		async execute(_call, args, signal, onUpdate) {
 			refuseIfSealed(parts);
-			refuseIfTooMany(parts);
 			const { task, files, inheritConversation, includeDiff, background } = args as Partial<RoleRequest>;
+			const whyNot = !task?.trim() && whyNoConsults(parts.settings.config);
+			if (whyNot) throw new Error(`Nothing was sent: ${whyNot}. Give advisor a task to check, or go on without it.`);
+			refuseIfTooMany(parts);
 			// Only the tools of a tier can fetch a result later.
 			const later = background && activeTools().includes("subagent_result");
 			const route = task?.trim() ? undefined : await consultRouteOf(parts);

@@ -3,6 +3,7 @@ import { usageOf } from "../../machines/ledger.ts";
 import { noteSummaries, tallyStates } from "../../machines/note-states.ts";
 import type { Phase, WatcherView } from "../../machines/views.ts";
 import { AUDITOR, CONSULTANT } from "../../machines/vocabulary.ts";
+import { tierServesConsults } from "../advisors/consult-route.ts";
 import { describeUsage, showAge, showDollars, showTokens } from "../base/amounts.ts";
 import { tokensIn } from "../base/spend.ts";
 import { count, cut, oneLine } from "../base/text.ts";
@@ -16,8 +17,9 @@ import { errorLogPath } from "../journal/error-log.ts";
 import type { PastReviews } from "../trace/past-reviews.ts";
 import type { Parts } from "./parts.ts";
 import { whyUnwatched } from "./remarks.ts";
+import { consultantOf, tierLines } from "./roles/routes-in-use.ts";
 
-type Needs = Parts<"core" | "platform" | "runs" | "settings">;
+type Needs = Parts<"core" | "models" | "platform" | "roles" | "runs" | "settings">;
 
 export const PHASES: Record<Phase, string> = {
 	off: "off",
@@ -83,14 +85,29 @@ function sourceLines(parts: Needs, config: Config): string[] {
 	return [...bySource].map(([source, settings]) => `${shortPath(parts.settings, source)}: ${settings.join("; ")}`);
 }
 
-export function statusReport(parts: Needs, past: PastReviews): string {
+async function consultLines(parts: Needs): Promise<string[]> {
+	const { values, consultRoute } = parts.settings.config;
+	const who = `consults: ${await consultantOf(parts)}`;
+	if (!consultRoute && !tierServesConsults(parts)) return [who];
+	const automatic = [
+		`on done: ${showValue(values["consult.onDone"])}`,
+		`when stuck: ${values["consult.whenStuck"] || "off"}`,
+	];
+	const limits = [`timeout ${values["consult.timeoutMs"] / 1000} s`, `${values["consult.maxPerPrompt"]} per prompt`];
+	return [
+		// A tier's advisor is never consulted automatically.
+		[who, ...(consultRoute ? automatic : []), ...limits].join(" · "),
+		`  ${describeUsage(usageOf(parts.core.view().usage, CONSULTANT))}`,
+	];
+}
+
+export async function statusReport(parts: Needs, past: PastReviews): Promise<string> {
 	const { config } = parts.settings;
-	const { values, consultRoute } = config;
+	const { values } = config;
 	const view = parts.core.view();
 	const notes = noteSummaries(view.notes);
 	const limit = values["limits.sessionUsd"];
 	const mode = { on: "on", off: "off for this process", paused: "paused", unwatched: "off by its settings" }[view.mode];
-	const stuck = values["consult.whenStuck"] || "off";
 	const { undoing, others } = withheldOf(config.grants);
 	const failed = view.watchers.some(({ spec }) => past.of(spec.id).lastFailure);
 	return [
@@ -109,12 +126,8 @@ export function statusReport(parts: Needs, past: PastReviews): string {
 				config.advisors.find(({ id }) => id === watcher.spec.id),
 			),
 		),
-		...(consultRoute
-			? [
-					`consults: ${[consultRoute, ...(consultRoute.fallbacks ?? [])].map(({ id }) => id).join(", then ")} · on done: ${showValue(values["consult.onDone"])} · when stuck: ${stuck} · timeout ${values["consult.timeoutMs"] / 1000} s · ${values["consult.maxPerPrompt"]} per prompt`,
-					`  ${describeUsage(usageOf(view.usage, CONSULTANT))}`,
-				]
-			: ["consults: no model chosen"]),
+		...(await consultLines(parts)),
+		...(await tierLines(parts)),
 		...Object.entries(view.usage)
 			.filter(([id]) => id.startsWith("@role:"))
 			.map(([id, usage]) => `role ${id.slice("@role:".length)}: ${describeUsage(usage)}`),

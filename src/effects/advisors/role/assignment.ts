@@ -5,6 +5,7 @@ import { relative } from "node:path";
 import type { ModeChoice } from "../../../machines/vocabulary.ts";
 import { isInside, realPath } from "../../base/paths.ts";
 import { BUILT_IN, loadBuiltInAgent, loadCard, type RoleCard } from "../../config/roles/card.ts";
+import { consultsAreOff } from "../../config/roster.ts";
 import { catalogOf } from "../../config/routes.ts";
 import type { Settings } from "../../config/settings.ts";
 import { WRITE_TOOLS } from "../../config/tool-grants.ts";
@@ -33,6 +34,7 @@ export interface Assignment extends Placement {
 	root: string;
 	cwd: string;
 	mode: ModeChoice;
+	withConversation: boolean;
 	/** What the caller should know of how it was run. */
 	remarks: string[];
 }
@@ -107,12 +109,16 @@ export async function assign(parts: AssigningParts, placer: Placer, request: Rol
 	} = placement.settings;
 	const tools = card.tools.filter((tool) => !withheld.includes(tool));
 	const { tier, profile } = parts.core.view().effort;
+	// A role that is handed the conversation would be a second opinion by another name.
+	const wantsConversation = card.contextMode === "fork" || request.inheritConversation === true;
+	const isKeptBack = wantsConversation && consultsAreOff(settings.config);
 	return {
 		...placement,
 		request,
 		root,
 		cwd,
 		mode: { tier, profile },
+		withConversation: wantsConversation && !isKeptBack,
 		card: {
 			...card,
 			tools,
@@ -120,6 +126,9 @@ export async function assign(parts: AssigningParts, placer: Placer, request: Rol
 			contextMaxBytes,
 			maxTurns: Math.min(1000, Math.max(1, Math.floor(request.maxTurns ?? maxTurns))),
 		},
-		remarks: withheld.length > 0 ? [needsTrust(`It ran without ${withheld.join(", ")}. That`).message] : [],
+		remarks: [
+			...(withheld.length > 0 ? [needsTrust(`It ran without ${withheld.join(", ")}. That`).message] : []),
+			...(isKeptBack ? ["It was not sent the conversation, because second opinions are turned off."] : []),
+		],
 	};
 }

@@ -21,14 +21,14 @@ function conversation(branch: Branch, { values, root }: Config): Block[] {
 
 export async function packet(
 	parts: Pick<Ports, "branch"> & { settings: Settings; trees: Pick<Trees, "diff"> },
-	{ request, card, cwd }: Assignment,
+	{ request, card, cwd, withConversation }: Assignment,
 	redact: Redact,
 	signal: AbortSignal,
 ): Promise<{ text: string; truncated: boolean }> {
 	const { contextMode, contextMaxBytes: bytes } = card;
 	if (contextMode === "fresh") return { text: "", truncated: false };
 	const blocks = [
-		...(contextMode === "fork" || request.inheritConversation ? conversation(parts.branch, parts.settings.config) : []),
+		...(withConversation ? conversation(parts.branch, parts.settings.config) : []),
 		...(request.includeDiff ? [await parts.trees.diff(cwd, Number.POSITIVE_INFINITY, { redact, signal })] : []),
 		...(request.files?.length ? [{ ...tagged("files", request.files.join("\n")), keep: true }] : []),
 	];

@@ -2,7 +2,15 @@ import type { ModeChoice, Tier } from "../../../machines/vocabulary.ts";
 import { messageOf } from "../../base/text.ts";
 import { BUILT_IN, loadBuiltInAgent, type RoleCard } from "../../config/roles/card.ts";
 import { decidingAddress, keyOf, valueAt } from "../../config/roles/route-keys.ts";
-import { isShipped, PARENT, type RoleRoute, type RouteSet, readRouteSet, routeFor } from "../../config/roles/tiers.ts";
+import {
+	isShipped,
+	PARENT,
+	type RoleRoute,
+	type RouteSet,
+	readRouteSet,
+	refuseIfBroken,
+	routeFor,
+} from "../../config/roles/tiers.ts";
 import { catalogOf, chainOf, findRoutes, type Route } from "../../config/routes.ts";
 import { saveJson } from "../../config/save.ts";
 import type { Settings } from "../../config/settings.ts";
@@ -47,13 +55,14 @@ export function createPlacer(parts: PlacingParts, providers: RuntimeProviders): 
 
 	const placer: Placer = {
 		current() {
-			const { profile } = parts.core.view().effort;
-			if (!pinned || pinned.profile !== (profile ?? undefined)) pinned = readRouteSet(parts.settings.config, profile);
+			const { effort } = parts.core.view();
+			if (!pinned || pinned.profile !== (effort.profile ?? undefined))
+				pinned = readRouteSet(parts.settings.config, effort);
 			return pinned;
 		},
 
 		refresh() {
-			pinned = readRouteSet(parts.settings.config, parts.core.view().effort.profile);
+			pinned = readRouteSet(parts.settings.config, parts.core.view().effort);
 		},
 
 		resolve(role, tier, set, { model: selector, thinkingLevel } = routeFor(set, tier, role)) {
@@ -83,6 +92,7 @@ export function createPlacer(parts: PlacingParts, providers: RuntimeProviders): 
 		},
 
 		place(card, tier, set = placer.current()) {
+			refuseIfBroken(set, tier, [card.name.toLowerCase()]);
 			const own = { thinkingLevel: card.thinkingLevel, ...(set.profile === undefined && { model: card.model }) };
 			const settings = { ...own, ...routeFor(set, tier, card.name) };
 			const provider = settings.runtime && providerFor(providers, settings.runtime, card);
@@ -95,7 +105,7 @@ export function createPlacer(parts: PlacingParts, providers: RuntimeProviders): 
 			const config = await parts.settings.preview();
 			const { values } = config;
 			// Switching off must work whatever state the routing is in.
-			const set = tier || keepsSavedTier ? readRouteSet(config, profile) : undefined;
+			const set = tier || keepsSavedTier ? readRouteSet(config, { profile, tier }) : undefined;
 			const parent = set && tier ? await validate(set, tier) : undefined;
 			const { model, thinking } = parts.models.chat();
 			try {

@@ -55,7 +55,7 @@ function emptied(holders: Record<string, unknown>, [address]: RouteChange): Edit
 	return isRecord(node) && Object.keys(node).length === 0 ? [[path, undefined]] : [];
 }
 
-/** Returns the file. A change that would leave a profile without a model is refused, since no profile would load. */
+/** Returns the file. A change that would leave a profile without a model is refused, since that tier could no longer be used. */
 export async function saveRoutes(settings: Settings, changes: RouteChange[]): Promise<string> {
 	await settings.reload();
 	const { config } = settings;

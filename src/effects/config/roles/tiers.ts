@@ -2,9 +2,9 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
-import { TIERS, type Tier } from "../../../machines/vocabulary.ts";
+import { type ModeChoice, TIERS, type Tier } from "../../../machines/vocabulary.ts";
 import { isRecord } from "../../base/records.ts";
-import { mapping, text } from "../kinds.ts";
+import { fold, mapping, text } from "../kinds.ts";
 import { MOST_PROBLEMS, readFields } from "../read-layer.ts";
 import type { Config } from "../resolve.ts";
 import { kindsOf, ROUTE_SETTINGS } from "../table.ts";
@@ -33,12 +33,20 @@ export interface RoleRoute {
 type Given = Pick<Config, "values" | "sources" | "layers">;
 type ByRole = Map<string, RoleRoute>;
 
+/** A mistake, with the routes that it makes unusable. Without `tiers` or `role`, it concerns them all. */
+interface RouteProblem {
+	text: string;
+	tiers?: Tier[];
+	role?: string;
+}
+
 export interface RouteSet {
-	/** A profile inherits no model, so that it can never bill the wrong subscription. */
+	/** A profile inherits no model, so that its agent and roles never bill another subscription. */
 	profile?: string;
 	parentModel?: string;
 	agents: ByRole;
 	modes: Partial<Record<Tier, ByRole>>;
+	problems: RouteProblem[];
 }
 
 const DEFAULT_ROUTING: Record<Tier, Record<string, RoleRoute>> = JSON.parse(
@@ -51,48 +59,57 @@ export function isShipped(selector: string | undefined): boolean {
 	return Object.values(DEFAULT_ROUTING).some((roles) => Object.values(roles).some(({ model }) => model === selector));
 }
 
-function readRoutes(data: Record<string, unknown>, problems: string[], where: string): ByRole {
-	const routes = Object.entries(data).map(([role, raw]): [string, RoleRoute] => {
-		const here = `${where}.${role}: `;
-		if (!isRecord(raw)) problems.push(`${here}it takes keys such as model.`);
-		const {
-			finalizeAfterTurns,
-			runtime: given,
-			...route
-		} = readFields(isRecord(raw) ? raw : {}, FIELDS, problems, here);
-		const { provider, target } = readFields(given ?? {}, { provider: text, target: text }, problems, `${here}runtime `);
-		if (given && !provider) problems.push(`${here}runtime needs a provider.`);
-		return [
-			role.toLowerCase(),
-			{
-				...(finalizeAfterTurns && { maxTurns: finalizeAfterTurns }),
-				...route,
-				...(provider && { runtime: { provider, target } }),
-			},
-		];
+/** Runs a reader, and files what it complains of under the routes that it was reading. */
+function about<T>(routes: Omit<RouteProblem, "text">, problems: RouteProblem[], read: (texts: string[]) => T): T {
+	const texts: string[] = [];
+	const result = read(texts);
+	problems.push(...texts.map((text) => ({ text, ...routes })));
+	return result;
+}
+
+function readRoute(raw: unknown, problems: string[], here: string): RoleRoute {
+	if (!isRecord(raw)) problems.push(`${here}it takes keys such as model.`);
+	const { finalizeAfterTurns, runtime: given, ...route } = readFields(isRecord(raw) ? raw : {}, FIELDS, problems, here);
+	const { provider, target } = readFields(given ?? {}, { provider: text, target: text }, problems, `${here}runtime `);
+	if (given && !provider) problems.push(`${here}runtime needs a provider.`);
+	return {
+		...(finalizeAfterTurns && { maxTurns: finalizeAfterTurns }),
+		...route,
+		...(provider && { runtime: { provider, target } }),
+	};
+}
+
+function readRoutes(data: Record<string, unknown>, problems: RouteProblem[], where: string, tiers?: Tier[]): ByRole {
+	const routes = Object.entries(data).map(([name, raw]): [string, RoleRoute] => {
+		const role = name.toLowerCase();
+		return [role, about({ tiers, role }, problems, (texts) => readRoute(raw, texts, `${where}.${name}: `))];
 	});
 	return new Map(routes);
 }
 
-function readSet(data: Record<string, unknown>, problems: string[], profile?: string): RouteSet {
+function readModes(modes: Record<string, unknown>, problems: RouteProblem[], where: string): RouteSet["modes"] {
+	const tables = Object.entries(modes).flatMap(([name, raw]) => {
+		const tier = TIERS.find((known) => known === fold(name));
+		// A name that is no tier may have been meant for any of them.
+		const tiers = tier && [tier];
+		const read = about({ tiers }, problems, (texts) => readFields({ [name]: raw }, TIER_FIELDS, texts, `${where}: `));
+		const routes = tier && read[tier];
+		return routes ? [[tier, readRoutes(routes, problems, `${where}.${tier}`, tiers)]] : [];
+	});
+	return Object.fromEntries(tables);
+}
+
+function readSet(data: Record<string, unknown>, profile?: string): RouteSet {
 	const where = profile === undefined ? "" : `profiles.${profile}.`;
-	const {
-		parentModel,
-		agents = {},
-		modes = {},
-	} = readFields(
-		data,
-		{ parentModel: text, agents: mapping, modes: mapping },
-		problems,
-		where && `${where.slice(0, -1)}: `,
-	);
-	const tiers = Object.entries(readFields(modes, TIER_FIELDS, problems, `${where}modes: `));
-	const tables = tiers.map(([tier, routes]) => [tier, readRoutes(routes, problems, `${where}modes.${tier}`)]);
+	const problems: RouteProblem[] = [];
+	const holders = { parentModel: text, agents: mapping, modes: mapping };
+	const given = about({}, problems, (texts) => readFields(data, holders, texts, where && `${where.slice(0, -1)}: `));
 	return {
 		profile,
-		parentModel: parentModel || undefined,
-		agents: readRoutes(agents, problems, `${where}agents`),
-		modes: Object.fromEntries(tables),
+		parentModel: given.parentModel || undefined,
+		modes: readModes(given.modes ?? {}, problems, `${where}modes`),
+		agents: readRoutes(given.agents ?? {}, problems, `${where}agents`),
+		problems,
 	};
 }
 
@@ -110,34 +127,39 @@ export function routeFor(set: RouteSet, tier: Tier, role: string): RoleRoute {
 	return { ...(set.profile === undefined && model && { model }), ...shipped, ...own };
 }
 
-function gapsIn(set: RouteSet): string[] {
+function gapsIn(set: RouteSet): RouteProblem[] {
 	return [PARENT, ...BUILT_IN].flatMap((role) => {
-		const missing = TIERS.filter(
+		const tiers = TIERS.filter(
 			(tier) => !routeFor(set, tier, role).model && (role === PARENT || !routeFor(set, tier, role).runtime),
 		);
-		return missing.length > 0 ? `profile "${set.profile}" gives ${role} no model in ${missing.join(", ")}.` : [];
+		const text = `profile "${set.profile}" gives ${role} no model in ${tiers.join(", ")}.`;
+		return tiers.length > 0 ? [{ text, tiers, role }] : [];
 	});
+}
+
+function readProfile(name: string, data: unknown): RouteSet {
+	const set = readSet(isRecord(data) ? data : {}, name);
+	if (!/^[a-z0-9][\w-]*$/i.test(name)) {
+		const text = `profile "${name}" may use only letters, digits, _ and -, and must start with a letter or digit.`;
+		set.problems.unshift({ text });
+	}
+	set.problems.push(...gapsIn(set));
+	return set;
 }
 
 /** Reads every profile, also the ones that are not chosen. Each problem names the file that has it. */
 export function readRouteSets({ values, sources }: Given): { sets: RouteSet[]; problems: string[] } {
 	const { parentModel, agents, modes, profiles } = values;
-	const problems: string[] = [];
-	const names = Object.keys(profiles);
-	const flat = readSet({ parentModel, agents, modes }, problems);
-	const sets = names.map((name) => {
-		if (!/^[a-z0-9][\w-]*$/i.test(name))
-			problems.push(`profile "${name}" may use only letters, digits, _ and -, and must start with a letter or digit.`);
-		const set = readSet(isRecord(profiles[name]) ? profiles[name] : {}, problems, name);
-		problems.push(...gapsIn(set));
-		return set;
-	});
-	if (names.length > 0 && (parentModel || Object.keys({ ...agents, ...modes }).length > 0)) {
-		problems.push("with profiles, parentModel, agents and modes belong inside each profile.");
+	const named = Object.entries(profiles).map(([name, data]) => readProfile(name, data));
+	if (parentModel || Object.keys({ ...agents, ...modes }).length > 0) {
+		for (const { problems } of named)
+			problems.push({ text: "with profiles, parentModel, agents and modes belong inside each profile." });
 	}
+	const sets = named.length > 0 ? named : [readSet({ parentModel, agents, modes })];
+	const problems = sets.flatMap((set) => set.problems);
 	const file = basename(ROUTE_HOLDERS.map((key) => sources[key]).find(Boolean) ?? "");
-	const blamed = problems.map((problem) => (file ? `${file}: ${problem}` : problem));
-	return { sets: names.length > 0 ? sets : [flat], problems: blamed };
+	if (file) for (const problem of problems) problem.text = `${file}: ${problem.text}`;
+	return { sets, problems: [...new Set(problems.map(({ text }) => text))] };
 }
 
 export function chosenSet(sets: RouteSet[], chosen: string | null): RouteSet {
@@ -154,10 +176,19 @@ export function refuseIfUnreadable({ layers }: Given): void {
 	if (lost) throw new Error(`${basename(lost.source)}: ${lost.seals[0]?.problem ?? lost.problems[0]}`);
 }
 
-/** Throws on any problem. */
-export function readRouteSet(given: Given, chosen: string | null): RouteSet {
+/** Throws the mistakes that concern these roles in this tier. With no tier, only those that concern every tier. */
+export function refuseIfBroken(set: RouteSet, tier: Tier | null, roles = [PARENT, ...BUILT_IN]): void {
+	const texts = set.problems
+		.filter(({ tiers }) => !tiers || (tier !== null && tiers.includes(tier)))
+		.filter(({ role }) => role === undefined || roles.includes(role))
+		.map(({ text }) => text);
+	if (texts.length > 0) throw new Error(texts.slice(0, MOST_PROBLEMS + 1).join("\n"));
+}
+
+/** Throws unless the tier can be switched to. A mistake in another tier, profile or role is no obstacle. */
+export function readRouteSet(given: Given, { profile, tier }: ModeChoice): RouteSet {
 	refuseIfUnreadable(given);
-	const { sets, problems } = readRouteSets(given);
-	if (problems.length > 0) throw new Error(problems.slice(0, MOST_PROBLEMS + 1).join("\n"));
-	return chosenSet(sets, chosen);
+	const set = chosenSet(readRouteSets(given).sets, profile);
+	refuseIfBroken(set, tier);
+	return set;
 }

@@ -1,13 +1,14 @@
 /** Second opinions that the user asks for. */
 
 import type { Consultation } from "../../advisors/consult.ts";
-import { consultRouteOf } from "../../advisors/consult-route.ts";
+import { consultRouteOf, tierServesConsults, whyNoConsults } from "../../advisors/consult-route.ts";
 import { cut, oneLine } from "../../base/text.ts";
 import { changeSetting } from "../../config/change.ts";
 import { suggestion } from "../../config/kinds.ts";
 import { modelsFor, splitLevel } from "../../config/routes.ts";
 import type { CommandParts, Parts, Screen } from "../parts.ts";
-import { runForUser } from "../roles/user-run.ts";
+import { whatTheTierGets } from "../roles/routes-in-use.ts";
+import { adviseOnProvider, runForUser } from "../roles/user-run.ts";
 import { type Command, command, firstOnly, firstWord, isOneWord, isSentence } from "./command.ts";
 import { chooseScope } from "./setters.ts";
 
@@ -21,9 +22,12 @@ async function start(
 	{ parts, ctx }: Screen<Needs>,
 	destination: (typeof DESTINATIONS)[number] | undefined,
 	consultation: Consultation,
-): Promise<string> {
+): Promise<string | undefined> {
 	await parts.settings.reload();
+	const whyNot = whyNoConsults(parts.settings.config);
+	if (whyNot) throw new Error(`Nothing was sent: ${whyNot}. /${parts.platform.command} model consult chooses a model.`);
 	const route = await consultRouteOf(parts);
+	if (!route && tierServesConsults(parts)) return adviseOnProvider({ parts, ctx }, destination, consultation.question);
 	if (!route) {
 		const { mode } = parts.settings.config.values;
 		const byTier = mode === "off" ? "" : `\nOr turn on your advisor role for this session: /mode ${mode}`;
@@ -47,7 +51,7 @@ export function notAsked(parts: Parts<"platform">, words: string): string {
 	return `Nothing was sent. To ask it as a question: /${parts.platform.command} ask ${cut(oneLine(words), 60)}`;
 }
 
-function advise(screen: Screen<Needs>, args: string): Promise<string> {
+function advise(screen: Screen<Needs>, args: string): Promise<string | undefined> {
 	const [word, question] = firstWord(args);
 	const destination = DESTINATIONS.find((known) => known === word);
 	if (destination || !args) return start(screen, destination, question ? { question, includeDiff: true } : {});
@@ -64,7 +68,9 @@ function saveConsultModel(
 		const given = (["project", "user"] as const).find((scope) => scope === word.toLowerCase());
 		if (word && !given) throw new Error('The scope is "project" or "user".');
 		const scope = given ?? (screen.ctx.hasUI ? await chooseScope(screen, "For which scope?") : "user");
-		return scope && changeSetting(screen.parts.settings, scope, "consult.model", value);
+		if (!scope) return undefined;
+		const answer = await changeSetting(screen.parts.settings, scope, "consult.model", value);
+		return [answer, ...whatTheTierGets(screen.parts)].join("\n");
 	};
 }
 

@@ -79,12 +79,12 @@ export const SESSION_COMMANDS: Command<CommandParts>[] = [
 	command({
 		name: "status",
 		about: "Show state, cost and settings",
-		uses: ["core", "journal", "notices", "platform", "runs", "settings"],
+		uses: ["core", "journal", "models", "notices", "platform", "roles", "runs", "settings"],
 		async run({ parts }) {
 			await parts.settings.reload();
 			const { pastReviews } = await lazy(() => import("../../trace/past-reviews.ts"));
 			const past = pastReviews(await parts.journal.read());
-			parts.notices.card({ level: "plain", text: statusReport(parts, past) });
+			parts.notices.card({ level: "plain", text: await statusReport(parts, past) });
 		},
 	}),
 	command({

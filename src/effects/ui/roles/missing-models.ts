@@ -37,7 +37,7 @@ async function pickEach(screen: Screen<Needs>, set: RouteSet, tier: Tier, gaps: 
 /** No changes if the user backs out, or if the switch failed for another reason. */
 async function askForModels(screen: Screen<Needs>, tier: Tier, profile: string | null): Promise<RouteChange[]> {
 	const { parts } = screen;
-	const set = readRouteSet(parts.settings.config, profile);
+	const set = readRouteSet(parts.settings.config, { profile, tier });
 	const roles = await (await parts.roles()).placer.lacking(tier, set);
 	const gaps = roles.map((role) => decidingAddress(set, tier, role, "model"));
 	if (gaps.length === 0) return [];

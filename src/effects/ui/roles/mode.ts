@@ -2,14 +2,16 @@
 import { type ModeChoice, TIERS } from "../../../machines/vocabulary.ts";
 import { count, messageOf } from "../../base/text.ts";
 import { choice } from "../../config/kinds.ts";
-import { BUILT_IN, loadBuiltInAgent } from "../../config/roles/card.ts";
-import { PARENT, readRouteSet } from "../../config/roles/tiers.ts";
+import { MOST_PROBLEMS } from "../../config/read-layer.ts";
+import { BUILT_IN } from "../../config/roles/card.ts";
+import { PARENT, readRouteSet, readRouteSets, refuseIfBroken } from "../../config/roles/tiers.ts";
 import { nameOf } from "../../config/routes.ts";
 import { saveSetting } from "../../config/save.ts";
 import { command, firstWord } from "../commands/command.ts";
 import { choose } from "../panels/menu.ts";
 import type { Parts, Screen } from "../parts.ts";
 import { switchOrOffer } from "./missing-models.ts";
+import { orWhyNot, outsideProfile, roleRoute, whatTheTierGets } from "./routes-in-use.ts";
 import { profileOf } from "./switch.ts";
 
 const USES = ["core", "models", "notices", "platform", "roles", "settings"] as const;
@@ -19,30 +21,27 @@ const TIER_WORDS = [...TIERS, "off"] as const;
 
 async function describeMode(parts: Needs): Promise<string> {
 	const { placer } = await parts.roles();
-	const { values } = parts.settings.config;
+	const { config } = parts.settings;
+	const { values } = config;
 	const { tier: active } = parts.core.view().effort;
 	const tier = active ?? (values.mode === "off" ? "medium" : values.mode);
-	const set = active ? placer.current() : readRouteSet(parts.settings.config, profileOf(parts));
-	const line = async (role: string, describe: () => Promise<string> | string): Promise<string> =>
-		`  ${role}: ${await (async () => describe())().catch((error) => `⚠ ${messageOf(error)}`)}`;
-	const roles = BUILT_IN.map((name) =>
-		line(name, async () => {
-			const { route, provider, settings } = placer.place(await loadBuiltInAgent(name), tier, set);
-			return [route?.id, provider && `on ${provider.displayName}`, provider && settings.runtime?.target]
-				.filter(Boolean)
-				.join(" ");
-		}),
-	);
-	const parent = line(
-		"parent",
-		() => `${placer.resolve(PARENT, tier, set).id}${set.parentModel ? " (manual override)" : ""}`,
-	);
+	const set = active ? placer.current() : readRouteSet(config, { profile: profileOf(parts), tier: null });
+	const parent = await orWhyNot(() => {
+		refuseIfBroken(set, tier, [PARENT]);
+		return `${placer.resolve(PARENT, tier, set).id}${set.parentModel ? " (manual override)" : ""}`;
+	});
+	const roles = BUILT_IN.map(async (role) => `  ${role}: ${await roleRoute(parts, role, tier, set)}`);
+	const routes = [`  parent: ${parent}`, ...(await Promise.all(roles))];
+	const elsewhere = readRouteSets(config).problems.filter((problem) => !routes.some((line) => line.includes(problem)));
 	const pool = parts.models
 		.available()
 		.filter((model) => nameOf(model).toLowerCase().includes(values.modelFilter.toLowerCase()));
 	return [
 		`${set.profile ? `profile ${set.profile} · ` : ""}mode ${active ?? `off. /mode ${tier} would use:`}`,
-		...(await Promise.all([parent, ...roles])),
+		...routes,
+		...whatTheTierGets(parts),
+		...outsideProfile(parts, set),
+		...elsewhere.slice(0, MOST_PROBLEMS).map((problem) => `⚠ ${problem}`),
 		...((await placer.lacking(tier, set)).length > 0
 			? [`/mode ${tier} lets you pick from the models that you have.`]
 			: []),
