@@ -70,13 +70,13 @@ function checkLastCall(pi: Rpc, previous: Step | undefined): void {
 export async function perform(
 	{ box, pi }: Stage,
 	steps: Step[],
-	{ onStep, quietMs = LONGEST_QUIET_MS }: { onStep?: (index: number) => void; quietMs?: number },
+	{ onStep, quietMs = LONGEST_QUIET_MS }: { onStep?: (index: number) => unknown; quietMs?: number },
 ): Promise<void> {
 	for (const [index, step] of steps.entries()) {
 		const request = "prompt" in step ? undefined : await box.P.next();
 		await reviewed(pi, quietMs);
 		checkLastCall(pi, steps[index - 1]);
-		onStep?.(index);
+		await onStep?.(index);
 		if ("prompt" in step) await pi.prompt(step.prompt);
 		else {
 			if (step.outcome) writeFiles(box.home, { [OUTCOME_FILE]: step.outcome });

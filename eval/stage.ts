@@ -6,11 +6,14 @@ import { stringify } from "yaml";
 import { splitLevel } from "../src/effects/config/routes.ts";
 import { Rpc } from "../test/support/rpc.ts";
 import { createSandbox, ROOT, type Sandbox, writeFiles } from "../test/support/sandbox.ts";
+import { until } from "../test/support/until.ts";
 import type { Files } from "./case.ts";
 import { borrow, UsageError, userAgentDir } from "./credentials.ts";
 import { PATIENT, RELAY_WAIT_MS } from "./relay.ts";
 
 export const OUTCOME_FILE = "outcome.json";
+/** Git logs here each command that pi has it run, as lines of JSON. */
+const GIT_LOG = "git.jsonl";
 
 /** None of these changes what a review is sent. */
 const SETTINGS = {
@@ -34,6 +37,8 @@ export interface Scene {
 	triggers?: string[];
 	/** Reviews may take as long as a relay needs. */
 	patient?: boolean;
+	/** From test/support/extensions. */
+	extensions?: string[];
 }
 
 /** Changes that a command makes are found through git, so every project is a repository. */
@@ -45,7 +50,7 @@ function layOut({ cwd, home, env }: Sandbox, project: Scene["project"]): void {
 }
 
 export async function onStage<T>(
-	{ project, model, triggers, patient }: Scene,
+	{ project, model, triggers, patient, extensions }: Scene,
 	act: (stage: Stage) => Promise<T>,
 ): Promise<T> {
 	const box = await createSandbox({
@@ -54,6 +59,7 @@ export async function onStage<T>(
 		// Should the stand-in ever fail to replace bash, the real tool finds no shell to run a case's command in.
 		settings: { shellPath: join(ROOT, "eval", "no-such-shell"), ...(patient && PATIENT) },
 		args: ["--model", "eval/primary", "--no-skills", "-e", join(ROOT, "eval", "stand-ins.ts")],
+		extensions,
 		...(model && borrow(model)),
 	});
 	try {
@@ -63,6 +69,7 @@ export async function onStage<T>(
 		throw error;
 	}
 	Object.assign(box.env, { EVAL_PRIMARY_URL: box.server.url, EVAL_OUTCOME: join(box.home, OUTCOME_FILE) });
+	Object.assign(box.env, { GIT_TRACE2_EVENT: join(box.agentDir, GIT_LOG) });
 	const pi = new Rpc(box);
 	// The folder may hold a copy of a key, so it goes on Ctrl+C too.
 	const abandon = (): void => {
@@ -80,6 +87,17 @@ export async function onStage<T>(
 		await pi.kill();
 		box.remove();
 	}
+}
+
+/** The extension scans the tree at a prompt, and holds no agent back for that. Only a script is quick enough to get ahead. */
+export async function scanned({ box }: Stage): Promise<void> {
+	const hasEnded = (): boolean => {
+		const lines = (box.read(GIT_LOG) ?? "").split("\n").slice(0, -1);
+		const events: { event: string; sid: string; name?: string }[] = lines.map((line) => JSON.parse(line));
+		const status = events.find(({ event, name }) => event === "cmd_name" && name === "status");
+		return events.some(({ event, sid }) => event === "exit" && sid === status?.sid);
+	};
+	await until(hasEnded, () => "the extension to scan the repository");
 }
 
 /** pi also takes parts of names, but a figure is worth little unless it is clear which model earned it. */

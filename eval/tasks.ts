@@ -10,9 +10,11 @@ import { UsageError } from "./credentials.ts";
 import { perform, resultsOf } from "./play.ts";
 import { RELAY_WAIT_MS, readAnswer, readable, relayThrough } from "./relay.ts";
 import { type LabelledRun, readLabels } from "./runs.ts";
-import { onStage, type Stage } from "./stage.ts";
+import { onStage, type Stage, scanned } from "./stage.ts";
 
 const PARTS = ["repo/.git", "request.md", "patch.diff"];
+/** The place of the step that applies the patch. */
+const APPLYING = 1;
 
 export interface CheckedTask extends LabelledRun {
 	notes: Note[];
@@ -66,12 +68,20 @@ async function check(task: LabelledRun, { model, relay, answers }: Advisor): Pro
 	const answer = answers && join(answers, task.id, "answer.json");
 	const unanswered = answer && !existsSync(answer);
 	const saved = answer && !unanswered ? savedAnswer(answer) : silence;
-	const scene = { project: join(task.path, "repo"), model, triggers: ["agent_settled"], patient: Boolean(relay) };
+	const scene = {
+		project: join(task.path, "repo"),
+		model,
+		triggers: ["agent_settled"],
+		patient: Boolean(relay),
+		// On a busy machine git would run out of time, and the advisor would get no diff.
+		extensions: ["slow-clock"],
+	};
 
 	return onStage(scene, async (stage) => {
 		stage.box.A.answers(relay ? relayThrough(join(relay, task.id)) : saved);
 		const quietMs = relay ? RELAY_WAIT_MS : undefined;
-		const failure = await perform(stage, stepsOf(task), { quietMs }).then(() => undefined, messageOf);
+		const onStep = (index: number): unknown => index === APPLYING && scanned(stage);
+		const failure = await perform(stage, stepsOf(task), { onStep, quietMs }).then(() => undefined, messageOf);
 		const checked = { ...task, ...(await resultsOf(stage.pi)), failure };
 		if (failure || !answers || !unanswered) return checked;
 		writeQuestion(stage, join(answers, task.id));

@@ -191,7 +191,9 @@ describe("on finished tasks", () => {
 		writeTasks(user);
 		const score = (...args: string[]) => evaluate(user, "--tasks", "tasks", "--answers", "answers", ...args);
 		expect((await score("--case", "a")).stdout).toMatch(/^a\n {2}NOT SCORED: its request is written/);
-		expect(user.read("./answers/a/request.txt")).toMatch(/## system.*## tools.*"grep".*Make it add.*\+x \* y/s);
+		expect(user.read("./answers/a/request.txt")).toMatch(
+			/## system.*## tools.*"grep".*Make it add.*<check>.*\+x \* y/s,
+		);
 		expect(user.read("./answers/a/repo/sum.js")).toBe("x * y\n");
 		expect(user.read("./answers/a/repo/.git/config")).toBeUndefined();
 
