@@ -14,6 +14,7 @@ import { PATIENT, RELAY_WAIT_MS } from "./relay.ts";
 export const OUTCOME_FILE = "outcome.json";
 /** Git logs here each command that pi has it run, as lines of JSON. */
 const GIT_LOG = "git.jsonl";
+const TURNS_AFTER_GIT = 100;
 
 /** None of these changes what a review is sent. */
 const SETTINGS = {
@@ -90,7 +91,7 @@ export async function onStage<T>(
 }
 
 /** The extension scans the tree at a prompt, and holds no agent back for that. Only a script is quick enough to get ahead. */
-export async function scanned({ box }: Stage): Promise<void> {
+export async function scanned({ box, pi }: Stage): Promise<void> {
 	const hasEnded = (): boolean => {
 		const lines = (box.read(GIT_LOG) ?? "").split("\n").slice(0, -1);
 		const events: { event: string; sid: string; name?: string }[] = lines.map((line) => JSON.parse(line));
@@ -98,6 +99,8 @@ export async function scanned({ box }: Stage): Promise<void> {
 		return events.some(({ event, sid }) => event === "exit" && sid === status?.sid);
 	};
 	await until(hasEnded, () => "the extension to scan the repository");
+	// The rest of the scan gives no sign. It takes some turns of pi's event loop, and each question gives it one.
+	for (let turn = 0; turn < TURNS_AFTER_GIT; turn++) await pi.send("get_state");
 }
 
 /** pi also takes parts of names, but a figure is worth little unless it is clear which model earned it. */

@@ -194,6 +194,7 @@ describe("on finished tasks", () => {
 		expect(user.read("./answers/a/request.txt")).toMatch(
 			/## system.*## tools.*"grep".*Make it add.*<check>.*\+x \* y/s,
 		);
+		expect(user.read("./answers/a/request.txt")).not.toContain("the user may have made them");
 		expect(user.read("./answers/a/repo/sum.js")).toBe("x * y\n");
 		expect(user.read("./answers/a/repo/.git/config")).toBeUndefined();
 
