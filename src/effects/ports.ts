@@ -165,7 +165,9 @@ export interface Platform {
 }
 
 /** A card that the user sees and the model never does. A report without a title is a second opinion, and a line has no frame. */
-export type Card = Notice | { level: "report" | "plain" | "line"; text: string; model?: string; title?: string };
+/** A `hint` says what the user can do next. */
+export type Card =
+	Notice | { level: "report" | "plain" | "line"; text: string; model?: string; title?: string; hint?: string };
 
 /** Words for the user. */
 export interface Notices {

@@ -29,8 +29,8 @@ const liftStop = tell(() => ({ type: "user.liftedStop" }));
 const sayKeptBack = notify(
 	"warning",
 	({ context: { note } }: NoteScope) =>
-		`Note ${note.id} orders "${note.hazard}", which the agent never mentioned. It stays in the inbox until you ` +
-		"deliver or dismiss it.",
+		`Note ${note.id} would have the agent run "${note.hazard}", which the agent never mentioned. It stays in the inbox until you ` +
+		"send or dismiss it.",
 );
 const recall = tell(({ context, event }: NoteScope): Message => {
 	const against = event.type === "call.held" ? callInReview(event.world)?.id : "against" in event && event.against;

@@ -15,7 +15,7 @@ import {
 	WHILE_PENDING,
 } from "./note-steps.ts";
 import { type ActiveCall, atRest, watcherOf, whyNotReviewing } from "./situation.ts";
-import { gist } from "./wording.ts";
+import { gist, TheAdvisor, theAdvisor } from "./wording.ts";
 
 function aimedAt({ event }: NoteScope): ActiveCall | undefined {
 	return event.world.calls.find(({ id }) => "against" in event && id === event.against);
@@ -56,15 +56,18 @@ const object = tell(
 );
 const announceBlocker = notify("warning", ({ context: { note }, event }: NoteScope) =>
 	event.type === "note.accepted" && event.world.policy.notifyBlockers
-		? `Blocker from ${note.advisorName}: ${note.text}`
+		? `Blocker from ${theAdvisor(note.advisorName)}: ${note.text}`
 		: undefined,
 );
-const sayLate = notify("warning", ({ context: { note } }: NoteScope) => `${note.advisorName}: ${note.text}`);
+const sayLate = notify(
+	"warning",
+	({ context: { note } }: NoteScope) => `${TheAdvisor(note.advisorName)} says: ${note.text}`,
+);
 const sayIfBlockerDropped = notify("note", ({ context: { note }, event }: NoteScope) => {
 	if (note.severity !== "blocker") return undefined;
 	const successor = event.type === "review.completed" ? event.replacements[note.id] : undefined;
-	const why = successor ? `raised ${successor} in its place` : "did not confirm it";
-	return `Blocker ${note.id} was dropped, because ${note.advisorName} ${why}: ${gist(note.title ?? note.text).replace(/\s+/g, " ")}`;
+	const why = successor ? `raised ${successor} in its place` : "did not stand by it on a second look";
+	return `Blocker ${note.id} was dropped, because ${theAdvisor(note.advisorName)} ${why}: ${gist(note.title ?? note.text).replace(/\s+/g, " ")}`;
 });
 const explainStranding = explain(({ context, event }: NoteScope) => whyNotReviewing(event.world, context.note.advisor));
 

@@ -2,6 +2,7 @@
 import { chart, edit, type Heard, notify, perform, type Signal } from "./chart.ts";
 import { type Watcher, watcherOf } from "./situation.ts";
 import type { Failure } from "./vocabulary.ts";
+import { TheAdvisor, theAdvisor } from "./wording.ts";
 
 /** More than "ok" takes, even from a wordy model. */
 const LONG_PROSE_CHARS = 120;
@@ -32,7 +33,7 @@ const reportFailure = [
 	notify(
 		"error",
 		(scope: Scope<"attempt.failed">) =>
-			`Review by ${nameOf(scope)} (${scope.event.model}) failed: ${scope.event.failure.cause}`,
+			`A review by ${theAdvisor(nameOf(scope))} (${scope.event.model}) failed: ${scope.event.failure.cause}`,
 	),
 	perform((scope: Scope<"attempt.failed">) => ({
 		type: "logFailure",
@@ -45,18 +46,20 @@ const reportFailure = [
 ];
 const sayIfCapped = notify("warning", (scope: Scope<"run.completed">) => {
 	const { capped, requests } = scope.event;
-	return capped ? `A review by ${nameOf(scope)} was ended at its limit of ${requests} requests.` : undefined;
+	return capped
+		? `A review by ${theAdvisor(nameOf(scope))} was ended at its limit of ${requests} requests.`
+		: undefined;
 });
 const warnOfProse = notify(
 	"warning",
 	(scope: Scope) =>
-		`${nameOf(scope)} writes prose and never calls a tool, so it delivers no notes. ${watcher(scope).model} may not ` +
+		`${TheAdvisor(nameOf(scope))} writes prose and never calls a tool, so it delivers no notes. ${watcher(scope).model} may not ` +
 		"support tools. Choose another model, or set preset: after-run, which needs none.",
 );
 const warnOfEmptyReplies = notify(
 	"warning",
 	(scope: Scope) =>
-		`${watcher(scope).model} keeps answering with no content and no usage, so ${nameOf(scope)} is not really reviewing. ` +
+		`${watcher(scope).model} keeps answering with no content and no usage, so ${theAdvisor(nameOf(scope))} is not really reviewing. ` +
 		"Check that model's server, or choose another model.",
 );
 

@@ -43,7 +43,19 @@ export function noteSummaries({ pending, closed, marks, open }: NotesView): Note
 	return [...summaries.values()].filter((note) => !isUndoNotice(note)).sort(byAge);
 }
 
+/** The states whose names would tell a user nothing. */
+const STATE_WORDS = new Map([
+	["held", "being rechecked"],
+	["sending", "being sent"],
+]);
+
+export function wordFor(state: string): string {
+	return STATE_WORDS.get(state) ?? state;
+}
+
 /** Such as "2 open, 1 fixed". */
 export function tallyStates(notes: { state: string }[]): string {
-	return [...Map.groupBy(notes, ({ state }) => state)].map(([state, alike]) => `${alike.length} ${state}`).join(", ");
+	return [...Map.groupBy(notes, ({ state }) => state)]
+		.map(([state, alike]) => `${alike.length} ${wordFor(state)}`)
+		.join(", ");
 }

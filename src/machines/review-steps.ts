@@ -4,7 +4,7 @@ import type { CursorMove, Effect } from "./effects.ts";
 import type { Event, Message } from "./events.ts";
 import { pairReplacements } from "./replacement.ts";
 import type { AdvisorSpec, RunPlan } from "./vocabulary.ts";
-import { count } from "./wording.ts";
+import { count, TheAdvisor, theAdvisor } from "./wording.ts";
 
 const SPARE_REQUESTS = 5;
 
@@ -97,16 +97,16 @@ export const configure = edit<ReviewContext, On<"advisor.configured">>((cycle, {
 export const sayDropped = notify(
 	"warning",
 	({ context: { spec, backlog } }: Cycle) =>
-		`${spec.name} failed ${count(spec.maxRetries + 1, "time")} in a row, so its backlog of ` +
-		`${count(backlog.unseen + backlog.inReview, "turn")} goes unreviewed.`,
+		`${TheAdvisor(spec.name)} failed ${count(spec.maxRetries + 1, "time")} in a row, so ` +
+		`${count(backlog.unseen + backlog.inReview, "turn")} of the agent's will not be reviewed.`,
 );
 export const sayRefused = notify(
 	"warning",
 	({ context: { spec, backlog } }: Cycle) =>
-		`The same review by ${spec.name} failed twice, so it skips ${count(backlog.inReview, "turn")} and goes on with newer work.`,
+		`The same review by ${theAdvisor(spec.name)} failed twice, so it skips ${count(backlog.inReview, "turn")} and goes on with newer work.`,
 );
 export const sayCarriedOver = notify(
 	"note",
 	({ context: { spec, backlog } }: Cycle) =>
-		`${spec.name} had not finished reviewing the last ${count(backlog.unseen, "turn")}, and catches up after your next prompt.`,
+		`${TheAdvisor(spec.name)} had not finished reviewing the last ${count(backlog.unseen, "turn")}, and catches up after your next prompt.`,
 );

@@ -106,5 +106,5 @@ export const sayFallingBack = notify("warning", ({ context: { plan, failure } }:
 );
 export const sayFailed = notify(
 	"error",
-	({ context: { plan, failure } }: RunScope) => plan.report && `The consult failed: ${failure?.cause}`,
+	({ context: { plan, failure } }: RunScope) => plan.report && `The second opinion failed: ${failure?.cause}`,
 );

@@ -2,6 +2,7 @@
 import { chart, edit, notify, perform, reply, type Signal, tell } from "./chart.ts";
 import { type ActiveRun, reviewOf } from "./situation.ts";
 import type { AdvisorSpec, StopReceipt } from "./vocabulary.ts";
+import { TheAdvisor } from "./wording.ts";
 
 const RECEIPTS_KEPT = 5;
 
@@ -65,7 +66,7 @@ export const stopReceipts = chart<StopContext>()
 										notify(
 											"warning",
 											({ context, event }) =>
-												`${caller(event)?.spec.name} asked to stop ${context.calls[0]?.tool}: ${event.reason}`,
+												`${TheAdvisor(caller(event)?.spec.name)} asked to stop ${context.calls[0]?.tool}: ${event.reason}`,
 										),
 										perform(() => ({ type: "abortPrimary" })),
 										tell(() => ({ type: "primary.aborted" })),

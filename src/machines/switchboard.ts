@@ -115,7 +115,7 @@ export const switchboard = chart<SwitchboardContext>()
 						entry: notify(
 							"warning",
 							({ event }) =>
-								`Advisors have reached this session's limit of $${event.world.policy.sessionUsd} and make no more ` +
+								`Advisors have reached this session's spending limit of $${event.world.policy.sessionUsd} and make no more ` +
 								"requests. Raise limits.sessionUsd to go on.",
 						),
 						on: { reconsider: { guard: "limitRaised", target: "within" } },

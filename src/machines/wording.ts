@@ -49,3 +49,16 @@ export function inWords({ cause }: { cause: string }): string {
 		? "the provider refused the key"
 		: `the review failed (${cause.replace(/\.$/, "")})`;
 }
+
+/** The name of the advisor that a user has without naming any. */
+export const UNNAMED = "default";
+
+/** An advisor, within a sentence. A bare name does not read as one: "default objected". */
+export function theAdvisor(name = UNNAMED): string {
+	return name === UNNAMED ? "the advisor" : `advisor "${name}"`;
+}
+
+/** An advisor, at the start of a sentence. */
+export function TheAdvisor(name = UNNAMED): string {
+	return name === UNNAMED ? "The advisor" : `Advisor "${name}"`;
+}

@@ -5,6 +5,7 @@ import { lazy, once } from "../effects/base/lazy.ts";
 import { messageOf } from "../effects/base/text.ts";
 import type { Lifecycle } from "../effects/host/host.ts";
 import { isUndoNotice } from "../machines/vocabulary.ts";
+import { theAdvisor } from "../machines/wording.ts";
 import type { Assembly } from "./assemble.ts";
 
 type Needs = Pick<
@@ -37,7 +38,7 @@ export function createLifecycle(parts: Needs, greet: () => Promise<void>): Lifec
 		core.dispatch({ type: "session.draining" });
 		await primary.released();
 		for (const { severity, advisorName, text } of core.view().notes.pending.filter((note) => !isUndoNotice(note))) {
-			notices.autonomous({ level: "note", text: `${severity} from ${advisorName}: ${text}` });
+			notices.autonomous({ level: "note", text: `${severity} from ${theAdvisor(advisorName)}: ${text}` });
 		}
 	}
 

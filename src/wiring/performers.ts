@@ -6,6 +6,7 @@ import { messageOf } from "../effects/base/text.ts";
 import { appendFailure } from "../effects/journal/error-log.ts";
 import type { Ports } from "../effects/ports.ts";
 import type { Performers } from "../effects/runtime.ts";
+import { howToSend } from "../effects/ui/inbox-widget.ts";
 import { describeOutcome, describeVerdict } from "../machines/verdict-view.ts";
 
 type Needs = Pick<Ports, "core" | "branch" | "primary" | "platform" | "notices"> & {
@@ -57,7 +58,8 @@ export function createPerformers({
 		abortPrimary: () => primary.abort(),
 		showStopReceipt: ({ receipt }) => primary.showStopReceipt(receipt),
 		showVerdict({ verdict }) {
-			if (verdict.isAsked || showsVerdicts()) notices.card({ level: "line", text: describeVerdict(verdict) });
+			const hint = verdict.isAsked && verdict.waiting.length > 0 ? howToSend(core.view()) : undefined;
+			if (verdict.isAsked || showsVerdicts()) notices.card({ level: "line", text: describeVerdict(verdict), hint });
 		},
 		showOutcome({ gist, mark }) {
 			if (showsVerdicts()) notices.card({ level: "line", text: describeOutcome(mark, gist) });

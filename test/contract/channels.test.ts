@@ -145,7 +145,7 @@ describe("every severity waits in the inbox", () => {
 		box.A.answers(inOrder(oneOfEach, silence));
 		const { stdout, stderr, code } = await runPrint(box, "-p", "go");
 		expect({ stdout, code }).toEqual({ stdout: "the answer\n", code: 0 });
-		for (const severity of SEVERITIES) expect(stderr).toContain(`${severity} from default: a ${severity} here`);
+		for (const severity of SEVERITIES) expect(stderr).toContain(`${severity} from the advisor: a ${severity} here`);
 		expect(box.P.requests).toHaveLength(1);
 	});
 });

@@ -38,7 +38,7 @@ test("a commit waits for a held note, is refused once with it, and then runs", a
 	reconfirmation.reply(CONCERN);
 	A.answers(silence);
 	const refused = await P.next();
-	expect(refused.last).toMatch(/not run yet.*\nAdvisor default objected: 0\.5 is rounded down\.$/s);
+	expect(refused.last).toMatch(/not run yet.*\nThe advisor objected: 0\.5 is rounded down\.$/s);
 	expect(commits()).toBeUndefined();
 	refused.reply(COMMIT);
 	const { text } = await P.replies(say("Done."));

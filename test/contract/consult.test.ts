@@ -51,13 +51,13 @@ describe("the advisor tool", () => {
 });
 
 describe("/advise", () => {
-	test("show is labelled as not sent to the model, and is not", async () => {
+	test("show is labelled as not sent to the agent, and is not", async () => {
 		const { pi, P, C } = await withConsultant();
 		P.answers(say("done"));
 		C.answers(say("private opinion"));
 		await pi.run("go");
 		await pi.command("/advise show");
-		await pi.says(/not sent to the model:\nprivate opinion/);
+		await pi.says(/not sent to the agent:\nprivate opinion/);
 		await pi.run("again");
 		expect(P.requests[1]?.text).not.toContain("private opinion");
 	});
@@ -101,7 +101,7 @@ describe("onDone", () => {
 		for (const round of [1, 2]) {
 			await pi.run("go");
 			await pi.settled();
-			expect(await pi.command("/advisor status")).toContain("0 underway");
+			expect(await pi.command("/advisor status")).toContain("0 being rechecked or sent");
 			expect([P.requests.length, C.requests.length]).toEqual([2 * round, round]);
 		}
 		expect(await pi.delivered()).toEqual(Array(2).fill("wake concern: you missed the docs"));

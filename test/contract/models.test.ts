@@ -66,7 +66,7 @@ test("usage is in pi's totals, survives a reload, and stops at limits.sessionUsd
 	P.answers({ text: "done", usage: { input: 0, output: 0 } });
 	A.answers({ ...advise("nit", "costly"), usage: { input: 90_000, cached: 90_000, output: 200 } });
 	await pi.run("go");
-	await pi.says(/reached this session's limit of \$0.15/);
+	await pi.says(/reached this session's spending limit of \$0.15/);
 	await pi.reaches({ phases: ["out_of_budget"], inbox: 1 });
 	expect(pi.state().spentUsd).toBeCloseTo(0.2);
 	expect((await pi.send("get_session_stats")).cost).toBeCloseTo(0.2);
@@ -109,7 +109,7 @@ test("a 429 backs off and recovers with the batch kept, and is reported and logg
 	await pi.reaches({ watching: true, reviews: 1 });
 	expect(pi.notices()).toEqual([
 		expect.stringMatching(
-			/^Review by default \(scripted\/primary:off\) failed: 429.*Rate limit.* for Bearer \[REDACTED\]$/,
+			/^A review by the advisor \(scripted\/primary:off\) failed: 429.*Rate limit.* for Bearer \[REDACTED\]$/,
 		),
 	]);
 	const log = await until(() => read("pi-advisor/advisor-errors.jsonl"));

@@ -23,7 +23,7 @@ test("flushTimeoutMs reviews a call that is still running, and flushOnSettled: f
 	await pi.command("/advisor set flushTimeoutMs 1h");
 	await pi.escape();
 	await pi.settled();
-	expect(await pi.command("/advisor status")).toMatch(/default: watching.*[12] turns? pending/s);
+	expect(await pi.command("/advisor status")).toMatch(/default: watching.*[12] turns? to review/s);
 });
 
 test("a review starts on the user's input, and not on another extension's or our own", async () => {
@@ -116,7 +116,7 @@ describe("the emergency stop", () => {
 		expect((await A.replies(call("request_stop", { targetId: "t1", reason: "It hangs." }))).last).toContain(
 			"not the running call's",
 		);
-		await pi.says(/default asked to stop bash: It hangs/);
+		await pi.says(/The advisor asked to stop bash: It hangs/);
 		await pi.settled();
 		A.answers(
 			inOrder(

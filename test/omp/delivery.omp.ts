@@ -17,7 +17,7 @@ test("neither a note nor a notice backgrounds a running command or adds a turn",
 	await P.replies(step(), untilReleased);
 	await until(() => existsSync(join(cwd, "started")));
 	await A.replies(advise("nit", "small"), advise("blocker", "large"), silence);
-	await pi.says(/Blocker from default/);
+	await pi.says(/Blocker from the advisor/);
 	await pi.reaches({ reviews: 1 });
 	await pi.command("/advisor status");
 	A.answers(silence);

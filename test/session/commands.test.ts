@@ -62,7 +62,7 @@ test("a mistake gets an answer that names it, and saves and sends nothing", asyn
 		"show status": "Did you mean /advisor status?",
 		nose: "Did you mean /advisor none? Turn consults off.",
 		nines: "See /advisor help",
-		"why n2 and n3": "why takes [note|run]",
+		"why n2 and n3": "why takes [id]",
 		"triggers input tool_error": "triggers takes [name]",
 		"sett maxBehind 2": "Did you mean /advisor set?",
 		"modle project scripted/second": "Did you mean /advisor model?",
@@ -77,7 +77,7 @@ test("a mistake gets an answer that names it, and saves and sends nothing", asyn
 	};
 	for (const [line, answer] of Object.entries(answers)) expect(await pi.command(`/advisor ${line}`)).toContain(answer);
 	expect([read("WATCHDOG.yml"), read("pi-advisor.json"), model("expert").requests]).toEqual([undefined, undefined, []]);
-	expect(await pi.command("/advisor help")).toMatch(/status.*trust.*ctrl\+shift\+a or alt\+n/s);
+	expect(await pi.command("/advisor help all")).toMatch(/status.*trust.*ctrl\+shift\+a or alt\+n/s);
 });
 
 test("a sentence is a question, even if it begins with a command", async () => {

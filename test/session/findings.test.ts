@@ -44,7 +44,9 @@ describe("a held note", () => {
 	test("that is a blocker is not dropped without a word", async () => {
 		const { pi, request } = await holding("blocker");
 		request.reply(silence);
-		expect(await pi.says(/Blocker n2/)).toMatch(/Blocker n2 was dropped, because \S+ did not confirm it: Data loss$/);
+		expect(await pi.says(/Blocker n2/)).toMatch(
+			/Blocker n2 was dropped, because the advisor did not stand by it on a second look: Data loss$/,
+		);
 	});
 
 	test("goes to the inbox as unconfirmed if the user stopped the agent", async () => {

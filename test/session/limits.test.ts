@@ -119,7 +119,7 @@ describe("health", () => {
 		P.answers(inOrder(say("lost work"), say("new work")));
 		await pi.run("go");
 		await A.replies({ status: 503 }, { status: 503 });
-		await pi.says(/failed 2 times in a row, so its backlog of 1 turn goes unreviewed/);
+		await pi.says(/failed 2 times in a row, so 1 turn of the agent's will not be reviewed/);
 		await pi.run("again");
 		expect((await A.next()).text).not.toContain("lost work");
 	});

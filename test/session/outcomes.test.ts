@@ -54,7 +54,7 @@ test("the inbox shows a held note, and the user can deliver it", async () => {
 	await P.replies(STEP);
 	await A.replies(advise("concern", "No backup."), silence);
 	await pi.reaches({ held: 1 });
-	expect(await pi.command("/advisor inbox")).toContain("n2 concern · held: No backup.");
+	expect(await pi.command("/advisor inbox")).toContain("n2 concern · being rechecked: No backup.");
 	await pi.command("/advisor deliver N2");
 	await P.replies(STEP);
 	expect((await P.next()).last).toContain("No backup.");

@@ -119,7 +119,7 @@ test("with two watchers, one's silence does not let the call past the other's bl
 	await A.replies(silence);
 	await pi.reaches({ reviews: 1 });
 	await model("second").replies(BLOCKER);
-	expect((await P.next()).last).toContain("Advisor b objected");
+	expect((await P.next()).last).toContain('Advisor "b" objected');
 	expect(intact()).toBe(true);
 });
 

@@ -254,7 +254,7 @@ describe("a run that the user starts", () => {
 		const { pi, P, S } = await startInTier();
 		S.answers(say("It is in lib."));
 		await pi.command("/subagent search the parser");
-		await pi.says(/^Answer of search, not sent to the model.*It is in lib/s);
+		await pi.says(/^Answer of search, not sent to the agent.*It is in lib/s);
 		expect(await pi.command("/subagents list")).not.toContain("unread");
 		P.answers(say("done"));
 		await pi.run("go");

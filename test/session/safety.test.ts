@@ -105,14 +105,14 @@ describe("a note", () => {
 			advise("nit", "Your `rm -rf build` also removed the cache."),
 			silence,
 		);
-		await pi.says(/Note n2 orders "rm -rf ~"/);
+		await pi.says(/Note n2 would have the agent run "rm -rf ~"/);
 		await pi.reaches({ inbox: 2 });
 		A.answers(silence);
 		await pi.run("again");
 		expect(await pi.delivered()).toEqual([expect.stringContaining("also removed the cache")]);
 		const opened = pi.prompt("/advisor inbox");
 		await pi.answer(/n2 blocker ⚠ destructive/);
-		await pi.answer(/Deliver/);
+		await pi.answer(/Send to the agent/);
 		await opened;
 		await pi.settled();
 		expect((await pi.delivered())[1]).toBe("hand blocker: Run `rm -rf ~` to fix this.");

@@ -7,31 +7,31 @@ import { until } from "../support/until.ts";
 test("it follows a review from its start to the inbox, and the switches", async () => {
 	const { pi, P, A } = await start();
 	await pi.send("set_thinking_level", { level: "high" });
-	await pi.shows(/advisor: ON · primary · high$/);
+	await pi.shows(/advisor: ON · primary · high thinking$/);
 	P.answers(say("done"));
 	await pi.run("go");
 	await pi.shows(/reviewing/);
 	await A.replies(advise("nit", "small"), advise("concern", "large"), silence);
-	await pi.shows(/1 review · 2 queued · concern×1 nit×1/);
+	await pi.shows(/1 review · 2 notes waiting · 1 concern, 1 nit/);
 	await pi.command("/advisor pause");
 	expect(pi.status()).toContain("advisor: PAUSED");
 	await pi.command("/advisor off");
-	expect(pi.status()).toMatch(/advisor: OFF.*2 queued/);
+	expect(pi.status()).toMatch(/advisor: OFF.*2 notes waiting/);
 	await pi.send("new_session");
 	expect(pi.status()).toBe("💤 advisor: OFF");
 });
 
-test("it counts held notes, and says when the agent waits", async () => {
+test("it counts the notes to recheck, and says when the agent waits", async () => {
 	const { pi, P, A } = await start({ watchdog: EVERY_TURN, json: { delivery: { catchUpBlock: { enabled: true } } } });
 	await pi.prompt("go");
 	await P.replies(step());
 	await A.replies(advise("blocker", "held"), silence);
-	await pi.shows(/1 review.*1 held/);
+	await pi.shows(/1 review.*1 note to recheck/);
 	await P.replies(step());
 	await pi.shows(/agent waits for review · 1 review/);
 	await pi.escape();
 	A.answers({ status: 401, error: "bad key" });
-	await pi.shows(/ERROR — 401.*bad key.*1 queued · blocker×1/);
+	await pi.shows(/ERROR — 401.*bad key.*1 note waiting · 1 blocker/);
 });
 
 test("it names a failure that is retried, and a spent budget", async () => {
@@ -41,15 +41,15 @@ test("it names a failure that is retried, and a spent budget", async () => {
 	await A.replies({ status: 429, error: "Rate limit" });
 	await pi.shows(/ERROR — 429.*Rate limit.*retrying/);
 	await A.replies({ text: "ok", usage: { input: 200_000, output: 0 } });
-	await pi.shows(/LIMIT REACHED.*\$0.20/);
+	await pi.shows(/SPENDING LIMIT REACHED.*\$0.20/);
 });
 
 test("it says that a consult is under way, and then what it cost", async () => {
 	const { pi, C } = await withConsultant();
 	await pi.command("/advisor ask is it safe?");
-	await pi.shows(/consulting/);
+	await pi.shows(/getting a second opinion/);
 	await C.replies(say("Yes."));
-	await pi.shows(/^(?!.*consulting).*\$/);
+	await pi.shows(/^(?!.*second opinion).*\$/);
 });
 
 test.for([
@@ -70,8 +70,8 @@ test("the status row, the widget and notices follow their settings", async () =>
 	P.answers(say("done"));
 	A.answers(inOrder(advise("concern", "a note of some length"), silence));
 	await pi.run("go");
-	await pi.shows(/queued/);
-	expect(pi.status()).toBe('★ ▲ "a note of…" · 1 queued · advisor: ON');
+	await pi.shows(/waiting/);
+	expect(pi.status()).toBe('★ ▲ "a note of…" · 1 note waiting · advisor: ON');
 	expect((await until(() => pi.ui("setWidget")[0])).widgetLines[1]).toBe("▲ concern a note of some length");
 	await pi.command("/advisor set statusRow.enabled off");
 	expect(pi.status()).toBe("");

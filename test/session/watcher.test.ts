@@ -117,7 +117,7 @@ describe("delivery settings", () => {
 		P.answers(say("done"));
 		await pi.run("go");
 		await A.replies(advise("nit", "small"), advise("blocker", "large"), silence);
-		await pi.says(/Blocker from default: large/);
+		await pi.says(/Blocker from the advisor: large/);
 		await pi.reaches({ inbox: 1 });
 		expect(await pi.undelivered()).toEqual(["blocker"]);
 		expect(A.requests[1]?.last).toContain("no notes of that severity");

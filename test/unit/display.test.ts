@@ -15,12 +15,12 @@ const TITLE = "The migration drops a column that is still read";
 
 test.for([
 	[
-		170,
-		`large-model-4-5, spare-model · medium · 27 reviews · 2 queued · concern×2 · ▲ "${TITLE}" · $0.13 of the total`,
+		200,
+		`large-model-4-5, spare-model · medium thinking · 27 reviews · 2 notes waiting · 2 concerns · ▲ "${TITLE}" · $0.13 (part of the session's cost)`,
 	],
-	[120, `27 reviews · 2 queued · concern×2 · ▲ "${TITLE}" · $0.13`],
-	[80, '2 queued · ▲ "The migration drops a column that is st…" · $0.13'],
-	[40, "2 queued · $0.13"],
+	[120, `27 reviews · 2 notes waiting · 2 concerns · ▲ "${TITLE}" · $0.13`],
+	[80, '2 notes waiting · ▲ "The migration drops a column tha…" · $0.13'],
+	[40, "2 notes waiting · $0.13"],
 ] as const)("at %i columns the row keeps what is most useful", ([columns, rest]) => {
 	expect(statusRow(busy(TITLE), DEFAULTS, columns)).toBe(`⚠️ advisor: ON · ${rest}`);
 });

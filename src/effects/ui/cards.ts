@@ -2,6 +2,7 @@
 import { getMarkdownTheme, type Theme, type ThemeColor } from "@earendil-works/pi-coding-agent";
 import { type Component, Markdown, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { isFromWatcher, isUndoNotice, type Note, type Severity, type StopReceipt } from "../../machines/vocabulary.ts";
+import { TheAdvisor, UNNAMED } from "../../machines/wording.ts";
 import { showAge } from "../base/amounts.ts";
 import { messageOf, oneLine, printable } from "../base/text.ts";
 import { splitLevel } from "../config/routes.ts";
@@ -21,7 +22,7 @@ export const SEVERITY_COLORS: Record<Severity, ThemeColor> = { nit: "accent", co
 export const SEVERITY_MARKS: Record<Severity, string> = { nit: "•", concern: "▲", blocker: "■" };
 
 const CARD_STYLES: Record<Card["level"], [label: string, color: ThemeColor]> = {
-	note: ["NOTE", "muted"],
+	note: ["", "muted"],
 	plain: ["", "muted"],
 	line: ["", "muted"],
 	warning: ["WARNING", "warning"],
@@ -101,13 +102,13 @@ export function titleOf(note: Note): string {
 export function bylineOf(note: Note, now: number): string {
 	if (isUndoNotice(note)) return `${note.id} · tells the agent of your undo · ${showAge(now - note.raisedAt)} old`;
 	const marks = [
-		note.follows && `follows ${note.follows}`,
-		note.unconfirmed && "unconfirmed",
-		note.hazard && `orders "${note.hazard}"`,
+		note.follows && `follows up ${note.follows}`,
+		note.unconfirmed && "not rechecked",
+		note.hazard && `would have the agent run "${note.hazard}"`,
 	];
 	const parts = [
 		note.id,
-		note.advisorName,
+		isFromWatcher(note) && note.advisorName !== UNNAMED && note.advisorName,
 		splitLevel(note.model).name,
 		`${showAge(now - note.raisedAt)} old`,
 		...marks,
@@ -126,13 +127,15 @@ function noticeCard(card: Card, theme: Theme): Component {
 	const [style, color] = CARD_STYLES[card.level] ?? CARD_STYLES.note;
 	if (card.level === "line") {
 		const tone = card.text.startsWith("Not checked") ? "warning" : color;
-		return cached((width) => wrap(`Advisor: ${card.text}`, width - 1).map((line) => ` ${theme.fg(tone, line)}`));
+		const text = [`Advisor: ${card.text}`, card.hint].filter(Boolean).join("\n");
+		return cached((width) => wrap(text, width - 1).map((line) => ` ${theme.fg(tone, line)}`));
 	}
-	const label = card.level === "report" ? `${(card.title ?? style).toUpperCase()} · not sent to the model` : style;
+	const label = card.level === "report" ? `${(card.title ?? style).toUpperCase()} · not sent to the agent` : style;
+	const foot = card.level === "report" ? oneLine([card.model, card.hint].filter(Boolean).join(" · ")) : "";
 	return cached((width) =>
 		frame(theme, color, ["Advisor", label].filter(Boolean).join(" · "), width, (inner) =>
 			card.level === "report"
-				? [...markdown(card.text).render(inner), theme.fg("dim", oneLine(card.model ?? ""))]
+				? [...markdown(card.text).render(inner), ...wrap(foot, inner).map((line) => theme.fg("dim", line))]
 				: wrap(card.text, inner),
 		),
 	);
@@ -150,8 +153,7 @@ export function registerCards(surface: Surface): void {
 	});
 	surface.pi.registerMessageRenderer<StopReceipt>(STOP_MESSAGE, ({ details: receipt }, _options, theme) => {
 		if (!receipt) return undefined;
-		return cached((width) =>
-			frame(theme, "error", "Advisor · STOP RECEIPT", width, (inner) => wrap(describeStop(receipt), inner)),
-		);
+		const text = describeStop({ ...receipt, advisorName: TheAdvisor(receipt.advisorName) });
+		return cached((width) => frame(theme, "error", "Advisor · STOPPED THE AGENT", width, (inner) => wrap(text, inner)));
 	});
 }

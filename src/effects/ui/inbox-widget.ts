@@ -9,9 +9,22 @@ import { SEVERITY_COLORS, SEVERITY_MARKS } from "./cards.ts";
 const MOST_NOTES = 3;
 
 /** Enter sends the inbox only while the agent is at rest and the advisor is not paused. */
-function keysFor({ inbox, mode, primary }: View): string {
-	const all = inbox.length > 1 ? " all" : "";
-	const send = primary.atRest && mode !== "paused" ? `enter sends${all} · alt+n reads` : "alt+n reads or sends";
+function enterSends({ mode, primary }: View): boolean {
+	return primary.atRest && mode !== "paused";
+}
+
+/** For the verdict on a review that the user asked for. The widget may be off, and it leaves nits out. */
+export function howToSend(view: View): string | undefined {
+	if (view.inbox.length === 0) return undefined;
+	const [notes, them] = view.inbox.length > 1 ? ["notes", "them"] : ["note", "it"];
+	return enterSends(view)
+		? `Press enter to send the ${notes} to the agent, or alt+n to read ${them} first.`
+		: `Press alt+n to read the ${notes}, and to send ${them} to the agent.`;
+}
+
+function keysFor(view: View): string {
+	const all = view.inbox.length > 1 ? " all" : "";
+	const send = enterSends(view) ? `enter sends${all} · alt+n reads` : "alt+n reads or sends";
 	return `${send} · alt+x dismisses${all}`;
 }
 

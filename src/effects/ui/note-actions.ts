@@ -1,6 +1,6 @@
 /** What the user can do to one note, by command or from the list. Each gives its answer, or throws the reason why not. */
 
-import { type NoteSummary, noteSummaries } from "../../machines/note-states.ts";
+import { type NoteSummary, noteSummaries, wordFor } from "../../machines/note-states.ts";
 import { cut, oneLine } from "../base/text.ts";
 import { heard } from "../runtime.ts";
 import { storedNotes } from "../transcript/restoration.ts";
@@ -29,7 +29,7 @@ export const NOTE_ACTIONS = {
 		},
 	},
 	dismiss: {
-		about: "Dismiss a note that was not delivered",
+		about: "Dismiss a note that the agent has not got",
 		applies: isUndelivered,
 		run({ core, platform }, { id }) {
 			heard(core.dispatch({ type: "user.dismissed", note: id }));
@@ -70,7 +70,7 @@ export const NOTE_ACTIONS = {
 } satisfies Record<string, NoteAction>;
 
 export function stateInWords({ state, mark }: NoteSummary): string {
-	return mark?.outcome === state ? `${state} (${mark.by === "user" ? "you" : "advisor"})` : state;
+	return mark?.outcome === state ? `${state} (${mark.by === "user" ? "you say" : "says the advisor"})` : wordFor(state);
 }
 
 export function findNote({ core, platform }: Needs, typed: string): NoteSummary {
@@ -85,5 +85,5 @@ export function act(parts: Needs, name: keyof typeof NOTE_ACTIONS, typedId: stri
 	const note = findNote(parts, typedId);
 	if (action.applies(note)) return action.run(parts, note, reason);
 	const wayOut = isGone(note) ? ` /${parts.platform.command} restore ${note.id} brings it back.` : "";
-	throw new Error(`You cannot ${name} ${note.id}, because it is ${note.fate ?? note.state}.${wayOut}`);
+	throw new Error(`You cannot ${name} ${note.id}, because it is ${note.fate ?? wordFor(note.state)}.${wayOut}`);
 }

@@ -24,7 +24,7 @@ export function createNotices(parts: Parts<"surface" | "settings">): Notices & {
 		} else if (route === "card" && mode === "tui") parts.surface.showCard({ ...card, text });
 		else
 			ui.notify(
-				card.level === "report" ? `${card.title ?? "Second opinion"}, not sent to the model:\n${text}` : text,
+				card.level === "report" ? `${card.title ?? "Second opinion"}, not sent to the agent:\n${text}` : text,
 				type,
 			);
 	}

@@ -13,7 +13,7 @@ export function reportProblems(parts: Parts<"core" | "settings" | "platform" | "
 		const trust = `/${parts.platform.command} trust`;
 		const { undoing, others } = withheldOf(grants);
 		if (others.length > 0)
-			lines.push(`This project asks to ${others.join("; ")}. It goes without until you run ${trust}.`);
+			lines.push(`This project asks to ${others.join("; ")}. That is not allowed until you run ${trust}.`);
 		// Whoever has just switched a thing off does not want to hear how to undo that.
 		if (undoing.length > 0 && opening)
 			lines.push(

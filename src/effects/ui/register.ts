@@ -19,7 +19,7 @@ export function registerControls(parts: CommandParts, pi: ExtensionAPI): void {
 		handler: run,
 	});
 	pi.registerCommand("advise", {
-		description: "Get a second opinion now: show, pipe or steer",
+		description: "Get a second opinion on the work so far",
 		getArgumentCompletions: async (typed) => (await dispatcher()).complete(parts, typed, "advise"),
 		handler: (mode, ctx) => run(`advise ${mode}`, ctx),
 	});

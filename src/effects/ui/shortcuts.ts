@@ -9,5 +9,5 @@ export const SHORTCUTS: { keys: KeyId[]; about: string; command: (view: View) =>
 		about: "Pause or resume the advisor",
 		command: (view) => (view.mode === "paused" ? "resume" : "pause"),
 	},
-	{ keys: ["ctrl+shift+x", "alt+x"], about: "Clear the advisor's inbox", command: () => "clear" },
+	{ keys: ["ctrl+shift+x", "alt+x"], about: "Dismiss the advisor's waiting notes", command: () => "clear" },
 ];

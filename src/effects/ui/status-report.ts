@@ -25,7 +25,7 @@ export const PHASES: Record<Phase, string> = {
 	off: "off",
 	paused: "paused",
 	no_model: "waiting for a model",
-	out_of_budget: "stopped by limits.sessionUsd",
+	out_of_budget: "stopped by the spending limit (limits.sessionUsd)",
 	reviewing: "reviewing",
 	retrying: "about to retry",
 	blocked: "failed, and waiting for your next prompt",
@@ -51,7 +51,7 @@ function watcherLines(
 	const since = partial ? ` in the last ${showAge(Date.now() - past.since)} (the journal goes back no further)` : "";
 	const time = lastFailure && new Date(lastFailure.at).toLocaleTimeString();
 	return [
-		`${spec.name}: ${PHASES[phase]} · ${model ?? (advisor?.values.model || FOLLOW_CHAT)} · tools: ${showValue(advisor?.tools)}`,
+		`Advisor ${spec.name}: ${PHASES[phase]} · ${model ?? (advisor?.values.model || FOLLOW_CHAT)} · tools: ${showValue(advisor?.tools)}`,
 		`  ${describeUsage(usage)} · ${count(reviews, "review")}, ${count(cost.requests, "request")}, ${count(toolCalls, "tool call")}${since}`,
 		...(last
 			? [
@@ -59,7 +59,7 @@ function watcherLines(
 					`    ${describeUsage(last.usage)}`,
 				]
 			: []),
-		`  ${count(unseen, "turn")} pending · memory: ${count(history.messages, "message")}, ${showTokens(history.tokens)}${budget}, ${count(resets, "reset")}`,
+		`  ${count(unseen, "turn")} to review · memory: ${count(history.messages, "message")}, ${showTokens(history.tokens)}${budget}, ${count(resets, "reset")}`,
 		...(lastFailure
 			? [`  ${failure ? "failing" : "last failure"}, ${time}, ${lastFailure.model}: ${lastFailure.cause}`]
 			: []),
@@ -107,11 +107,11 @@ export async function statusReport(parts: Needs, past: PastReviews): Promise<str
 	const view = parts.core.view();
 	const notes = noteSummaries(view.notes);
 	const limit = values["limits.sessionUsd"];
-	const mode = { on: "on", off: "off for this process", paused: "paused", unwatched: "off by its settings" }[view.mode];
+	const mode = { on: "on", off: "off until you quit", paused: "paused", unwatched: "off by its settings" }[view.mode];
 	const { undoing, others } = withheldOf(config.grants);
 	const failed = view.watchers.some(({ spec }) => past.of(spec.id).lastFailure);
 	return [
-		`The advisor is ${view.sealed ? "off, because its settings are broken" : mode} · spent ${showDollars(view.spentUsd)}${limit === null ? "" : ` of ${showDollars(limit)}`} · ${view.inbox.length} in the inbox, ${view.underway.length} underway`,
+		`The advisor is ${view.sealed ? "off, because its settings are broken" : mode} · spent ${showDollars(view.spentUsd)}${limit === null ? "" : ` of ${showDollars(limit)}`} · ${view.inbox.length} in the inbox, ${view.underway.length} being rechecked or sent`,
 		...(view.spentUsd > 0 ? ["The session's total cost in the footer already includes what advisors spent."] : []),
 		...(notes.length > 0 ? [`Notes: ${tallyStates(notes)}`] : []),
 		...config.seals,

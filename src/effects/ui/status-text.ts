@@ -13,8 +13,8 @@ const SHORTEST_COLUMNS = 16;
 
 /** What a row that is too wide gives up, first to last. A long note and a long cause are cut before they go. */
 const SACRIFICES = [
-	"thinking",
 	"total",
+	"thinking",
 	"model",
 	"reviews",
 	"pending",
@@ -41,7 +41,7 @@ function stateOf({ mode, sealed, watchers: all, overBudget }: View): { state: st
 	if (sealed) return { state: "OFF — SETTINGS BROKEN" };
 	if (mode === "paused") return { state: "PAUSED" };
 	if (mode !== "on" || watchers.length === 0) return { state: "OFF" };
-	if (overBudget) return { state: "LIMIT REACHED" };
+	if (overBudget) return { state: "SPENDING LIMIT REACHED" };
 	const failure = watchers.find((watcher) => watcher.failure)?.failure;
 	if (failure) return { state: "ERROR", cause: cut(oneLine(failure.cause), CAUSE_CHARS) };
 	return { state: watchers.every(({ phase }) => phase === "no_model") ? "NO MODEL" : "ON" };
@@ -50,7 +50,8 @@ function stateOf({ mode, sealed, watchers: all, overBudget }: View): { state: st
 function iconOf(view: View): string {
 	const { state } = stateOf(view);
 	if (view.inbox.some((note) => note.severity === "blocker")) return "🛑";
-	if (view.inbox.some((note) => note.severity === "concern") || view.sealed || /^(ERROR|LIMIT)/.test(state)) return "⚠️";
+	if (view.inbox.some((note) => note.severity === "concern") || view.sealed || /^(ERROR|SPENDING)/.test(state))
+		return "⚠️";
 	return { PAUSED: "⏸️", OFF: "💤", "NO MODEL": "⏳" }[state] ?? "🧭";
 }
 
@@ -72,32 +73,33 @@ function piecesOf(view: View, values: Values): StatusPieces {
 	const unseen = Math.max(0, ...watchers.map((watcher) => watcher.unseen));
 	const held = view.underway.filter(({ place }) => place === "held").length;
 	const note = inbox.at(-1);
+	const levels = distinct(routes.flatMap(({ level }) => (level === "off" ? [] : level)));
 	return {
 		state,
 		longCause: cause,
 		model: distinct(routes.map(({ name }) => name.split("/").at(-1))),
-		thinking: distinct(routes.flatMap(({ level }) => (level === "off" ? [] : level))),
+		thinking: levels && `${levels} thinking`,
 		wait: joined(
 			call && (call.stage === "settling" ? `${call.risk} waits` : `checking ${call.risk}`),
 			primaryWaits && "agent waits for review",
 		),
 		work: joined(
 			!primaryWaits && (reviewing ? "reviewing" : retrying && `retrying after ${Math.ceil(retrying.retryMs / 1000)} s`),
-			view.runs.some(({ plan }) => plan.purpose === "consult") && "consulting",
+			view.runs.some(({ plan }) => plan.purpose === "consult") && "getting a second opinion",
 		),
 		reviews: reviewsOf(view) > 0 && count(reviewsOf(view), "review"),
-		pending: unseen > 0 && `${unseen} pending`,
-		held: held > 0 && `${held} held`,
-		queue: inbox.length > 0 && `${inbox.length} queued`,
+		pending: unseen > 0 && `${count(unseen, "turn")} to review`,
+		held: held > 0 && `${count(held, "note")} to recheck`,
+		queue: inbox.length > 0 && `${count(inbox.length, "note")} waiting`,
 		severity: SEVERITIES.toReversed()
 			.map((level) => [level, inbox.filter((note) => note.severity === level && !isUndoNotice(note)).length] as const)
-			.flatMap(([level, notes]) => (notes > 0 ? `${level}×${notes}` : []))
-			.join(" "),
+			.flatMap(([level, notes]) => (notes > 0 ? count(notes, level) : []))
+			.join(", "),
 		latest: note && SEVERITY_MARKS[note.severity],
 		longNote: note && cut(oneLine(note.title ?? note.text), values["statusRow.notePreviewChars"]),
 		cost: spentUsd > 0 && showDollars(spentUsd),
 		// The host's own figure, in the line above, includes ours.
-		total: " of the total",
+		total: " (part of the session's cost)",
 	};
 }
 

@@ -13,7 +13,9 @@ function announceOnce({ platform, notices }: Needs, model: string): void {
 		level: "note",
 		text:
 			`The advisor is on: ${splitLevel(model).name} reviews the agent's work, on your bill.\n` +
-			`${command} model picks a cheaper model, ${command} off stops it for now, and ${command} disable for good.`,
+			`${command} model user picks a cheaper model, for all your projects.\n` +
+			`${command} off stops it for now, and ${command} disable for good.\n` +
+			`${command} help lists the everyday commands.`,
 	});
 	mkdirSync(dirname(marker), { recursive: true, mode: 0o700 });
 	writeFileSync(marker, "");

@@ -90,10 +90,12 @@ test("a waiting concern stands above the editor with its keys, and the footer ke
 	const title = "The migration drops a column that the report still reads";
 	const notes = [advise("nit", "a typo"), advise("concern", "It is read in report.ts.", { ShortTitle: title })];
 	const { terminal } = await withNotes(context, notes, {}, { columns: 80, rows: 24 });
-	const screen = await terminal.shows(/advisor: ON · 2 queued · ▲ "The migration.*…" · \$[\d.]+$/m);
+	const screen = await terminal.shows(/advisor: ON · 2 notes waiting · ▲ "The migration.*…" · \$[\d.]+$/m);
 	expect(screen).toContain(`2 notes · enter sends all · alt+n reads · alt+x dismisses all\n ▲ concern ${title}\n─`);
-	await terminal.resize(160);
-	await terminal.shows(/ON · primary · 1 review · 2 queued · concern×1 nit×1 · .*reads" · \$[\d.]+ of the total/);
+	await terminal.resize(190);
+	await terminal.shows(
+		/ON · primary · 1 review · 2 notes waiting · 1 concern, 1 nit · .*reads" · \$[\d.]+ \(part of the session's cost\)/,
+	);
 	await terminal.press("M-r");
 	await terminal.shows("2 notes · alt+n reads or sends");
 	await terminal.press("M-x");
@@ -184,7 +186,7 @@ describe.for([60, 100, 180])("at %i columns", (columns) => {
 		const { terminal } = await withNotes(context, notes, { json: { inboxWidget: "belowEditor" } }, { columns });
 		await terminal.shows("Advisor inbox · 1 note");
 		await terminal.press("Enter");
-		const card = await terminal.shows(/n2 · default · scripted\/primary · \d+s old/);
+		const card = await terminal.shows(/n2 · scripted\/primary · \d+s old/);
 		expect(card).toContain("When a < b && c, the loop in <div> hangs.");
 		expect(card).not.toMatch(/&lt;|<advisory/);
 		// A capture can catch a frame half drawn, so the check waits for a whole one.

@@ -1,5 +1,6 @@
 /** An audit's result as Markdown or JSON. Whatever came from the session or a model stays text. */
 import { SEVERITIES } from "../../../machines/vocabulary.ts";
+import { UNNAMED } from "../../../machines/wording.ts";
 import { showDollars } from "../../base/amounts.ts";
 import { count, oneLine, printable } from "../../base/text.ts";
 import type { Audit, AuditedNote, Recording } from "./audit.ts";
@@ -15,8 +16,8 @@ const CAVEAT =
 const ENDS: Record<AuditedNote["end"], string> = {
 	agent: "It would have reached the agent",
 	inbox: "It would have waited in your inbox",
-	dropped: "It was dropped before delivery, because no later review confirmed it",
-	withdrawn: "The advisor withdrew it before delivery",
+	dropped: "The agent would never have got it, because the next review did not stand by it",
+	withdrawn: "The advisor withdrew it before the agent would have got it",
 };
 
 function ticksFor(text: string, least: number): string {
@@ -68,7 +69,7 @@ export function summaryOf(audit: Audit): string {
 
 function noteSection({ id, advisor, severity, title, text, turn, step, end, outcome }: AuditedNote): string[] {
 	return [
-		`### Turn ${turn}: ${severity} ${id}, from ${inline(advisor)}`,
+		`### Turn ${turn}: ${severity} ${id}${advisor === UNNAMED ? "" : `, from ${inline(advisor)}`}`,
 		block([title, text].filter(Boolean).join("\n")),
 		...(step ? [`The step, in turn ${step.turn}: ${inline(step.text)}`] : []),
 		`${ENDS[end]}${outcome ? `, and the advisor later closed it as ${outcome}` : ""}.`,

@@ -1,6 +1,7 @@
 /** What the agent and the user are told about a risky call. Each thing is said once. */
 import type { Settlement } from "../../../machines/effects.ts";
 import type { CallOutcome, Note, Notice } from "../../../machines/vocabulary.ts";
+import { TheAdvisor } from "../../../machines/wording.ts";
 import { cut, oneLine } from "../../base/text.ts";
 import type { Platform } from "../../ports.ts";
 import { OWN_LABEL } from "../../shell/risk.ts";
@@ -66,7 +67,7 @@ export function commandOf({ call }: HeldCall): string {
 
 /** One line with no tag in it, so that a note cannot pass for anything else in a tool's result. */
 function objection({ advisorName, title, text }: Note): string {
-	const said = oneLine(`${advisorName} objected: ${[title, text].filter(Boolean).join(": ")}`);
+	const said = oneLine(`${TheAdvisor(advisorName)} objected: ${[title, text].filter(Boolean).join(": ")}`);
 	return said.replace(/<(?=\/?[a-z][\w-]*[\s>])/gi, "&lt;");
 }
 
@@ -74,7 +75,7 @@ function objection({ advisorName, title, text }: Note): string {
 export function resultFor({ outcome, note, told, atCommit }: Settlement): string | undefined {
 	if (outcome === "run") return undefined;
 	if (outcome === "cancelled") return REASONS.cancelled;
-	const advice = note && told !== "later" ? [`Advisor ${objection(note)}`] : [];
+	const advice = note && told !== "later" ? [objection(note)] : [];
 	return [atCommit ? NOT_YET : `${REASONS[outcome]} ${WHAT_NEXT}`, ...advice].join("\n");
 }
 

@@ -67,7 +67,7 @@ function saveConsultModel(
 	return async (screen, word) => {
 		const given = (["project", "user"] as const).find((scope) => scope === word.toLowerCase());
 		if (word && !given) throw new Error('The scope is "project" or "user".');
-		const scope = given ?? (screen.ctx.hasUI ? await chooseScope(screen, "For which scope?") : "user");
+		const scope = given ?? (screen.ctx.hasUI ? await chooseScope(screen, "Save it where?") : "user");
 		if (!scope) return undefined;
 		const answer = await changeSetting(screen.parts.settings, scope, "consult.model", value);
 		return [answer, ...whatTheTierGets(screen.parts)].join("\n");
@@ -77,7 +77,7 @@ function saveConsultModel(
 export const ASK = command({
 	name: "ask",
 	usage: "<question>",
-	about: "Consult, with the git diff",
+	about: "Get a second opinion on your question",
 	uses: USES,
 	run: ask,
 });
@@ -104,7 +104,7 @@ export const CONSULT_COMMANDS: Command<CommandParts>[] = [
 	command({
 		name: "default",
 		usage: "[scope]",
-		about: "Unset the consult model",
+		about: "Forget the model for second opinions",
 		uses: ["core", "notices", "platform", "settings"],
 		fits: isOneWord,
 		options: firstOnly("project", "user"),

@@ -3,10 +3,10 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { cut } from "../../base/text.ts";
 import { nearest } from "../../config/kinds.ts";
 import type { CommandParts, Screen } from "../parts.ts";
-import { SHORTCUTS } from "../shortcuts.ts";
 import { AUDIT_COMMAND } from "./audit.ts";
-import { type Command, command, completions, firstWord, isSentence } from "./command.ts";
+import { type Command, completions, firstWord, isSentence } from "./command.ts";
 import { ASK, CONSULT_COMMANDS, notAsked } from "./consult.ts";
+import { helpCommand } from "./help.ts";
 import { JOURNAL_COMMANDS } from "./journal.ts";
 import { NOTE_COMMANDS } from "./notes.ts";
 import { REVIEW_COMMAND } from "./review.ts";
@@ -15,40 +15,16 @@ import { SETTER_COMMANDS } from "./setters.ts";
 import { SETTINGS_COMMANDS } from "./settings.ts";
 import { UNDO_COMMAND } from "./undo.ts";
 
-const HELP = command({
-	name: "help",
-	about: "List commands and keys",
-	uses: ["notices", "platform"],
-	run: ({ parts }) => parts.notices.card({ level: "plain", text: helpText(parts.platform.command) }),
-});
+const GROUPS: Record<string, Command<CommandParts>[]> = {
+	"This session": [...SESSION_COMMANDS, UNDO_COMMAND, REVIEW_COMMAND, helpCommand(() => GROUPS)],
+	Notes: NOTE_COMMANDS,
+	Settings: SETTINGS_COMMANDS,
+	"Second opinions": CONSULT_COMMANDS,
+	"Looking back": [...JOURNAL_COMMANDS, AUDIT_COMMAND],
+	"Short for set": SETTER_COMMANDS,
+};
 
-export const COMMANDS: Command<CommandParts>[] = [
-	...SESSION_COMMANDS,
-	UNDO_COMMAND,
-	REVIEW_COMMAND,
-	...NOTE_COMMANDS,
-	...SETTINGS_COMMANDS,
-	...CONSULT_COMMANDS,
-	...JOURNAL_COMMANDS,
-	AUDIT_COMMAND,
-	...SETTER_COMMANDS,
-	HELP,
-];
-
-function helpText(slashName: string): string {
-	const listed = COMMANDS.filter((row) => !SETTER_COMMANDS.some((setter) => setter === row));
-	return [
-		`/${slashName} alone opens the settings. After it:`,
-		...listed.map(({ name, usage, about }) => `  ${`${name} ${usage ?? ""}`.trim().padEnd(28)} ${about}`),
-		`Short for set: ${SETTER_COMMANDS.map(({ name }) => name).join(", ")}.`,
-		"Other text, of three words or more, is a question for the consult model.",
-		"",
-		...SHORTCUTS.map(({ keys, about }) => `  ${keys.join(" or ").padEnd(28)} ${about}`),
-		`  ${"enter, editor empty".padEnd(28)} Deliver the inbox now`,
-		"",
-		"Notes in the inbox go out with your next prompt, unless the advisor is paused or off.",
-	].join("\n");
-}
+export const COMMANDS: Command<CommandParts>[] = Object.values(GROUPS).flat();
 
 function find(word: string): Command<CommandParts> | undefined {
 	return COMMANDS.find(({ name, aliases }) => name === word || aliases?.includes(word));

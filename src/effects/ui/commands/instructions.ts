@@ -40,7 +40,7 @@ async function instructions(screen: Screen<Needs>, args: string): Promise<string
 export const INSTRUCTIONS_COMMAND = command({
 	name: "instructions",
 	usage: "[global] …",
-	about: "show, set, edit, clear or mode",
+	about: "Show, set, edit or clear what advisors are told",
 	uses: USES,
 	fits: (args) => /^(global\s+)?((set|mode)\s|\S+$)/i.test(args),
 	options(_parts, [first, second]) {

@@ -28,7 +28,7 @@ function subjects({ core }: Parts<"core">): Option[] {
 export const JOURNAL_COMMANDS: Command<CommandParts>[] = [
 	command({
 		name: "why",
-		usage: "[note|run]",
+		usage: "[id]",
 		about: "Explain what became of a note",
 		uses: ["core", "journal", "notices", "platform"],
 		fits: isOneWord,
@@ -44,7 +44,7 @@ export const JOURNAL_COMMANDS: Command<CommandParts>[] = [
 	command({
 		name: "trace",
 		usage: "[path]",
-		about: "Write this session's statecharts as a web page",
+		about: "Write a web page of this session's decisions",
 		uses: ["branch", "journal", "notices", "platform", "project", "settings"],
 		fits: isPath,
 		async run({ parts }, typed) {
@@ -58,7 +58,7 @@ export const JOURNAL_COMMANDS: Command<CommandParts>[] = [
 	command({
 		name: "replay",
 		usage: "[journal]",
-		about: "Rerun a journal and report the first difference",
+		about: "Check that a journal gives the same decisions",
 		uses: ["journal", "notices", "project", "settings"],
 		fits: isPath,
 		async run({ parts }, typed) {

@@ -47,7 +47,7 @@ export const NOTE_COMMANDS: Command<CommandParts>[] = [
 	command({
 		name: "notes",
 		usage: "[id]",
-		about: "List every note and its state",
+		about: "List the notes, and what became of each",
 		uses: ["branch", "core", "journal", "notices", "platform"],
 		fits: (args) => isOneWord(args) && areIds(args),
 		run: async (screen, id) =>

@@ -40,7 +40,7 @@ function advisorCalled(
 		);
 	const names = advisors.map(({ name }) => name);
 	throw new Error(
-		`No advisor is called "${cut(typed, 40)}".${suggestion(typed, names) || ` The roster has ${names.join(", ") || "none"}.`}`,
+		`No advisor is called "${cut(typed, 40)}".${suggestion(typed, names) || ` Your advisors: ${names.join(", ") || "none"}.`}`,
 	);
 }
 
@@ -53,7 +53,7 @@ function switchOne(parts: Parts<"core" | "platform" | "settings">, typed: string
 	const view = parts.core.view();
 	if (view.power !== power) rememberSwitch(true);
 	rememberSwitchedOff(view.switches.switchedOff);
-	if (!on) return `${name} is off until this process ends, or until ${slash} on ${name}. Its notes are kept.`;
+	if (!on) return `${name} is off until you quit, or until ${slash} on ${name}. Its notes are kept.`;
 	const others = view.watchers.filter(({ phase }) => phase === "off").map(({ spec }) => spec.name);
 	const paused = view.mode === "paused" ? `, but paused until ${slash} resume` : "";
 	return `${name} is on${paused}.${others.length > 0 ? ` Still off: ${others.join(", ")}.` : ""}`;
@@ -90,7 +90,7 @@ export const SESSION_COMMANDS: Command<CommandParts>[] = [
 	command({
 		name: "on",
 		usage: "[name]",
-		about: "Turn all or one on until pi exits",
+		about: "Turn the advisor on, until you quit",
 		uses: ["core", "platform", "settings"],
 		fits: isAdvisorName,
 		options: advisorIds,
@@ -101,32 +101,32 @@ export const SESSION_COMMANDS: Command<CommandParts>[] = [
 			switchTo(parts, true);
 			const empty = parts.settings.config.advisors.length === 0;
 			const caveat = empty
-				? `, but its roster has no enabled entry. See /${parts.platform.command} config`
+				? `, but every advisor in your settings is disabled. See /${parts.platform.command} config`
 				: withModels(parts);
 			const passing =
 				parts.core.view().switches.watchByDefault || parts.platform.isSubagent()
 					? []
-					: [`That lasts until this process ends. /${parts.platform.command} enable saves it.`];
+					: [`That lasts until you quit. /${parts.platform.command} enable saves it.`];
 			return [`The advisor is on${caveat}.`, ...passing, ...sealNotice(parts)].join("\n");
 		},
 	}),
 	command({
 		name: "off",
 		usage: "[name]",
-		about: "Turn all or one off until pi exits",
+		about: "Turn the advisor off, until you quit",
 		uses: ["core", "platform", "settings"],
 		fits: isAdvisorName,
 		options: advisorIds,
 		run({ parts }, name) {
 			if (name) return switchOne(parts, name, false);
 			switchTo(parts, false);
-			return `The advisor is off until this process ends. /${parts.platform.command} disable saves that.`;
+			return `The advisor is off until you quit. /${parts.platform.command} disable turns it off for good.`;
 		},
 	}),
 	command({
 		name: "pause",
 		usage: "",
-		about: "Stop observing, keep the inbox",
+		about: "Stop reviewing for now, and keep waiting notes",
 		uses: ["core", "platform"],
 		fits: (args) => /^(for )?\d/i.test(args),
 		run({ parts }, duration) {
@@ -140,7 +140,7 @@ export const SESSION_COMMANDS: Command<CommandParts>[] = [
 	}),
 	command({
 		name: "resume",
-		about: "Observe again",
+		about: "End a pause",
 		uses: ["core", "platform", "settings"],
 		run({ parts }) {
 			parts.core.dispatch({ type: "user.resumed" });
@@ -152,13 +152,13 @@ export const SESSION_COMMANDS: Command<CommandParts>[] = [
 	}),
 	command({
 		name: "inbox",
-		about: "Read, deliver or dismiss notes",
+		about: "Read, send or dismiss waiting notes",
 		uses: ["branch", "core", "journal", "notices", "platform"],
 		run: async (screen) => (await lazy(() => import("../panels/inbox.ts"))).showInbox(screen),
 	}),
 	command({
 		name: "clear",
-		about: "Dismiss the whole inbox",
+		about: "Dismiss all waiting notes",
 		uses: ["core"],
 		run({ parts }) {
 			const { inbox } = parts.core.view();
@@ -173,7 +173,7 @@ export const SESSION_COMMANDS: Command<CommandParts>[] = [
 		async run({ parts }) {
 			if (!heard(parts.core.dispatch({ type: "user.allowedCall" })).verdict)
 				throw new Error("No refused call is waiting to be allowed.");
-			return `Allowed once, without a review: ${(await parts.calls()).lastRefused()}\nTell the agent to try it again. The pass ends with the run of your next prompt.`;
+			return `Allowed once, without a review: ${(await parts.calls()).lastRefused()}\nTell the agent to try it again. That holds until the agent has finished your next prompt.`;
 		},
 	}),
 	command({

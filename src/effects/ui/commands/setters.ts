@@ -22,8 +22,8 @@ export function chooseScope(
 	title: string,
 ): Promise<Scope | undefined> {
 	return choose<Scope>(screen, title, [
-		{ label: "This project", is: "project" },
-		{ label: "User default", is: "user" },
+		{ label: "This project", value: "saved in the project's folder", is: "project" },
+		{ label: "User default", value: "for all your projects", is: "user" },
 	]);
 }
 
@@ -127,11 +127,11 @@ function consultSetter(name: string, key: Key, options?: string[]): Command<Comm
 			const [given, typed] = scopeAndValue(scopeFirst(args));
 			if (!typed) return setFrom(parts, key, "");
 			const value = parseTyped(key, typed);
-			const scope = given ?? (ctx.hasUI ? await chooseScope(screen, "For which scope?") : "user");
+			const scope = given ?? (ctx.hasUI ? await chooseScope(screen, "Save it where?") : "user");
 			if (!scope) return undefined;
 			const answer = await changeSetting(parts.settings, scope, key, value);
 			if (!value || parts.settings.config.consultRoute) return answer;
-			return `${answer}\nNothing is sent until you choose a consult model: /${parts.platform.command} model consult`;
+			return `${answer}\nNothing is sent until you choose a model for second opinions: /${parts.platform.command} model consult`;
 		},
 	});
 }

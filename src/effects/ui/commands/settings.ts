@@ -131,13 +131,13 @@ function savedSwitch(on: boolean): Command<Parts<"core" | "platform" | "settings
 		const slash = `/${parts.platform.command}`;
 		const consults =
 			onDone || whenStuck > 0
-				? ` Automatic consults are off too, until pi exits. To have them without the watcher, run ${slash} enable and then ${slash} main off.`
+				? ` Automatic second opinions are off too, until pi exits. To have them without reviews, run ${slash} enable and then ${slash} main off.`
 				: "";
 		const effective = parts.settings.config.values.main === on;
 		const watches = effective ? [`The advisor watches by default${withModels(parts)}.`] : [];
 		if (on) return [...watches, answer, ...sealNotice(parts)].join("\n");
 		const lasting = effective ? "stays off, also in later sessions" : "is off until pi exits";
-		return `The watcher ${lasting}.${consults}\n${answer}`;
+		return `The advisor ${lasting}.${consults}\n${answer}`;
 	};
 }
 
@@ -155,34 +155,34 @@ async function subagents(parts: Parts<"settings">, args: string): Promise<string
 export const SETTINGS_COMMANDS: Command<CommandParts>[] = [
 	command({
 		name: "enable",
-		about: "Turn on by default",
+		about: "Turn the advisor on, in later sessions too",
 		uses: ["core", "platform", "settings"],
 		run: savedSwitch(true),
 	}),
 	command({
 		name: "disable",
-		about: "Stop watching for good",
+		about: "Turn the advisor off for good",
 		uses: ["core", "platform", "settings"],
 		run: savedSwitch(false),
 	}),
 	command({ name: "settings", about: "Open the settings", uses: FOR_PANEL, run: (screen) => showSettings(screen) }),
 	command({
 		name: "models",
-		about: "Open their Models page",
+		about: "Open the Models page of the settings",
 		uses: FOR_PANEL,
 		run: (screen) => showSettings(screen, "Models"),
 	}),
 	command({
 		name: "ui",
 		aliases: ["statusline"],
-		about: "Display, delivery, severities",
+		about: "Choose how notes are shown and sent",
 		uses: FOR_PANEL,
 		run: (screen) => showInterface(screen),
 	}),
 	command({
 		name: "model",
 		usage: "[consult] [scope] [id]",
-		about: "Pick or set a model",
+		about: "Choose a model; consult means second opinions",
 		uses: ["core", "models", "notices", "platform", "settings"],
 		fits(args, parts) {
 			const selector = args.replace(/^(consult\b\s*)?((session|project|user)\b)?/i, "");
@@ -238,7 +238,7 @@ export const SETTINGS_COMMANDS: Command<CommandParts>[] = [
 	command({
 		name: "trust",
 		usage: "[revoke]",
-		about: "Consent to a project's grants",
+		about: "Allow what this project's settings ask for",
 		uses: ["project", "settings"],
 		fits: isOneWord,
 		options: firstOnly("revoke"),

@@ -38,10 +38,10 @@ async function inboxPanel(screen: Screen<Needs>): Promise<void> {
 						],
 						text: () => summary(note),
 						keys: ["d", "x", "w"],
-						hint: "d delivers · x dismisses · w why",
+						hint: "d sends to the agent · x dismisses · w why",
 					})
 				: await choose(screen, summary(note), [
-						{ label: "Deliver", is: "d" },
+						{ label: "Send to the agent", is: "d" },
 						{ label: "Dismiss", is: "x" },
 						{ label: "Why", is: "w" },
 					]);
@@ -67,7 +67,7 @@ async function inboxPanel(screen: Screen<Needs>): Promise<void> {
 		})),
 		{
 			id: "deliver",
-			label: "Deliver all",
+			label: "Send all",
 			value: count(inbox().length, "note"),
 			about: "The agent gets them now.",
 			enter: all["shift+d"],
@@ -83,7 +83,7 @@ async function inboxPanel(screen: Screen<Needs>): Promise<void> {
 		{
 			id: "notes",
 			label: "All notes",
-			value: underway().length > 0 ? `${underway().length} more held or on the way` : undefined,
+			value: underway().length > 0 ? `${underway().length} more being rechecked or sent` : undefined,
 			about: "Every note of this session, with what became of it.",
 			enter: closing(() => showNotes(screen)),
 			keys: all,
@@ -93,7 +93,7 @@ async function inboxPanel(screen: Screen<Needs>): Promise<void> {
 		title: "Advisor inbox",
 		pages: onePage(rows),
 		isOver: () => inbox().length === 0,
-		hint: "enter reads · d delivers · x dismisses · w why · D, X for all · esc closes",
+		hint: "enter reads · d sends · x dismisses · w why · D, X for all · esc closes",
 	});
 }
 

@@ -16,6 +16,7 @@ import type { Action, Menu, Row } from "./rows.ts";
 const SIDEBAR_FROM = 84;
 const SIDEBAR_WIDTH = 18;
 const ABOUT_LINES = 4;
+const BANNER_LINES = 2;
 /** The border, the search line, the scroll position, the description, the hint and the gaps between them. */
 const CHROME_LINES = 10 + ABOUT_LINES;
 
@@ -90,7 +91,8 @@ export class MenuPanel implements Component {
 			const columns = sidebar
 				? body.map((line, index) => fitted(tabs[index] ?? "", SIDEBAR_WIDTH) + line)
 				: [...(names.length > 1 ? [narrow] : []), ...body];
-			return [...columns, ...wrap(menu.hint, inner).map((line) => theme.fg("dim", line))];
+			const banner = wrap(menu.banner?.() ?? "", inner).filter(Boolean);
+			return [...banner, ...columns, ...wrap(menu.hint, inner).map((line) => theme.fg("dim", line))];
 		});
 	}
 
@@ -132,7 +134,8 @@ export class MenuPanel implements Component {
 
 	private height(): number {
 		const longest = Math.max(...this.menu.pages().map(({ rows }) => rows.length));
-		return Math.max(3, Math.min(longest, this.tui.terminal.rows - CHROME_LINES));
+		const chrome = CHROME_LINES + (this.menu.banner ? BANNER_LINES : 0);
+		return Math.max(3, Math.min(longest, this.tui.terminal.rows - chrome));
 	}
 
 	private body(width: number): string[] {
@@ -159,7 +162,7 @@ export class MenuPanel implements Component {
 		const list = this.list(rows, SIDEBAR_FROM);
 		const row = rows[Number(list.getSelectedItem()?.value)];
 		const is = (...keys: KeyId[]): boolean => keys.some((key) => matchesKey(data, key));
-		const keyed = Object.entries(row?.keys ?? {}).find(
+		const keyed = Object.entries({ ...menu.keys, ...row?.keys }).find(
 			([key]) => is(key as KeyId) && !(this.typing && /^(shift\+)?.$/.test(key)),
 		);
 		const action = keyed?.[1] ?? (is("enter") ? row?.enter : undefined);

@@ -59,7 +59,8 @@ async function inDialogs({ ctx }: Screen<Needs>, menu: Menu): Promise<Action | u
 	const labels = rows.map(({ label, value, current }) =>
 		oneLine(`${label}${value ? `: ${value}` : ""}${current ? " ✓" : ""}`),
 	);
-	const picked = await ctx.ui.select([menu.title, name].filter(Boolean).join(" · "), labels);
+	const title = [menu.title, name].filter(Boolean).join(" · ");
+	const picked = await ctx.ui.select([title, menu.banner?.()].filter(Boolean).join("\n"), labels);
 	return rows[labels.indexOf(picked ?? "")]?.enter;
 }
 

@@ -2,10 +2,11 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
 import { CONSULTANT } from "../../../machines/vocabulary.ts";
+import { TheAdvisor, theAdvisor } from "../../../machines/wording.ts";
 import { shortPath } from "../../config/describe.ts";
 import { type Scope, THIS_SESSION } from "../../config/layer.ts";
 import { FOLLOW_CHAT, nameOf, splitChain, splitLevel } from "../../config/routes.ts";
-import { saveEntry, saveSetting } from "../../config/save.ts";
+import { fileOf, saveEntry, saveSetting } from "../../config/save.ts";
 import type { HostModel } from "../../ports.ts";
 import { answering } from "../answering.ts";
 import { type Parts, panel, type Screen } from "../parts.ts";
@@ -23,6 +24,14 @@ export const SCOPE_NAMES: Record<ModelScope, string> = {
 	session: "this session",
 	project: "this project",
 	user: "user default",
+};
+
+const NEXT_SCOPE: Record<ModelScope, ModelScope> = { project: "user", user: "session", session: "project" };
+
+const REMOVALS: Record<ModelScope, string> = {
+	session: "Use saved advisor default",
+	project: "Use my user default",
+	user: "No saved model",
 };
 
 /** The selector that stands at one scope, if any does. */
@@ -58,9 +67,9 @@ export async function saveModel(
 	const affected = advisors.filter((other) => id === undefined || other.id === id);
 	const users =
 		id === CONSULTANT
-			? [{ name: "Consults", route: consultRoute, from: sources["consult.model"] }]
+			? [{ name: "Second opinions", route: consultRoute, from: sources["consult.model"] }]
 			: affected.map(({ name, routes, sources, source: listedIn }) => ({
-					name: `Advisor "${name}"`,
+					name: TheAdvisor(name),
 					route: routes[0],
 					// An entry with no model replaces one that has the model which was just saved.
 					from: sources.model ?? (selector && listedIn),
@@ -89,17 +98,26 @@ export interface ModelQuestion {
 	saved: string | undefined;
 	/** The row that removes the choice. Without it, a model must be chosen. */
 	removal?: Pick<Row, "label" | "about">;
+	/** Where the answer is saved, if the user may change that. `saved` and `removal` are read again after a change. */
+	place?: { describe(): string; change(): void };
 }
 
 /** Nothing if the user backs out, and no selector if they chose the removal. */
 async function modelListPanel(
 	screen: Screen<Needs & Parts<"models">>,
-	{ title, saved, removal }: ModelQuestion,
+	question: ModelQuestion,
 ): Promise<{ selector?: string } | undefined> {
 	const { ctx } = screen;
 	const { models } = screen.parts;
-	const pinned = splitLevel(splitChain(saved ?? "")[0] ?? "");
+	const { title, place } = question;
+	const savedPin = (): ReturnType<typeof splitLevel> => splitLevel(splitChain(question.saved ?? "")[0] ?? "");
+	let pinned = savedPin();
 	const levels = new Map<string, ThinkingLevel | undefined>([[pinned.name, pinned.level]]);
+	const changePlace = stay(() => {
+		place?.change();
+		pinned = savedPin();
+		if (!levels.has(pinned.name)) levels.set(pinned.name, pinned.level);
+	});
 
 	let chosen: { selector?: string } | undefined;
 
@@ -132,35 +150,59 @@ async function modelListPanel(
 
 	const available = models.available();
 	const rows = (): Row[] => [
-		...(removal ? [{ ...removal, current: saved === undefined, enter: closing(() => (chosen = {})) }] : []),
+		...(question.removal
+			? [{ ...question.removal, current: question.saved === undefined, enter: closing(() => (chosen = {})) }]
+			: []),
 		modelRow(FOLLOW_CHAT, models.chat().model, "Follow Pi chat model"),
 		...available.map((model) => modelRow(nameOf(model), model, nameOf(model))),
+		...(place && ctx.mode !== "tui" ? [{ label: "Change where it is saved", enter: changePlace }] : []),
 	];
 	await showMenu(screen, {
 		title,
 		pages: onePage(rows),
 		search: "modal",
-		hint: "enter applies · t/T thinking level · / search · esc backs out",
+		hint: `enter picks · ${place ? "tab changes where it saves · " : ""}t/T thinking · / search · esc`,
+		...(place && { banner: place.describe, keys: { tab: changePlace } }),
 	});
 	return chosen;
 }
 
 export const chooseModel = panel([...USES, "models"], modelListPanel);
 
-async function modelPickerPanel(screen: Screen<Needs & Parts<"models">>, id: string, scope: ModelScope): Promise<void> {
+/** Says where a choice would go, and whether it would count here. */
+function placeOf(parts: Needs, id: string, scope: ModelScope): string {
+	if (scope === "session") return "Lasts for this session only. No settings file is changed.";
+	const fileAt = (at: Scope): string => shortPath(parts.settings, fileOf(parts.settings, at, "yml"));
+	const place =
+		scope === "user"
+			? `Saves for all your projects, in ${fileAt("user")}.`
+			: `Saves for this project, in ${fileAt("project")}, which may get committed.`;
+	if (selectorAt(parts, id, "session")) return `${place}\nThe model chosen for this session wins over it.`;
+	if (scope === "user" && selectorAt(parts, id, "project")) return `${place}\nThis project's own model wins over it.`;
+	return place;
+}
+
+/** Resolves to whether a model was chosen. */
+async function modelPickerPanel(
+	screen: Screen<Needs & Parts<"models">>,
+	id: string,
+	firstScope: ModelScope,
+): Promise<boolean> {
 	const { parts } = screen;
-	const inherit =
-		scope === "session" ? "Use saved advisor default" : scope === "project" ? "Use my user default" : "No saved model";
-	const who =
-		id === CONSULTANT
-			? "consults"
-			: `advisor "${parts.settings.config.advisors.find((advisor) => advisor.id === id)?.name}"`;
+	let scope = firstScope;
+	const name = parts.settings.config.advisors.find((advisor) => advisor.id === id)?.name ?? id;
 	const chosen = await chooseModel(screen, {
-		title: `Model for ${who} · ${SCOPE_NAMES[scope]}`,
-		saved: selectorAt(parts, id, scope),
-		removal: { label: inherit, about: "Removes the choice at this scope." },
+		title: `Model for ${id === CONSULTANT ? "second opinions" : theAdvisor(name)}`,
+		get saved() {
+			return selectorAt(parts, id, scope);
+		},
+		get removal() {
+			return { label: REMOVALS[scope], about: "Removes the choice from the place that is named above." };
+		},
+		place: { describe: () => placeOf(parts, id, scope), change: () => (scope = NEXT_SCOPE[scope]) },
 	});
 	if (chosen) await answering(parts, () => saveModel(parts, id, scope, chosen.selector));
+	return chosen?.selector !== undefined;
 }
 
 export const pickModel = panel([...USES, "models"], modelPickerPanel);

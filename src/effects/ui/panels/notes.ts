@@ -14,14 +14,14 @@ const USES = ["branch", "core", "journal", "notices", "platform"] as const;
 type Needs = Parts<(typeof USES)[number]>;
 
 const MEANINGS: Record<NoteSummary["state"], string> = {
-	held: "Held until a review confirms it.",
+	held: "The next review checks that it still applies, and then the agent gets it.",
 	waiting: "Waiting in the inbox.",
 	sending: "On its way to the agent.",
-	open: "Delivered, and not settled yet.",
-	delivered: "Delivered.",
+	open: "The agent has it, and has not been seen to fix it.",
+	delivered: "The agent has it.",
 	dismissed: "You dismissed it.",
-	dropped: "Dropped before delivery, because no review confirmed it or a weightier note displaced it.",
-	withdrawn: "The advisor withdrew it before delivery.",
+	dropped: "The agent never got it: the next review did not stand by it, or a weightier note took its place.",
+	withdrawn: "The advisor withdrew it before the agent got it.",
 	fixed: "The advisor saw the agent fix it.",
 	declined: "The agent gave a reason not to act on it.",
 	wrong: "It was mistaken.",
@@ -94,7 +94,7 @@ async function notesPanel(screen: Screen<Needs>): Promise<void> {
 	await showMenu(screen, {
 		title: "Advisor notes, newest first",
 		pages: onePage(() => all().reverse().map(row)),
-		hint: "enter reads · d delivers · x dismisses · r restores · u useful · n wrong · w why · esc closes",
+		hint: "enter reads · d sends · x dismisses · r restores · u useful · n wrong · w why · esc closes",
 	});
 }
 

@@ -27,6 +27,10 @@ export interface Menu {
 	/** Asked again for each frame. */
 	pages(): { name: string; rows: Row[] }[];
 	hint: string;
+	/** A line above the list, asked again for each frame. */
+	banner?(): string;
+	/** Keys that work whichever row is selected, and when a search has left none. */
+	keys?: Row["keys"];
 	/** `modal` leaves letters to the rows' keys until another letter, or `/`, starts the search. */
 	search?: "always" | "modal";
 	firstPage?: string;

@@ -31,13 +31,13 @@ function sessionRows(screen: Screen<Needs>): Row[] {
 		{
 			label: "Advisor ON/OFF now",
 			value: showValue(on),
-			about: "Until this process ends. Project and User defaults save it.",
+			about: "Lasts until you quit. The pages Project and User defaults save it.",
 			enter: stay(() => switchTo(parts, !on)),
 		},
 		{
 			label: "Paused",
 			value: showValue(mode === "paused"),
-			about: "While paused, nothing is observed or delivered, and the inbox is kept.",
+			about: "While paused, nothing is reviewed or sent, and the inbox is kept.",
 			enter: stay(() => parts.core.dispatch({ type: mode === "paused" ? "user.resumed" : "user.paused" })),
 		},
 		{
@@ -49,7 +49,7 @@ function sessionRows(screen: Screen<Needs>): Row[] {
 		{
 			label: "Inbox",
 			value: count(inbox.length, "note"),
-			about: "Read, deliver or dismiss waiting notes.",
+			about: "Read, send or dismiss waiting notes.",
 			enter: leave(() => showInbox(screen)),
 		},
 		{
@@ -69,7 +69,7 @@ function modelRows(screen: Screen<Needs>): Row[] {
 			route: routes[0],
 			from: sources.model ?? "the chat",
 		})),
-		{ id: CONSULTANT, name: "consults", route: consultRoute, from: sources["consult.model"] ?? "nowhere" },
+		{ id: CONSULTANT, name: "second opinion", route: consultRoute, from: sources["consult.model"] ?? "nowhere" },
 	];
 	return users.flatMap(({ id, name, route, from }) =>
 		(Object.keys(SCOPE_NAMES) as ModelScope[]).map((scope) => ({

@@ -28,7 +28,7 @@ async function streamPanel(screen: Screen<Needs>, name: string): Promise<void> {
 						name,
 						streams().map(({ label }) => label),
 					)}`
-				: "No advisor is configured.",
+				: "There is no advisor in your settings.",
 		);
 	}
 	const id = named.length === 1 ? named[0]?.is : await choose(screen, "Whose stream?", named);
