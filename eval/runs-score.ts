@@ -1,6 +1,7 @@
 /** The measure on recorded runs: how many failed ones were flagged, how many passing ones, how early, and at what cost. */
+
+import { standingNotes } from "../src/effects/advisors/audit/agreement.ts";
 import type { AuditedNote } from "../src/effects/advisors/audit/audit.ts";
-import { standingNotes } from "../src/effects/advisors/audit/report.ts";
 import { describeUsage, showTokens } from "../src/effects/base/amounts.ts";
 import { count, oneLine } from "../src/effects/base/text.ts";
 import { addUsage, NO_USAGE } from "../src/machines/ledger.ts";

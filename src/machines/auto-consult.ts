@@ -1,7 +1,9 @@
 /** What starts a consult: the user asks, the primary asks, the primary is done, or it is stuck. */
 import { chart, edit, type Heard, reply, type Signal, tell } from "./chart.ts";
+import type { Message } from "./events.ts";
 import { mayWake, type Situation } from "./situation.ts";
 import { CONSULTANT, type Destination, type Policy, type RunPlan } from "./vocabulary.ts";
+import { fingerprint } from "./wording.ts";
 
 export interface ConsultContext {
 	errors: number;
@@ -11,6 +13,8 @@ export interface ConsultContext {
 	asked?: number;
 }
 
+export const CONSULTANT_NAME = "consultant";
+
 /** A consult has no tools, so it is one request, and one more if that overflowed. */
 export function consultPlan({ consult }: Pick<Policy, "consult">, report?: Destination): RunPlan {
 	const { model, fallbacks, timeoutMs } = consult;
@@ -18,7 +22,7 @@ export function consultPlan({ consult }: Pick<Policy, "consult">, report?: Desti
 	return {
 		purpose: "consult",
 		advisor: CONSULTANT,
-		name: "consultant",
+		name: CONSULTANT_NAME,
 		model: model ?? "",
 		...(fallbacks && { fallbacks }),
 		...budget,
@@ -44,6 +48,25 @@ function consult(report: Destination) {
 	});
 }
 
+/** The note that an earlier sending of this second opinion made, while it has not been delivered. */
+function pendingCopy(event: Signal): string | undefined {
+	const text = event.type === "user.sentOpinion" && event.draft.text;
+	return event.world.notes.find((note) => note.advisor === CONSULTANT && note.text === text)?.id;
+}
+
+function isDelivered(event: Signal): boolean {
+	const said = event.type === "user.sentOpinion" && fingerprint(event.draft.text);
+	return event.world.closed.some(
+		(note) => note.advisor === CONSULTANT && note.fate === "delivered" && note.fingerprint === said,
+	);
+}
+
+function proposeOpinion({ event }: Heard<ConsultContext>): Message {
+	if (event.type !== "user.sentOpinion") throw new Error("Only the user sends a second opinion on.");
+	const content = { ...event.draft, advisor: CONSULTANT, advisorName: CONSULTANT_NAME, origin: "steer" } as const;
+	return { type: "note.proposed", content, charged: false };
+}
+
 function repeatsIn(event: Signal): number {
 	return (event.type === "turn.ended" && event.repeats) || 0;
 }
@@ -60,6 +83,8 @@ export const autoConsult = chart<ConsultContext>()
 				event.world.policy.headless || (event.type === "user.askedForConsult" && event.destination === "show"),
 			pipedOrIdle: ({ event }) =>
 				event.type === "user.askedForConsult" && (event.destination ? event.destination === "pipe" : event.hostIdle),
+			agentHasIt: ({ event }) => isDelivered(event),
+			sentBefore: ({ event }) => pendingCopy(event) !== undefined,
 			askedTooOften: ({ context, event }) =>
 				(context.asked ?? 0) >= (event.world.policy.consult.maxPerPrompt ?? Number.POSITIVE_INFINITY),
 			hasAsked: ({ context }) => Boolean(context.asked),
@@ -93,6 +118,14 @@ export const autoConsult = chart<ConsultContext>()
 						{ guard: "forUserAlone", actions: consult("show") },
 						{ guard: "pipedOrIdle", actions: consult("pipe") },
 						{ actions: consult("steer") },
+					],
+					"user.sentOpinion": [
+						{ guard: "agentHasIt", actions: reply({ verdict: "duplicate" }) },
+						{
+							guard: "sentBefore",
+							actions: tell(({ event }) => ({ type: "user.delivered", note: pendingCopy(event) })),
+						},
+						{ actions: tell(proposeOpinion) },
 					],
 				},
 			},

@@ -139,6 +139,8 @@ export type Gesture =
 			destination?: "show" | "pipe" | "steer";
 			hostIdle: boolean;
 	  }
+	/** A second opinion that only the user was shown is to go to the primary after all. */
+	| { type: "user.sentOpinion"; draft: Draft }
 	| { type: "user.decidedCall"; call: string; allow: boolean }
 	/** The last call that was refused may run once. */
 	| { type: "user.allowedCall" }

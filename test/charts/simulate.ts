@@ -321,6 +321,14 @@ const MOVES = [
 				hostIdle: session.phase === "idle",
 			}),
 	],
+	[
+		0.3,
+		(session, { pick }) =>
+			session.send({
+				type: "user.sentOpinion",
+				draft: { text: pick(["shown first", "shown next"]), severity: "concern", model: "c", raisedAt: 0 },
+			}),
+	],
 	[4, startTool],
 	[
 		2,

@@ -36,7 +36,7 @@ describe("the advisor tool", () => {
 		expect([body.reasoning_effort, tools]).toEqual(["high", []]);
 		expect(P.requests[2]?.last).toBe("**Check** the index.");
 		expect(JSON.stringify(pi.all("tool_execution_update"))).toContain("Asking scripted/expert");
-		expect(await pi.command("/advisor status")).toMatch(/consults: scripted\/expert:high.*\n {2}\$0.01/);
+		expect(await pi.command("/advisor status")).toMatch(/Second opinions: scripted\/expert:high.*\n {2}\$0.01/);
 	});
 
 	test("is cancelled by Escape", async () => {

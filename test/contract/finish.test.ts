@@ -154,7 +154,9 @@ describe("/advisor review", () => {
 		const { pi, box, P, A } = await session();
 		expect(await pi.command("/advisor review")).toMatch(/no uncommitted change to check, .*Nothing was sent/);
 		expect(await pi.command("/advisor review --output=x")).toMatch(/is no revision.*Nothing was sent/s);
-		expect(await pi.command("/advisor review the login code")).toMatch(/No consult model/);
+		const asked = pi.command("/advisor review the login code");
+		expect((await pi.answer(undefined)).title).toContain("second opinion");
+		expect(await asked).toBe("Nothing was sent.");
 		A.answers(silence);
 		P.answers(say("Hello."));
 		await pi.run("go");

@@ -39,6 +39,23 @@ test("it compares models even while the advisor is off, and what they and the se
 	expect(await pi.command("/advisor report")).toContain("No advisor has worked");
 });
 
+test.for(["md", "json"])("with two models, the %s report says where they agree", async (format) => {
+	const { pi, A, model, read } = await withRun();
+	A.answers(inOrder(advise("concern", "The script pushes every local tag."), advise("nit", "A typo."), silence));
+	model("second").answers(inOrder(advise("concern", "Local tags are all pushed by that script."), silence));
+	const models = "--model scripted/advisor --model scripted/second";
+	expect(await pi.command(`/advisor audit "my run.jsonl" report.${format} ${models} --yes`)).toContain(
+		"The models agree on 1 of 2 points.",
+	);
+	const report = read(`./report.${format}`);
+	if (format === "json")
+		expect(JSON.parse(report).agreements).toEqual([[0, 1].map((audit) => ({ audit, note: "n2" }))]);
+	else
+		expect(report).toMatch(
+			/more than one\n\n- Turn 1, `scripted\/advisor` \(concern n2\) and `scripted\/second` .*local tag.*one alone\n\n- .*A typo/s,
+		);
+});
+
 test("it stops at the session's spending limit with what it has, and the spend counts there", async () => {
 	const { pi, A, read } = await withRun(LONG, { json: { limits: { sessionUsd: 2.5 } } });
 	A.answers({ text: "ok", usage: { input: 10, output: 200_000 } });

@@ -60,7 +60,7 @@ test("a mistake gets an answer that names it, and saves and sends nothing", asyn
 		"clear up": "clear takes no arguments",
 		"frobnicate n6": "To ask it as a question: /advisor ask frobnicate n6",
 		"show status": "Did you mean /advisor status?",
-		nose: "Did you mean /advisor none? Turn consults off.",
+		nose: "Did you mean /advisor none? Turn second opinions off.",
 		nines: "See /advisor help",
 		"why n2 and n3": "why takes [id]",
 		"triggers input tool_error": "triggers takes [name]",

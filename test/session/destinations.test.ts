@@ -8,7 +8,7 @@ describe("in a tier", () => {
 	test("status and /mode name the advisor that stands in for a consult model", async () => {
 		const { pi, use, E } = await startInTier();
 		expect(await pi.command("/advisor status")).toMatch(
-			/consults: scripted\/expert:high \(the advisor of \/mode medium\) · timeout.*roles: \/mode medium · advisor: scripted\/expert:high · search: scripted\/second/s,
+			/Second opinions: scripted\/expert:high \(the advisor of \/mode medium\) · timeout.*roles: \/mode medium · advisor: scripted\/expert:high · search: scripted\/second/s,
 		);
 		expect(await pi.command("/mode")).toContain("also gives second opinions, on the whole conversation");
 		E.answers(say("an opinion"));
@@ -21,7 +21,7 @@ describe("in a tier", () => {
 		E.answers(submit);
 		for (const other of others) other.answers(say("an answer"));
 		expect(await pi.command("/advisor none user")).toMatch(/Saved.*still get tasks.*but not the conversation/s);
-		expect(await pi.command("/advisor status")).toContain("consults: off\n");
+		expect(await pi.command("/advisor status")).toContain("Second opinions: off\n");
 		expect(await pi.command("/advise")).toContain("Nothing was sent: second opinions are turned off");
 		expect(await use("advisor")).toContain("Nothing was sent: second opinions are turned off");
 		expect(E.requests).toEqual([]);
@@ -49,7 +49,9 @@ describe("in a tier", () => {
 
 	test("/advise asks an advisor that runs on a runtime provider's own model", async () => {
 		const { pi } = await startInTier({ json: onProvider("advisor", "judge"), extensions: ["judge-provider"] });
-		expect(await pi.command("/advisor status")).toContain("consults: on Judge far (the advisor of /mode medium)");
+		expect(await pi.command("/advisor status")).toContain(
+			"Second opinions: on Judge far (the advisor of /mode medium)",
+		);
 		await pi.command("/advise");
 		await pi.says(/You asked: Review the work so far/);
 		await pi.command("/advise show is this safe?");

@@ -1,6 +1,6 @@
 /**
- * What outlives a session: a project's figures, for `/advisor report`, and its lessons. Both are kept in the agent
- * directory, never in the repository. This file follows the state and says what to write. The stores load with the first write.
+ * What outlives a session: a project's figures, for `/advisor report`, its unsettled notes and its lessons. All are kept
+ * in the agent directory, never in the repository. This file follows the state and says what to write. The stores load with the first write.
  */
 import { hash } from "node:crypto";
 import { type NoteSummary, noteSummaries } from "../../machines/note-states.ts";
@@ -10,11 +10,18 @@ import type { Commit, Ports } from "../ports.ts";
 import { storedNotes } from "../transcript/restoration.ts";
 import type { Figure, Figures } from "./figures.ts";
 import type { Lesson, Lessons } from "./lessons.ts";
+import type { UnsettledNote } from "./unsettled.ts";
+
+export type Settling = "useful" | "wrong" | "dismissed";
 
 export interface ProjectRecord {
 	/** Each waits for what is being written, and gives nothing where the session is not stored. */
 	figures(): Promise<Figures | undefined>;
 	lessons(): Promise<Lessons | undefined>;
+	/** What the project's other sessions left open or waiting, newest first. */
+	earlierNotes(): Promise<UnsettledNote[]>;
+	/** Records the user's last word on one of those. */
+	settle(note: UnsettledNote, state: Settling, reason?: string): Promise<void>;
 	flush(): Promise<void>;
 }
 
@@ -29,6 +36,11 @@ function isAlike(now: NoteSummary, before?: NoteSummary): boolean {
 	return before?.severity === now.severity && before.mark === now.mark && stateOf(before) === stateOf(now);
 }
 
+/** A fork has the same notes under the same ids, and another session has other notes under them. */
+function keyOf({ raisedAt, id }: Note): string {
+	return `${raisedAt}-${id}`;
+}
+
 function isLesson(summary?: NoteSummary): boolean {
 	return summary?.mark?.by === "user" && summary.mark.outcome === "wrong";
 }
@@ -40,6 +52,9 @@ export function keepRecord({ core, branch, platform, notices }: Needs, root: () 
 	);
 	const openLessons = once(async () =>
 		(await lazy(() => import("./lessons.ts"))).createLessons(platform.agentDir, project),
+	);
+	const openUnsettled = once(async () =>
+		(await lazy(() => import("./unsettled.ts"))).createUnsettledNotes(platform.agentDir, project),
 	);
 	let writing = Promise.resolve();
 	/** Each note as it was last written, or as it was restored. */
@@ -55,11 +70,15 @@ export function keepRecord({ core, branch, platform, notices }: Needs, root: () 
 
 	function addNote(summary: NoteSummary, note: Note): void {
 		const { id, severity, mark } = summary;
-		// A fork has the same notes under the same ids, and another session has other notes under them.
-		const key = `${note.raisedAt}-${id}`;
-		const { advisorName: advisor, model } = note;
-		if (!note.advisor.startsWith("@"))
-			add({ kind: "note", advisor, model, key, severity, state: stateOf(summary), by: mark?.by });
+		const [key, state] = [keyOf(note), stateOf(summary)];
+		const { advisorName: advisor, model, raisedAt } = note;
+		if (!note.advisor.startsWith("@")) {
+			add({ kind: "note", advisor, model, key, severity, state, by: mark?.by });
+			const text = [note.title, note.text].filter(Boolean).join("\n");
+			if (state === "open" || state === "waiting")
+				write(async () => (await openUnsettled()).add({ key, advisor, model, severity, state, raisedAt, text }));
+			else write(async () => (await openUnsettled()).remove(key));
+		}
 		if (isLesson(summary)) {
 			const lesson: Lesson = { key, markedAt: Date.now(), note: note.text, reason: mark?.reason };
 			write(async () => (await openLessons()).add(lesson));
@@ -97,5 +116,21 @@ export function keepRecord({ core, branch, platform, notices }: Needs, root: () 
 
 	const whenWritten = <Store>(open: () => Promise<Store>): Promise<Store | undefined> =>
 		branch.isStored() ? writing.then(open) : Promise.resolve(undefined);
-	return { figures: () => whenWritten(openFigures), lessons: () => whenWritten(openLessons), flush: () => writing };
+	return {
+		figures: () => whenWritten(openFigures),
+		lessons: () => whenWritten(openLessons),
+		async earlierNotes() {
+			const all = (await (await whenWritten(openUnsettled))?.list()) ?? [];
+			const own = new Set([...storedNotes(branch.entries()).values()].map(keyOf));
+			return all.filter(({ key }) => !own.has(key));
+		},
+		settle({ key, advisor, model, severity, text }, state, reason) {
+			add({ kind: "note", advisor, model, key, severity, state, by: state === "dismissed" ? undefined : "user" });
+			if (state === "wrong")
+				write(async () => (await openLessons()).add({ key, markedAt: Date.now(), note: text, reason }));
+			write(async () => (await openUnsettled()).remove(key));
+			return writing;
+		},
+		flush: () => writing,
+	};
 }

@@ -1,6 +1,8 @@
 /** Works out what a note or a run was at an event. The journal holds a note's text only in the event that brought it. */
+import { CONSULTANT_NAME } from "../../machines/auto-consult.ts";
 import type { PendingNote } from "../../machines/effects.ts";
 import {
+	CONSULTANT,
 	type FollowedNote,
 	isFromWatcher,
 	type Note,
@@ -22,6 +24,11 @@ function describeUndoNotice(text: string): Description {
 export function describeNote({ advisor, advisorName, origin, severity, text }: Note): Description {
 	if (advisor === UNDO) return describeUndoNotice(text);
 	return { advisor, advisorName, label: isFromWatcher({ origin }) ? severity : "report", text };
+}
+
+/** A second opinion that the user sent on has no run of its own. */
+export function describeOpinion({ text }: Pick<Note, "text">): Description {
+	return { advisor: CONSULTANT, advisorName: CONSULTANT_NAME, label: "report", text };
 }
 
 /** Of a note whose life is over, the charts keep only the first words. */

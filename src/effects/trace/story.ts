@@ -7,7 +7,15 @@ import type { Step } from "../../machines/reducer.ts";
 import type { FollowedNote, Note, RunPlan } from "../../machines/vocabulary.ts";
 import { gist } from "../../machines/wording.ts";
 import type { CheckpointLine, EventLine, Reading } from "../journal/format.ts";
-import { describeClosedNote, describeNote, describeRun, draftIn, newNoteIn, revisionIn } from "./contents.ts";
+import {
+	describeClosedNote,
+	describeNote,
+	describeOpinion,
+	describeRun,
+	draftIn,
+	newNoteIn,
+	revisionIn,
+} from "./contents.ts";
 import type { Content, Moment, Subject } from "./subjects.ts";
 import { concernsCall, EXPIRIES, type Scene, SIGNALS, sentenceFor, whyDue, whyRefused } from "./words.ts";
 
@@ -119,7 +127,8 @@ function noteOf(narration: Narration, { id, heard }: Step, line: EventLine): Sub
 	const born = heard === "note.accepted";
 	const note = (!born && narration.latest.get(id)) || introduce(narration, id, "note", !born);
 	narration.closed.delete(id);
-	if (born) Object.assign(note, authorOf(narration, line), newNoteIn(line, id, targetOf(narration, line)));
+	if (born && event.type === "user.sentOpinion") Object.assign(note, describeOpinion(event.draft));
+	else if (born) Object.assign(note, authorOf(narration, line), newNoteIn(line, id, targetOf(narration, line)));
 	else if (heard === "note.revised" || heard === "note.aimed") Object.assign(note, revisionIn(line, note));
 	else if (event.type === "user.restored" && heard === "note.returned")
 		Object.assign(note, describeNote(event.content));

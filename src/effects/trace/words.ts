@@ -99,10 +99,12 @@ const EARLIER_NOTE: Phrases = {
 
 const NOTE: Phrases = {
 	...EARLIER_NOTE,
-	"new note.accepted": ({ run, severity }) =>
-		severity === "notice"
-			? "Written when you restored a rescue copy."
-			: `${severity === "report" ? "Written by consult" : "Raised by review"} ${run}.`,
+	"new note.accepted": ({ line, run, severity }) =>
+		line.event.type === "user.sentOpinion"
+			? "You were shown it, and sent it on."
+			: severity === "notice"
+				? "Written when you restored a rescue copy."
+				: `${severity === "report" ? "Written by consult" : "Raised by review"} ${run}.`,
 	"note.released": "",
 	"note.recalled": ({ line }) => ("draft" in line.event ? "It is judged again." : ""),
 	"raised [blocker]": "A blocker does not wait for its review to end.",

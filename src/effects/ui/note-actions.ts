@@ -19,6 +19,11 @@ export interface NoteAction {
 const isUndelivered = ({ fate }: NoteSummary): boolean => fate === undefined;
 const isGone = ({ fate }: NoteSummary): boolean => fate !== undefined && fate !== "delivered";
 
+export function checkedReason(typed: string): string | undefined {
+	if (typed.length > REASON_CHARS) throw new Error(`A reason may have ${REASON_CHARS} characters at most.`);
+	return oneLine(typed) || undefined;
+}
+
 export const NOTE_ACTIONS = {
 	deliver: {
 		about: "Send a note to the agent now",
@@ -60,8 +65,7 @@ export const NOTE_ACTIONS = {
 		about: "Mark a note as wrong, for later sessions too",
 		applies: () => true,
 		run({ core, branch, platform }, { id }, reason) {
-			if (reason.length > REASON_CHARS) throw new Error(`A reason may have ${REASON_CHARS} characters at most.`);
-			core.dispatch({ type: "user.marked", note: id, outcome: "wrong", reason: oneLine(reason) || undefined });
+			core.dispatch({ type: "user.marked", note: id, outcome: "wrong", reason: checkedReason(reason) });
 			return branch.isStored()
 				? `Marked ${id} as wrong. Later sessions in this project are told: see /${platform.command} lessons.`
 				: `Marked ${id} as wrong, for this session only, since it is not stored.`;

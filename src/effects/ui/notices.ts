@@ -1,5 +1,6 @@
 import { cut, messageOf, oneLine, printable } from "../base/text.ts";
 import type { Card, Notices } from "../ports.ts";
+import { OPINION_ENTRY } from "../transcript/opinion.ts";
 import type { Parts } from "./parts.ts";
 
 const STATUS_KEY = "advisor:notice";
@@ -22,17 +23,23 @@ export function createNotices(parts: Parts<"surface" | "settings">): Notices & {
 			const life = values["notices.statusTtlMs"];
 			if (life > 0) expiry = setTimeout(() => ui.setStatus(STATUS_KEY, undefined), life);
 		} else if (route === "card" && mode === "tui") parts.surface.showCard({ ...card, text });
-		else
-			ui.notify(
-				card.level === "report" ? `${card.title ?? "Second opinion"}, not sent to the agent:\n${text}` : text,
-				type,
-			);
+		else if (card.level === "report") {
+			const heading = `${card.title ?? "Second opinion"}, not sent to the agent:`;
+			ui.notify([heading, text, card.hint].filter(Boolean).join("\n"), type);
+		} else ui.notify(text, type);
+	}
+
+	/** A second opinion is kept, so that the user can send it on without paying for another. A role's answer has a title. */
+	function showCard(card: Card): void {
+		const isOpinion = card.level === "report" && !card.title && !closed && parts.surface.ctx().hasUI;
+		if (isOpinion) parts.surface.pi.appendEntry(OPINION_ENTRY, { text: printable(card.text), model: card.model });
+		show(isOpinion ? { ...card, hint: "/advise send passes it on to the agent." } : card, "card");
 	}
 
 	return {
 		autonomous: (notice) => show(notice, parts.settings.config.values["notices.autonomous"]),
 		answer: (text, level = "note") => show({ level, text }, parts.settings.config.values["notices.command"]),
-		card: (card) => show(card, "card"),
+		card: showCard,
 		// The host's own confirmation starts on Yes, and this one can appear just as the user presses Enter on a prompt.
 		confirm: async (title, text, signal) =>
 			(await parts.surface.ctx().ui.select(printable(`${title}\n${text}`), ["No", "Yes"], { signal })) === "Yes",

@@ -87,7 +87,7 @@ function sourceLines(parts: Needs, config: Config): string[] {
 
 async function consultLines(parts: Needs): Promise<string[]> {
 	const { values, consultRoute } = parts.settings.config;
-	const who = `consults: ${await consultantOf(parts)}`;
+	const who = `Second opinions: ${await consultantOf(parts)}`;
 	if (!consultRoute && !tierServesConsults(parts)) return [who];
 	const automatic = [
 		`on done: ${showValue(values["consult.onDone"])}`,

@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import writeFileAtomic from "write-file-atomic";
 import type { Audit, Recording } from "../../advisors/audit/audit.ts";
-import { OPENINGS, summaryOf, toJson, toMarkdown } from "../../advisors/audit/report.ts";
+import { agreementOf, OPENINGS, summaryOf, toJson, toMarkdown } from "../../advisors/audit/report.ts";
 import { showAge, showDollars, showTokens } from "../../base/amounts.ts";
 import { count, cut, oneLine } from "../../base/text.ts";
 import { shortPath } from "../../config/describe.ts";
@@ -111,7 +111,7 @@ async function run(screen: Screen<Needs>, typed: string): Promise<string | undef
 	);
 	if (!ctx.hasUI && audits.some(({ incomplete }) => incomplete)) process.exitCode = 1;
 	const report = (/\.json$/i.test(output ?? "") ? toJson : toMarkdown)(recording, audits);
-	const summaries = audits.map(summaryOf);
+	const summaries = [...audits.map(summaryOf), ...(audits.length > 1 ? [agreementOf(audits)] : [])];
 	if (output) {
 		await writeFileAtomic(output, report, { mode: 0o600 });
 		summaries.push(`The report is in ${shortPath(parts.settings, output)}`);

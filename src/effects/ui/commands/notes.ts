@@ -48,7 +48,7 @@ export const NOTE_COMMANDS: Command<CommandParts>[] = [
 		name: "notes",
 		usage: "[id]",
 		about: "List the notes, and what became of each",
-		uses: ["branch", "core", "journal", "notices", "platform"],
+		uses: ["branch", "core", "journal", "notices", "platform", "record"],
 		fits: (args) => isOneWord(args) && areIds(args),
 		run: async (screen, id) =>
 			id ? (await notePanels()).showNote(screen, id) : (await notePanels()).showNotes(screen),

@@ -153,7 +153,7 @@ export const SESSION_COMMANDS: Command<CommandParts>[] = [
 	command({
 		name: "inbox",
 		about: "Read, send or dismiss waiting notes",
-		uses: ["branch", "core", "journal", "notices", "platform"],
+		uses: ["branch", "core", "journal", "notices", "platform", "record"],
 		run: async (screen) => (await lazy(() => import("../panels/inbox.ts"))).showInbox(screen),
 	}),
 	command({

@@ -23,7 +23,18 @@ import { chooseScope, SET, setFrom } from "./setters.ts";
 
 /** The parts for saving a setting that was chosen from a menu. */
 type Needs = Parts<"core" | "notices" | "platform" | "settings">;
-const FOR_PANEL = ["branch", "core", "journal", "models", "notices", "platform", "roles", "runs", "settings"] as const;
+const FOR_PANEL = [
+	"branch",
+	"core",
+	"journal",
+	"models",
+	"notices",
+	"platform",
+	"record",
+	"roles",
+	"runs",
+	"settings",
+] as const;
 
 const MODEL_SCOPES = ["session", "project", "user"] as const;
 

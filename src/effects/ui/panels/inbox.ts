@@ -10,7 +10,7 @@ import { showPage } from "./pager.ts";
 import type { Row } from "./rows.ts";
 import { closing, leave, onePage, stay } from "./rows.ts";
 
-const USES = ["branch", "core", "journal", "notices", "platform"] as const;
+const USES = ["branch", "core", "journal", "notices", "platform", "record"] as const;
 type Needs = Parts<(typeof USES)[number]>;
 
 async function inboxPanel(screen: Screen<Needs>): Promise<void> {

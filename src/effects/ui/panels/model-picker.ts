@@ -182,12 +182,11 @@ function placeOf(parts: Needs, id: string, scope: ModelScope): string {
 	return place;
 }
 
-/** Resolves to whether a model was chosen. */
 async function modelPickerPanel(
 	screen: Screen<Needs & Parts<"models">>,
 	id: string,
 	firstScope: ModelScope,
-): Promise<boolean> {
+): Promise<void> {
 	const { parts } = screen;
 	let scope = firstScope;
 	const name = parts.settings.config.advisors.find((advisor) => advisor.id === id)?.name ?? id;
@@ -202,7 +201,6 @@ async function modelPickerPanel(
 		place: { describe: () => placeOf(parts, id, scope), change: () => (scope = NEXT_SCOPE[scope]) },
 	});
 	if (chosen) await answering(parts, () => saveModel(parts, id, scope, chosen.selector));
-	return chosen?.selector !== undefined;
 }
 
 export const pickModel = panel([...USES, "models"], modelPickerPanel);

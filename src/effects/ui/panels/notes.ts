@@ -1,4 +1,4 @@
-/** Every note of the session, with its state and what can be done about it. */
+/** Every note of the session, and those that earlier ones left unsettled, with what can be done about each. */
 import { type NoteSummary, noteSummaries, tallyStates } from "../../../machines/note-states.ts";
 import { cut, oneLine } from "../../base/text.ts";
 import { explain } from "../../trace/why.ts";
@@ -6,12 +6,15 @@ import { storedNotes } from "../../transcript/restoration.ts";
 import { bylineOf, markdown, titleOf, wrap } from "../cards.ts";
 import { act, findNote, NOTE_ACTIONS, stateInWords } from "../note-actions.ts";
 import { type Parts, panel, type Screen } from "../parts.ts";
+import { earlierLines, earlierRows } from "./earlier-notes.ts";
 import { showMenu } from "./menu.ts";
 import { showPage } from "./pager.ts";
 import { closing, leave, onePage, type Row, stay } from "./rows.ts";
 
-const USES = ["branch", "core", "journal", "notices", "platform"] as const;
+const USES = ["branch", "core", "journal", "notices", "platform", "record"] as const;
 type Needs = Parts<(typeof USES)[number]>;
+
+const NO_NOTES = "No note has been raised in this session.";
 
 const MEANINGS: Record<NoteSummary["state"], string> = {
 	held: "The next review checks that it still applies, and then the agent gets it.",
@@ -32,7 +35,7 @@ function meaningOf({ state, mark }: NoteSummary): string {
 	return `${MEANINGS[state]}${mark?.reason ? ` Your reason: ${mark.reason}` : ""}`;
 }
 
-async function whyPanel(screen: Screen<Omit<Needs, "branch">>, id: string): Promise<void> {
+async function whyPanel(screen: Screen<Omit<Needs, "branch" | "record">>, id: string): Promise<void> {
 	const { journal, core, platform } = screen.parts;
 	const text = await explain(journal, core.view(), platform.command, id);
 	await showPage(screen, { title: () => `Why ${id}`, lines: (width) => wrap(text, width), text: () => text });
@@ -62,13 +65,15 @@ export const showNote = panel(USES, notePanel);
 async function notesPanel(screen: Screen<Needs>): Promise<void> {
 	const { parts, ctx } = screen;
 	const all = (): NoteSummary[] => noteSummaries(parts.core.view().notes);
-	if (all().length === 0) return parts.notices.answer("No note has been raised in this session.");
+	const earlier = await parts.record.earlierNotes();
+	if (all().length + earlier.length === 0) return parts.notices.answer(NO_NOTES);
 	const stored = storedNotes(parts.branch.entries());
 	const label = (note: NoteSummary): string => `${note.id} ${note.severity} · ${stateInWords(note)}`;
 	const headline = ({ id, words }: NoteSummary): string => cut(oneLine(stored.get(id)?.title ?? words), 200);
 	if (ctx.mode !== "tui") {
 		const lines = all().map((note) => `${label(note)}: ${headline(note)}`);
-		return parts.notices.card({ level: "plain", text: [`Notes: ${tallyStates(all())}`, ...lines].join("\n") });
+		const heading = lines.length > 0 ? `Notes: ${tallyStates(all())}` : NO_NOTES;
+		return parts.notices.card({ level: "plain", text: [heading, ...lines, ...earlierLines(earlier)].join("\n") });
 	}
 
 	async function markWrong(id: string): Promise<void> {
@@ -91,9 +96,10 @@ async function notesPanel(screen: Screen<Needs>): Promise<void> {
 			w: leave(() => showWhy(screen, note.id)),
 		},
 	});
+	const rowsOfEarlier = earlierRows(screen, earlier);
 	await showMenu(screen, {
 		title: "Advisor notes, newest first",
-		pages: onePage(() => all().reverse().map(row)),
+		pages: onePage(() => [...all().reverse().map(row), ...rowsOfEarlier()]),
 		hint: "enter reads · d sends · x dismisses · r restores · u useful · n wrong · w why · esc closes",
 	});
 }

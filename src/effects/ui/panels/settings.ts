@@ -16,7 +16,18 @@ import type { Row } from "./rows.ts";
 import { leave, onePage, stay } from "./rows.ts";
 import { showStream } from "./stream.ts";
 
-const USES = ["branch", "core", "journal", "models", "notices", "platform", "roles", "runs", "settings"] as const;
+const USES = [
+	"branch",
+	"core",
+	"journal",
+	"models",
+	"notices",
+	"platform",
+	"record",
+	"roles",
+	"runs",
+	"settings",
+] as const;
 type Needs = Parts<(typeof USES)[number]>;
 
 /** The other settings of roles are routes, or belong to `/mode`. */
