@@ -1,4 +1,4 @@
-/** Finds where a tool call or its output would expose a protected file. docs/security.md says what it cannot see. */
+/** Finds where a tool call or its output would expose a protected file. docs/guards.md says what it cannot see. */
 
 import type { Protection } from "../base/protected.ts";
 import { printable } from "../base/text.ts";
