@@ -24,6 +24,8 @@ test("a new key leaves the last key its comment, and the others their layout", (
 	const added = ['  "c": 3, // Beside c.', '  "d": {', '    "e": true', "  }"];
 	expect(editJson(FILE, ["d", "e"], true)).toBe(lines("{", ...A, ...B, C[0], ...added, "}"));
 	expect(editJson(FILE, ["a"], 5)).toBe(FILE.replace("1,", "5,"));
+	expect(editJson(FILE, ["b", "x"], 5)).toBe(FILE.replace("[1, 2]", "5"));
+	expect(editJson(FILE, ["b", "y"], 5)).toBe(FILE.replace("[1, 2]", '[1, 2], "y": 5'));
 });
 
 test("a file is started, and keeps its tabs and its only comment", () => {

@@ -2,7 +2,7 @@
  * Sets or removes one key in JSON with comments. The library's own `modify` deletes the comments around a key that it
  * removes, gives the last key's comment to a key that it adds, and edits the first of two equal keys, which does not count.
  */
-import { applyEdits, createScanner, type Edit, format, type Node, parseTree } from "jsonc-parser";
+import { applyEdits, createScanner, type Edit, type Node, parseTree } from "jsonc-parser";
 
 function objectIn(text: string): Node | undefined {
 	return parseTree(text, [], { allowTrailingComma: true });
@@ -44,25 +44,35 @@ function remove(text: string, property: Node): string {
 	return applyEdits(text, [cutAt(start, end - start), ...(isLeftOver ? [cutAt(spare)] : [])]);
 }
 
-/** Applies an edit, and lays out the lines that it touches. */
-function formatted(text: string, edit: Edit): string {
-	const edited = applyEdits(text, [edit]);
-	const style = { insertSpaces: !text.includes("\n\t"), tabSize: 2, eol: "\n" };
-	return applyEdits(edited, format(edited, { offset: edit.offset, length: edit.content.length + 1 }, style));
+function indentAt(text: string, offset: number): string {
+	return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1))?.[0] ?? "";
 }
 
-/** The new key comes after the object's last comment. */
+function indentStepOf(text: string): string {
+	return /\n([ \t]+)"/.exec(text)?.[1] ?? "  ";
+}
+
+/** A value as it stands on a line with this indentation. Only new text is laid out, so the user's own layout stays. */
+function laidOut(text: string, value: unknown, indent: string): string {
+	return JSON.stringify(value, null, indentStepOf(text)).replaceAll("\n", `\n${indent}`);
+}
+
+/** The new key comes after the object's last comment. An object that is written on one line stays on it. */
 function append(text: string, object: Node, key: string, value: unknown): string {
 	const last = object.children?.at(-1);
+	const inside = text.slice(object.offset, endOf(object) - 1);
+	const offset = object.offset + inside.trimEnd().length;
+	const outer = indentAt(text, object.offset);
+	const inner = outer + indentStepOf(text);
+	const isOneLine = !inside.includes("\n");
+	const name = JSON.stringify(key);
+	const content =
+		last && isOneLine
+			? ` ${name}: ${JSON.stringify(value)}`
+			: `\n${inner}${name}: ${laidOut(text, value, inner)}${isOneLine ? `\n${outer}` : ""}`;
+	const added = applyEdits(text, [{ offset, length: 0, content }]);
 	const needsComma = last !== undefined && commaAfter(text, last) === undefined;
-	const joined = needsComma ? applyEdits(text, [{ offset: endOf(last), length: 0, content: "," }]) : text;
-	const brace = endOf(object) - (needsComma ? 0 : 1);
-	const offset = joined.slice(0, brace).trimEnd().length;
-	return formatted(joined, {
-		offset,
-		length: 0,
-		content: `\n${JSON.stringify(key)}: ${JSON.stringify(value)}`,
-	});
+	return needsComma ? applyEdits(added, [{ offset: endOf(last), length: 0, content: "," }]) : added;
 }
 
 function nested(path: string[], value: unknown): unknown {
@@ -71,8 +81,10 @@ function nested(path: string[], value: unknown): unknown {
 
 function set(text: string, node: Node, path: string[], value: unknown): string {
 	const [key, ...rest] = path;
-	if (key === undefined || node.type !== "object")
-		return formatted(text, { offset: node.offset, length: node.length, content: JSON.stringify(nested(path, value)) });
+	if (key === undefined || node.type !== "object") {
+		const content = laidOut(text, nested(path, value), indentAt(text, node.offset));
+		return applyEdits(text, [{ offset: node.offset, length: node.length, content }]);
+	}
 	const child = propertyOf(node, key)?.children?.[1];
 	return child ? set(text, child, rest, value) : append(text, node, key, nested(rest, value));
 }
