@@ -22,16 +22,17 @@ export default async function piAdvisor(pi: ExtensionAPI): Promise<void> {
 	const { surface } = host;
 	const providers = listenForProviders(surface.pi.events);
 	const assembly = assemble(host, { notices: (settings) => createNotices({ surface, settings }), providers });
-	const { branch, models, platform, primary, project } = host;
+	const { branch, exit, models, platform, primary, project } = host;
 	const { calls, core, journal, notices, record, roles, runs, settings, trees, undo } = assembly;
 
 	const workspace = once(async () => {
 		const { createWorkspace } = await lazy(() => import("./effects/ui/roles/workspace.ts"));
 		return createWorkspace({ core, surface }, await roles());
 	});
+	const unsaved = new Set<Promise<unknown>>();
 	const auditor = once(async () => {
 		const { createAuditor } = await lazy(() => import("./wiring/audit.ts"));
-		return createAuditor({ core, models, platform, project, settings });
+		return createAuditor({ core, exit, models, platform, project, settings, unsaved });
 	});
 	reportProblems({ core, notices, platform, settings });
 	remarkOnFiles({ core, notices, platform, settings });
@@ -67,7 +68,7 @@ export default async function piAdvisor(pi: ExtensionAPI): Promise<void> {
 		welcome({ core, notices, platform });
 	}
 	const lifecycle = createLifecycle(
-		{ branch, calls, core, journal, notices, platform, primary, record, runs, settings, undo },
+		{ branch, calls, core, exit, journal, notices, platform, primary, project, record, runs, settings, undo, unsaved },
 		greet,
 	);
 	host.connect({

@@ -162,6 +162,23 @@ export interface Platform {
 	isSubagent(): boolean;
 	/** The process was started with `--advisor-wait`. */
 	hasWaitFlag?(): boolean;
+	/** It gives nothing if neither flag was given. */
+	resultFlags?(): ResultFlags | undefined;
+}
+
+/** The values of `--advisor-fail-on` and `--advisor-report`, as typed. */
+export interface ResultFlags {
+	failOn?: string;
+	report?: string;
+}
+
+/** How the host's process ends. */
+export interface Exit {
+	/** The process is to end with this code, unless the host or an earlier call has a failing one. */
+	failWith(code: number): void;
+	now(code: number): never;
+	/** Calls the listener before the host hears of a signal that ends it. Returns the way to stop listening. */
+	onSignal(listener: () => void): () => void;
 }
 
 /** A card that the user sees and the model never does. A report without a title is a second opinion, and a line has no frame. */

@@ -4,6 +4,7 @@
  */
 import { chart, edit, type Heard, notify, perform, tell } from "./chart.ts";
 import { type Situation, unattended } from "./situation.ts";
+import { isAskedFor } from "./vocabulary.ts";
 
 export interface CatchUpContext {
 	/** Waits that timed out in a row. */
@@ -48,6 +49,7 @@ export const catchUpBackoff = chart<CatchUpContext>()
 				event.outcome === "completed" &&
 				(event.world.notes.some(({ place }) => place === "held") ||
 					event.world.watchers.some(({ spec }) => spec.syncBacklog)),
+			askedForRun: ({ event }) => event.type === "run.requested" && isAskedFor(event.plan),
 			primaryStopped: ({ event }) => event.world.stopped,
 			reviewInFlight: ({ event }) => reviewing(event.world),
 			awaitsReconfirm: ({ event }) => event.world.policy.catchUp.enabled && reconfirming(event.world),
@@ -76,7 +78,10 @@ export const catchUpBackoff = chart<CatchUpContext>()
 			},
 			cap: ({ event }) => event.world.policy.catchUp.capMs,
 			sync: ({ event }) => Math.min(LONGEST_SYNC_MS, event.world.policy.catchUp.capMs),
-			drain: ({ event }) => Math.min(LONGEST_DRAIN_MS, event.world.policy.catchUp.capMs),
+			drain: ({ event }) => {
+				const { catchUp, owesResult } = event.world.policy;
+				return owesResult ? catchUp.capMs : Math.min(LONGEST_DRAIN_MS, catchUp.capMs);
+			},
 		},
 	})
 	.createMachine({
@@ -93,6 +98,17 @@ export const catchUpBackoff = chart<CatchUpContext>()
 						{ guard: "mayWait", target: "weighing" },
 					],
 					"session.draining": "waiting.draining",
+				},
+			},
+			// The longest wait has been spent on this work, so the exit does not wait for it again.
+			gaveUp: {
+				id: "gaveUp",
+				on: {
+					"turn.started": "flowing",
+					"user.prompted": "flowing",
+					"user.askedForReview": "flowing",
+					"run.requested": { guard: "askedForRun", target: "flowing" },
+					"session.left": "flowing",
 				},
 			},
 			// These two last until the review cycles have heard of the turn.
@@ -146,7 +162,7 @@ export const catchUpBackoff = chart<CatchUpContext>()
 					},
 					// Nobody is kept waiting, and no later turn would catch up. So it takes the longest wait at once, through retries too.
 					unattended: {
-						after: { cap: { target: "#flowing", actions: [sayGaveUp, lastChance] } },
+						after: { cap: { target: "#gaveUp", actions: [sayGaveUp, lastChance] } },
 						on: { reconsider: { guard: "noReviewToCome", target: "#flowing", actions: lastChance } },
 					},
 					forBacklog: {
@@ -156,7 +172,7 @@ export const catchUpBackoff = chart<CatchUpContext>()
 							reconsider: { guard: "closeEnough", target: "#flowing" },
 						},
 					},
-					draining: { after: { drain: "#flowing" }, on: { reconsider: { guard: "drained", target: "#flowing" } } },
+					draining: { after: { drain: "#gaveUp" }, on: { reconsider: { guard: "drained", target: "#flowing" } } },
 				},
 			},
 		},

@@ -57,7 +57,7 @@ export function create(state: State, reply: Reply, event: Event | Message): Mess
 			return event.change && !instances["verdict:asked"] ? addVerdict(event.change) : [];
 		// A note or another extension can start a run too.
 		case "turn.started":
-			return followsWork() || !isWatched() ? [] : addVerdict();
+			return followsWork() || !(isWatched() || ledger.policy.owesResult) ? [] : addVerdict();
 		case "note.delivered":
 			return open(
 				ledger.closed.filter(({ id }) => id === event.note),

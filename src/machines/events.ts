@@ -146,6 +146,8 @@ export type Gesture =
 	| { type: "user.allowedCall" }
 	/** With `change`, the whole change since the commit `base`, or else since HEAD, is to be checked. */
 	| { type: "user.askedForReview"; change?: { base?: string } }
+	/** The user asked for a review of their change, and git shows none. */
+	| { type: "change.absent" }
 	| { type: "user.choseModel"; advisorId: string; selector: string | null };
 
 /** What enters the reducer from outside. */

@@ -18,6 +18,7 @@ export const REMEMBERED: Record<Fate, number> = { delivered: 200, dismissed: 100
 
 const MARKS_REMEMBERED = 1000;
 const VERDICTS_REMEMBERED = 20;
+const NOTHING_TO_CHECK: Verdict = { isAsked: true, files: 0, fixed: 0, declined: 0, sent: 0, open: [], waiting: [] };
 
 export interface Ledger {
 	seq: number;
@@ -93,6 +94,12 @@ export function close(ledger: Ledger, note: Note, fate: Fate): Ledger {
 	});
 }
 
+/** A result is about every prompt of its process, so none may be forgotten there. */
+function withVerdict(ledger: Ledger, verdict: Verdict): Ledger {
+	const verdicts = [...ledger.verdicts, verdict];
+	return { ...ledger, verdicts: ledger.policy.owesResult ? verdicts : verdicts.slice(-VERDICTS_REMEMBERED) };
+}
+
 export function record(ledger: Ledger, event: Event | Message): Ledger {
 	switch (event.type) {
 		case "config.loaded":
@@ -109,7 +116,9 @@ export function record(ledger: Ledger, event: Event | Message): Ledger {
 			return { ...ledger, usage: { ...ledger.usage, [owner]: addUsage(usageOf(ledger.usage, owner), event.usage) } };
 		}
 		case "verdict.reached":
-			return { ...ledger, verdicts: [...ledger.verdicts, event.verdict].slice(-VERDICTS_REMEMBERED) };
+			return withVerdict(ledger, event.verdict);
+		case "change.absent":
+			return ledger.policy.owesResult ? withVerdict(ledger, NOTHING_TO_CHECK) : ledger;
 		case "note.marked": {
 			const others = ledger.marks.filter(({ id }) => id !== event.mark.id);
 			return { ...ledger, marks: [...others, event.mark].slice(-MARKS_REMEMBERED) };

@@ -14,6 +14,10 @@ const TESTS: Record<NonNullable<Verdict["tests"]>, string> = {
 	stale: " Tests have not run since the last edit.",
 };
 
+export function isWaiting(state: NoteState): boolean {
+	return WAITING.includes(state);
+}
+
 /** What has become of the watchers' notes, from the one with this number on. */
 export function tallyOf({ notes: pending, closed, open, marks }: Situation, firstNote: number): Tally {
 	const notes = noteSummaries({ pending, closed, open, marks }).filter(
@@ -30,7 +34,7 @@ export function tallyOf({ notes: pending, closed, open, marks }: Situation, firs
 	};
 }
 
-function bySeverity(severities: Tally["open"], state: string): string[] {
+export function bySeverity(severities: Tally["open"], state: string): string[] {
 	return SEVERITIES.toReversed().flatMap((level) => {
 		const alike = severities.filter((severity) => severity === level);
 		return alike.length > 0 ? `${count(alike.length, level)} ${state}` : [];

@@ -52,7 +52,7 @@ export const verdict = chart<VerdictContext>()
 	.extend({
 		guards: {
 			asked: ({ context }) => context.isAsked,
-			notWatching: ({ event }) => isSwitchedOff(event.world) || event.world.paused,
+			notWatching: ({ event }) => !event.world.policy.owesResult && (isSwitchedOff(event.world) || event.world.paused),
 			lastTurn: ({ event }) => event.type === "turn.ended" && event.final && event.outcome === "completed",
 			wrote: ({ event }) => event.type === "turn.ended" && event.wrote === true,
 			finishedByItself: ({ event: { world } }) => world.primary === "working" && !world.stopped && !world.failing,
@@ -65,7 +65,8 @@ export const verdict = chart<VerdictContext>()
 			// A note of the last review may yet wake the primary, and then the work is not finished.
 			allIsQuiet: ({ context, event: { world } }) => !isReviewing(world) && (context.isAsked || atRest(world)),
 			ownReviewsEnded: ({ context, event }) => !event.world.runs.some(({ id }) => context.reviews.includes(id)),
-			nothingChanged: ({ context: { isAsked, change, wrote } }) => !isAsked && (change ? change.files === 0 : !wrote),
+			nothingChanged: ({ context: { isAsked, change, wrote }, event }) =>
+				!isAsked && !event.world.policy.owesResult && (change ? change.files === 0 : !wrote),
 			isChecked: ({ context }) => context.isChecked,
 		},
 	})

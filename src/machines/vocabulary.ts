@@ -166,6 +166,8 @@ export interface Policy {
 	broken?: boolean;
 	/** Print or JSON mode: nobody is there to answer a question or to open the inbox. */
 	headless: boolean;
+	/** The process must end in an exit code or a report, so every prompt gets a verdict, whatever it seems to have changed. */
+	owesResult?: boolean;
 	hold: "all" | "concerns" | "off";
 	catchUp: { enabled: boolean; baseMs: number; capMs: number };
 	interruptFrom: Severity | "never";

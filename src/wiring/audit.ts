@@ -12,14 +12,18 @@ import type { Settings } from "../effects/config/settings.ts";
 import { recordedHost } from "../effects/host/recorded.ts";
 import { readRecording } from "../effects/host/recording.ts";
 import { redactorOf } from "../effects/model/loop.ts";
-import type { Core, Models, Notices, Ports } from "../effects/ports.ts";
+import type { Core, Exit, Models, Notices, Ports } from "../effects/ports.ts";
 import { toUsage } from "../effects/transcript/restoration.ts";
 import { EMPTY_SNAPSHOT } from "../machines/snapshot.ts";
 import { AUDITOR } from "../machines/vocabulary.ts";
 import { assemble } from "./assemble.ts";
 
 /** The parts of the session in which the audit was asked for. */
-type LiveParts = Pick<Ports, "core" | "models" | "project" | "platform"> & { settings: Settings };
+type LiveParts = Pick<Ports, "core" | "models" | "project" | "platform"> & {
+	settings: Settings;
+	exit: Pick<Exit, "failWith">;
+	unsaved: Set<Promise<unknown>>;
+};
 
 /** A provider that has failed this often in a row will not start to work at the next prompt. */
 const MOST_FAILURES = 6;
@@ -108,5 +112,10 @@ export function createAuditor(live: LiveParts): Auditor {
 		read: readRecording,
 		rehearse: (order) => auditAll(order, false),
 		perform: (order) => auditAll(order, true),
+		holdExit(work) {
+			live.unsaved.add(work);
+			return work.finally(() => live.unsaved.delete(work));
+		},
+		failProcess: () => live.exit.failWith(1),
 	};
 }

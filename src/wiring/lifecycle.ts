@@ -4,19 +4,38 @@ import { keepBacklog } from "../effects/advisors/backlog.ts";
 import { lazy, once } from "../effects/base/lazy.ts";
 import { messageOf } from "../effects/base/text.ts";
 import type { Lifecycle } from "../effects/host/host.ts";
-import { isUndoNotice } from "../machines/vocabulary.ts";
-import { theAdvisor } from "../machines/wording.ts";
+import type { Exit } from "../effects/ports.ts";
+import { followEnding } from "../effects/ui/headless/ending.ts";
 import type { Assembly } from "./assemble.ts";
 
 type Needs = Pick<
 	Assembly,
-	"core" | "branch" | "primary" | "platform" | "settings" | "notices" | "journal" | "record" | "runs" | "calls" | "undo"
->;
+	| "core"
+	| "branch"
+	| "primary"
+	| "platform"
+	| "project"
+	| "settings"
+	| "notices"
+	| "journal"
+	| "record"
+	| "runs"
+	| "calls"
+	| "undo"
+> & {
+	exit: Exit;
+	/** Work that the end of the session cuts short, and that then saves what it has. */
+	unsaved: Set<Promise<unknown>>;
+};
 
 /** `greet` is the screen's part in opening a session. */
 export function createLifecycle(parts: Needs, greet: () => Promise<void>): Lifecycle {
-	const { core, branch, primary, platform, settings, notices, journal, record, runs, calls, undo } = parts;
+	const { core, branch, primary, platform, settings, notices, journal, record, runs, calls, undo, exit, unsaved } =
+		parts;
+	const ending = followEnding(parts);
 	const takeUpBacklog = keepBacklog({ core, branch, platform, runs });
+
+	let stopListening: (() => void) | undefined;
 
 	const signals = once(() => lazy(() => import("../effects/transcript/signals.ts")));
 
@@ -33,22 +52,24 @@ export function createLifecycle(parts: Needs, greet: () => Promise<void>): Lifec
 		return switches.watching || (switches.automatic && consult.whenStuck > 0);
 	}
 
-	/** Nobody will open the inbox of a headless run, so it waits for the last review and prints what is left. */
+	/** Nobody will open the inbox of a headless run, so it waits for the last review. */
 	async function drain(): Promise<void> {
 		core.dispatch({ type: "session.draining" });
 		await primary.released();
-		for (const { severity, advisorName, text } of core.view().notes.pending.filter((note) => !isUndoNotice(note))) {
-			notices.autonomous({ level: "note", text: `${severity} from ${theAdvisor(advisorName)}: ${text}` });
-		}
 	}
 
 	return {
 		async opened() {
+			// With the charts closed before the host aborts its run, the end of that run starts no review, and nothing waits.
+			if (platform.isHeadless()) stopListening ??= exit.onSignal(core.close);
+			await ending.begin();
 			await settings.reload();
 			takeUpBacklog();
 			await greet();
 		},
 		async refresh() {
+			// The next prompt of the same command line would overtake the check of the last one.
+			if (ending.owesResult() && core.view().check && core.view().primary.atRest) await drain();
 			await settings.reload();
 			// The shell parser loads while the agent's first request is out, so that no turn has to wait for it.
 			if (wantsSignals()) setTimeout(() => signals().then(calls).catch(notices.crashed)).unref();
@@ -80,7 +101,8 @@ export function createLifecycle(parts: Needs, greet: () => Promise<void>): Lifec
 				if (platform.isHeadless()) await drain();
 			} finally {
 				core.close();
-				await Promise.all([journal.flush(), record.flush()]);
+				stopListening?.();
+				await Promise.all([ending.conclude(), Promise.allSettled(unsaved), journal.flush(), record.flush()]);
 			}
 		},
 	};

@@ -12,11 +12,15 @@ function launch({ command: [program = "", ...rest], cwd, env }: Sandbox, args: s
 	return spawn(program, [...rest, ...args], { cwd, env });
 }
 
-export async function runPrint(sandbox: Sandbox, ...args: string[]) {
+export function startPrint(sandbox: Sandbox, ...args: string[]) {
 	const child = launch(sandbox, args);
 	child.stdin.end();
-	const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
-	return { stdout, stderr, code };
+	const output = Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
+	return { child, ended: output.then(([stdout, stderr, [code]]) => ({ stdout, stderr, code })) };
+}
+
+export function runPrint(sandbox: Sandbox, ...args: string[]) {
+	return startPrint(sandbox, ...args).ended;
 }
 
 export class Rpc extends Driver {

@@ -96,6 +96,7 @@ export function createSettings(ports: Pick<Ports, "core" | "branch" | "models" |
 		const event = toCore(config, {
 			headless: platform.isHeadless(),
 			subagent: platform.isSubagent(),
+			owesResult: platform.isHeadless() && platform.resultFlags?.() !== undefined,
 			isStored: branch.isStored(),
 			longestWaitMs: platform.longestWaitMs,
 		});

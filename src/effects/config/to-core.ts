@@ -9,6 +9,7 @@ import { DEFAULTS, type Values } from "./table.ts";
 export interface Process {
 	headless: boolean;
 	subagent: boolean;
+	owesResult?: boolean;
 	/** The host keeps the session on disk. If it does not, we keep no rescue copy there either. */
 	isStored?: boolean;
 	/** The host cuts off a longer wait, so the chart ends it first. */
@@ -120,6 +121,7 @@ export function toCore(config: Config, process: Process): Extract<SessionEvent, 
 			watchByDefault: watchByDefault(config, process),
 			...(config.seals.length > 0 && { broken: true }),
 			headless: process.headless,
+			...(process.owesResult && { owesResult: true }),
 			hold: values["delivery.holdHighSeverity"],
 			catchUp: {
 				enabled: values["delivery.catchUpBlock.enabled"],

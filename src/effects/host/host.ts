@@ -3,7 +3,7 @@ import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-c
 import type { Component } from "@earendil-works/pi-tui";
 import type { TurnAssessment } from "../../machines/vocabulary.ts";
 import type { Proposal } from "../advisors/risky/calls.ts";
-import type { Card, Ports } from "../ports.ts";
+import type { Card, Exit, Ports } from "../ports.ts";
 
 /** Moments in the host's life that concern more than the reducer. */
 export interface Lifecycle {
@@ -35,5 +35,6 @@ export interface Host extends Omit<Ports, "core" | "notices"> {
 		showCard(card: Card): void;
 		renderCards(render: (card: Card, theme: Theme) => Component): void;
 	};
+	exit: Exit;
 	connect(connection: Connection): void;
 }

@@ -1,6 +1,7 @@
 import { cut, messageOf, oneLine, printable } from "../base/text.ts";
 import type { Card, Notices } from "../ports.ts";
 import { OPINION_ENTRY } from "../transcript/opinion.ts";
+import { logEntry } from "./headless/log.ts";
 import type { Parts } from "./parts.ts";
 
 const STATUS_KEY = "advisor:notice";
@@ -16,7 +17,7 @@ export function createNotices(parts: Parts<"surface" | "settings">): Notices & {
 		const { values } = parts.settings.config;
 		const text = printable(card.text);
 		const type = card.level === "warning" || card.level === "error" ? card.level : "info";
-		if (!hasUI) process.stderr.write(`pi-advisor: ${text}\n`);
+		if (!hasUI) process.stderr.write(logEntry(card));
 		else if (route === "status") {
 			ui.setStatus(STATUS_KEY, cut(oneLine(text), values["notices.maxChars"]));
 			clearTimeout(expiry);

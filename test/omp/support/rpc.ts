@@ -1,7 +1,7 @@
 /** Stands in for test/support/rpc.ts: it says in Oh My Pi's protocol what the scenarios say in pi's. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Rpc as PiRpc, runPrint as printOnPi, type Wire } from "../../support/rpc.ts";
+import { Rpc as PiRpc, startPrint as startOnPi, type Wire } from "../../support/rpc.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 import { until } from "../../support/until.ts";
 
@@ -9,7 +9,8 @@ export * from "../../support/rpc.ts";
 
 const onOmp = (text: string) => text.replace(/^\/advisor\b/, "/pi-advisor");
 
-export const runPrint = (sandbox: Sandbox, ...args: string[]) => printOnPi(sandbox, ...args.map(onOmp));
+export const startPrint = (sandbox: Sandbox, ...args: string[]) => startOnPi(sandbox, ...args.map(onOmp));
+export const runPrint = (sandbox: Sandbox, ...args: string[]) => startPrint(sandbox, ...args).ended;
 
 export class Rpc extends PiRpc {
 	private readonly home: string;

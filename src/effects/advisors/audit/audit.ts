@@ -67,4 +67,8 @@ export interface Auditor {
 	/** Plays the recording to a stand-in that stays silent. It sends nothing, and its usage is an estimate. */
 	rehearse(order: AuditOrder): Promise<Audit[]>;
 	perform(order: AuditOrder): Promise<Audit[]>;
+	/** The end of the session stops an audit, and then waits for this work, which saves what was paid for. */
+	holdExit<Result>(work: Promise<Result>): Promise<Result>;
+	/** Makes the process end with a failing code. */
+	failProcess(): void;
 }

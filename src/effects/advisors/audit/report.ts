@@ -2,7 +2,8 @@
 import { SEVERITIES } from "../../../machines/vocabulary.ts";
 import { UNNAMED } from "../../../machines/wording.ts";
 import { showDollars } from "../../base/amounts.ts";
-import { count, cut, oneLine, printable } from "../../base/text.ts";
+import { block, inline, plain } from "../../base/markdown.ts";
+import { count, cut, oneLine } from "../../base/text.ts";
 import { pointsOf, sharedStops, standingNotes, type Voice } from "./agreement.ts";
 import type { Audit, AuditedNote, Recording } from "./audit.ts";
 
@@ -24,24 +25,6 @@ const ENDS: Record<AuditedNote["end"], string> = {
 	dropped: "The agent would never have got it, because the next review did not stand by it",
 	withdrawn: "The advisor withdrew it before the agent would have got it",
 };
-
-function ticksFor(text: string, least: number): string {
-	return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
-}
-
-function inline(text: string): string {
-	const [line, ticks] = [oneLine(text), ticksFor(text, 1)];
-	return line.includes("`") ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
-}
-
-function plain(text: string): string {
-	return /^[a-z\d .]*$/i.test(text) ? text : inline(text);
-}
-
-function block(text: string): string {
-	const fence = ticksFor(printable(text), 3);
-	return `${fence}text\n${printable(text)}\n${fence}`;
-}
 
 function list(heading: string, items: string[]): string[] {
 	return items.length > 0 ? [`### ${heading}`, items.map((item) => `- ${item}`).join("\n")] : [];

@@ -6,9 +6,10 @@ import type { ContextFile, Models, Platform } from "../../ports.ts";
 import { stopMessage } from "../../transcript/advisory.ts";
 import { USAGE_KIND } from "../../transcript/restoration.ts";
 import { type Bridge, createBridge } from "../bridge.ts";
+import { exitOn } from "../exit.ts";
+import { registerFlags } from "../flags.ts";
 import type { Connection, Host, Lifecycle } from "../host.ts";
 import { branchOf, modelsOf, primaryOf, projectOf } from "../shared-ports.ts";
-import { registerWaitFlag } from "../wait-flag.ts";
 import { converseOnOmp } from "./agent.ts";
 import { presentAsPi } from "./api.ts";
 import { createAuthors } from "./authors.ts";
@@ -36,12 +37,16 @@ export function createOmpHost(omp: ExtensionAPI): Host {
 	let primary: { session: OmpSession; transcript: Transcript; turns: Turns } | undefined;
 	let subagent = false;
 	let contextFiles: ContextFile[] = [];
+	const exit = exitOn(["SIGTERM", "SIGHUP", "SIGINT"]);
+	const flags = registerFlags(pi);
 	const platform: Platform = {
 		agentDir: sdk.getAgentDir(),
 		// `/advisor` is the host's own.
 		command: "pi-advisor",
 		longestWaitMs: LONGEST_WAIT_MS,
-		hasWaitFlag: registerWaitFlag(pi),
+		...flags,
+		// A subagent shares the process, and has no say in its result.
+		resultFlags: () => (subagent ? undefined : flags.resultFlags?.()),
 		isHeadless: () => !bridge.ctx.hasUI,
 		isSubagent: () => subagent || process.env.PI_SUBAGENT_CHILD === "1",
 	};
@@ -127,6 +132,7 @@ export function createOmpHost(omp: ExtensionAPI): Host {
 		connect,
 		platform,
 		branch: branchOf(pi, bridge),
+		exit: { ...exit, onSignal: (listener) => (subagent ? () => {} : exit.onSignal(listener)) },
 
 		surface: {
 			pi,

@@ -9,9 +9,10 @@ import type { Card, Models } from "../../ports.ts";
 import { PRIMARY_SECTION } from "../../transcript/advisory.ts";
 import { USAGE_KIND } from "../../transcript/restoration.ts";
 import { type Bridge, createBridge } from "../bridge.ts";
+import { exitOn } from "../exit.ts";
+import { registerFlags, WAIT_FLAG } from "../flags.ts";
 import type { Host, Lifecycle } from "../host.ts";
 import { branchOf, modelsOf, primaryOf, projectOf } from "../shared-ports.ts";
-import { registerWaitFlag, WAIT_FLAG } from "../wait-flag.ts";
 import { converseOnPi } from "./agent.ts";
 import { watchEmptyEnter } from "./editor.ts";
 import { followRequestSettings } from "./request-settings.ts";
@@ -45,11 +46,13 @@ export function createPiHost(pi: ExtensionAPI): Host {
 		},
 
 		branch: branchOf(pi, bridge),
+		// SIGINT ends print mode with no shutdown.
+		exit: exitOn(["SIGTERM", "SIGHUP"]),
 
 		platform: {
 			agentDir,
 			command: "advisor",
-			hasWaitFlag: registerWaitFlag(pi),
+			...registerFlags(pi),
 			isHeadless: () => !bridge.ctx.hasUI,
 			isSubagent: () => process.env.PI_SUBAGENT_CHILD === "1",
 		},

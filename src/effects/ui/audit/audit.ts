@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import writeFileAtomic from "write-file-atomic";
-import type { Audit, Recording } from "../../advisors/audit/audit.ts";
+import type { Audit, AuditOrder, Recording } from "../../advisors/audit/audit.ts";
 import { agreementOf, OPENINGS, summaryOf, toJson, toMarkdown } from "../../advisors/audit/report.ts";
 import { showAge, showDollars, showTokens } from "../../base/amounts.ts";
 import { count, cut, oneLine } from "../../base/text.ts";
@@ -86,6 +86,40 @@ function estimateOf(parts: Needs, { turns }: Recording, rehearsals: Audit[]): st
 	return [`The session has ${count(turns, "turn")}.`, ...lines, `Each note adds a request or two.${left}`].join("\n");
 }
 
+interface Saved {
+	report: string;
+	summaries: string[];
+}
+
+async function performAndSave(
+	screen: Screen<Needs>,
+	order: Pick<AuditOrder, "recording" | "models">,
+	output: string | undefined,
+): Promise<Saved> {
+	const { parts } = screen;
+	// The host's handles may be stale by the time that the audit ends.
+	const { hasUI, mode } = screen.ctx;
+	const auditor = await parts.auditor();
+	const audits = await withProgress(screen, "Auditing", (following) => auditor.perform({ ...order, ...following }));
+	if (!hasUI && audits.some(({ incomplete }) => incomplete)) auditor.failProcess();
+	const report = (/\.json$/i.test(output ?? "") ? toJson : toMarkdown)(order.recording, audits);
+	const summaries = [...audits.map(summaryOf), ...(audits.length > 1 ? [agreementOf(audits)] : [])];
+	if (!output && mode !== "tui") return { report, summaries };
+	// What was paid for must outlast the panel. It goes beside the journals, and is pruned with them.
+	const path = output ?? join(journalFolder(parts.platform.agentDir), `audit-${Date.now()}.md`);
+	await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+	await writeFileAtomic(path, report, { mode: 0o600 });
+	return { report, summaries: [...summaries, `The report is in ${shortPath(parts.settings, path)}`] };
+}
+
+async function show(screen: Screen<Needs>, { report, summaries }: Saved, output: string | undefined): Promise<void> {
+	if (!output) {
+		const body = screen.ctx.mode === "tui" ? markdown(report) : undefined;
+		await showPage(screen, { title: () => "Audit", lines: (width) => body?.render(width) ?? [], text: () => report });
+	}
+	screen.parts.notices.card({ level: "plain", text: summaries.join("\n") });
+}
+
 async function run(screen: Screen<Needs>, typed: string): Promise<string | undefined> {
 	const { parts, ctx } = screen;
 	const { session, output, models, yes } = readRequest(parts, typed);
@@ -106,35 +140,18 @@ async function run(screen: Screen<Needs>, typed: string): Promise<string | undef
 	if (!ctx.hasUI || yes) parts.notices.answer(estimate);
 	else if (!(await ctx.ui.confirm("Send this session for an audit?", estimate))) return "Nothing was sent.";
 
-	const audits = await withProgress(screen, "Auditing", (following) =>
-		auditor.perform({ recording, models, ...following }),
-	);
-	if (!ctx.hasUI && audits.some(({ incomplete }) => incomplete)) process.exitCode = 1;
-	const report = (/\.json$/i.test(output ?? "") ? toJson : toMarkdown)(recording, audits);
-	const summaries = [...audits.map(summaryOf), ...(audits.length > 1 ? [agreementOf(audits)] : [])];
-	if (output) {
-		await writeFileAtomic(output, report, { mode: 0o600 });
-		summaries.push(`The report is in ${shortPath(parts.settings, output)}`);
-	} else {
-		// What was paid for must outlast the panel. It goes beside the journals, and is pruned with them.
-		const kept = join(journalFolder(parts.platform.agentDir), `audit-${Date.now()}.md`);
-		const body = ctx.mode === "tui" ? markdown(report) : undefined;
-		if (body) {
-			await mkdir(dirname(kept), { recursive: true, mode: 0o700 });
-			await writeFileAtomic(kept, report, { mode: 0o600 });
-			summaries.push(`The report is in ${shortPath(parts.settings, kept)}`);
-		}
-		await showPage(screen, { title: () => "Audit", lines: (width) => body?.render(width) ?? [], text: () => report });
-	}
-	parts.notices.card({ level: "plain", text: summaries.join("\n") });
+	const saving = performAndSave(screen, { recording, models }, output);
+	const showing = saving.then((saved) => show(screen, saved, output));
+	// A panel stays open until the user closes it, so only a log is waited for.
+	await Promise.all([auditor.holdExit<unknown>(ctx.hasUI ? saving : showing), showing]);
 	return undefined;
 }
 
 /** From a shell, the exit code says whether there is a whole report. */
 export function audit(screen: Screen<Needs>, typed: string): Promise<string | undefined> {
 	const { hasUI } = screen.ctx;
-	return run(screen, typed).catch((error) => {
-		if (!hasUI) process.exitCode = 1;
+	return run(screen, typed).catch(async (error) => {
+		if (!hasUI) (await screen.parts.auditor()).failProcess();
 		throw error;
 	});
 }

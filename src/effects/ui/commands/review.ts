@@ -47,6 +47,7 @@ async function review(parts: Needs, revision: string): Promise<string | undefine
 	const base = revision ? await baseOf(parts, revision) : undefined;
 	const changed = await parts.trees.countChanged(base);
 	if (typeof changed === "string") return reviewLastTurn(parts, `No change can be checked, because ${changed}`);
+	if (changed === 0) parts.core.dispatch({ type: "change.absent" });
 	if (changed === 0)
 		return reviewLastTurn(
 			parts,
