@@ -44,6 +44,7 @@ const STEPS = [
 		(session, run, target, outcome) => session.send({ type: "advice.closed", run, target, outcome }),
 	],
 	[/^user reloads/, (session) => session.send(restoration(session))],
+	[/^the process is about to exit/, (session) => session.send({ type: "session.draining" })],
 	[/^primary ends a turn/, (session) => endTurn(session, false)],
 	[/^primary only reads/, (session) => endTurn(session, false, { onlyRead: true })],
 	[/^primary loops/, (session) => endTurn(session, false, { onlyRead: true, signals: ["loop"] })],

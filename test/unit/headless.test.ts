@@ -46,6 +46,6 @@ test("in Markdown, what a model or a provider wrote stays text", () => {
 		`\`\`\`\`text\n${text}\n\`\`\`\``,
 		"The reason: `[a](b) # c`",
 		"## Risky calls",
-		"- Refused, because of n2: `rm -rf data/` (recursive deletion).",
+		"- Refused, because of n2: `git clean -fd` (discarding uncommitted work).",
 	]);
 });
