@@ -28,6 +28,8 @@ export interface Options {
 	/** A reading is taken before the first part and after each. */
 	parts?: number;
 	profile?: boolean;
+	/** More lines of WATCHDOG.yml. */
+	watchdog?: string;
 }
 
 export const REPLAYING = {
@@ -42,12 +44,12 @@ export async function meter(pi: Rpc, args = ""): Promise<Omit<Reading, "turns">>
 
 export async function replay(
 	{ runs, calls }: Recording,
-	{ bare = false, parts = 1, profile = false }: Options = {},
+	{ bare = false, parts = 1, profile = false, watchdog = "" }: Options = {},
 ): Promise<Replay> {
 	const box = await createSandbox({
 		...REPLAYING,
 		bare,
-		watchdog: "model: scripted/advisor",
+		watchdog: `model: scripted/advisor\n${watchdog}`,
 		project: { "calls.json": calls },
 	});
 	const pi = new Rpc(box);

@@ -1,4 +1,4 @@
-/** `npm run bench [session.jsonl] [-- --only cost,cpu,start,start-omp,long,tree,rescue,audit]`. See docs/performance.md. */
+/** `npm run bench [session.jsonl] [-- --only cost,variants,cpu,start,start-omp,long,tree,rescue,audit]`. See docs/measurements.md. */
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import buildIfStale from "../test/support/bundle.ts";
@@ -32,11 +32,19 @@ async function cost(recording: Recording): Promise<void> {
 	print("Turns, advisor requests", `${readings.at(-1)?.turns}, ${requests.length}`);
 	print("Billed input tokens", `${Math.round(billed / 1000)}k`);
 	print("  if under 4,096 is not cached", `${Math.round(billedTokens(requests, 4096) / 1000)}k`);
+	print("Final checks among them", String(requests.filter(({ last }) => last.includes("<check>")).length));
 	print("Prompts seen", prompts.join(" of "));
 	print("Edits seen whole", edits.join(" of "));
 	print("Waits of the primary", String(waits));
 	print("Redactions", `${matches.length} in ${Math.round(chars / 1000)}k characters`);
 	for (const match of matches.slice(0, 20)) console.log(`  ${JSON.stringify(match)}`);
+}
+
+async function variants(recording: Recording): Promise<void> {
+	for (const watchdog of ["triggers: [agent_settled]", "finalCheck: off"]) {
+		const { requests } = await replay(recording, { watchdog });
+		print(`With ${watchdog}`, `${requests.length} requests, ${Math.round(billedTokens(requests) / 1000)}k`);
+	}
 }
 
 async function cpu(recording: Recording): Promise<void> {
@@ -108,7 +116,7 @@ async function audit(recording: Recording): Promise<void> {
 	}
 }
 
-const PARTS = new Map(Object.entries({ cost, cpu, start: () => start("pi"), long, tree, rescue, audit }));
+const PARTS = new Map(Object.entries({ cost, variants, cpu, start: () => start("pi"), long, tree, rescue, audit }));
 /** Only when asked for, since it installs Oh My Pi. */
 const EXTRA_PARTS = new Map([["start-omp", () => start("omp")]]);
 

@@ -46,6 +46,25 @@ describe("the final check", () => {
 		expect(pi.notices().filter((notice) => VERDICT.test(notice))).toHaveLength(1);
 	});
 
+	test.for([
+		["a diff that the update has is not sent twice", "seq 1 3", "Checked 1 file", /\+3\n/g, 1],
+		["a long diff is shown whole, though the update cut it", "seq 1 300", "Checked 1 file", /\+300\n/g, 1],
+		["one past the limit is not called checked", "seq 1 700", "Checked part of the change to 1 file", /\+700\n/g, 0],
+		["nor is a file too large to compare", "seq 1 90000", "Checked part of the change to 1 file", /<check>/g, 1],
+	] as const)("%s", async ([, command, verdict, line, times]) => {
+		const watchdog = "triggers: [input, agent_settled]";
+		const { pi, P, A } = await session({ watchdog, project: { "make.sh": `${command} > price.js` } });
+		A.answers(silence);
+		await pi.prompt("go");
+		const first = await P.next();
+		// The review of the prompt waits for the scan at the prompt.
+		await pi.reaches({ reviews: 1 });
+		first.reply(call("bash", { command: "sh make.sh" }));
+		await P.replies(say("Done."));
+		expect(await pi.says(VERDICT)).toBe(`${verdict}: nothing found.`);
+		expect(A.requests.at(-1).last.match(line) ?? []).toHaveLength(times);
+	});
+
 	test("without git, the agent's calls are the change", async () => {
 		const box = await sandbox({ watchdog: `${EVERY_TURN}syncBacklog: strict` });
 		const pi = await openIn(box);

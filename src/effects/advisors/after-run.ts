@@ -51,7 +51,7 @@ async function review(parts: WatcherParts, lenses: Lenses, run: Run): Promise<Ru
 		signal: run.signal,
 	});
 	const lessons = await lessonsFor(parts.record);
-	const batch = takeBatch(parts, run, lenses, tree, await prepareCheck(parts, run, lenses));
+	const batch = takeBatch(parts, run, lenses, tree, await prepareCheck(parts, run, lenses, tree));
 	if (!batch) return { text: "" };
 	const { values, instructions, id } = batch.advisor;
 	const shared = [...calibration(values), ...projectGuidance(instructions, [])];

@@ -1,7 +1,7 @@
 /** A change to a file, as a fenced unified diff. */
 import { type Block, fenced, omission, waterLevel } from "./blocks.ts";
 
-const MOST_LINES = 200;
+export const LINES_PER_DIFF = 200;
 /** The advisor can read the file for more, which costs less than sending it with every edit. */
 const CONTEXT_LINES = 2;
 const LINE_CHARS = 400;
@@ -27,28 +27,33 @@ function withContext(lines: string[], context: number): string[] {
 }
 
 /** Deleted lines get the room that new code leaves. It is shared out, so that a short deletion outlasts a long one. */
-function newCodeFirst(lines: string[]): string[] {
+function newCodeFirst(lines: string[], mostLines: number): string[] {
 	const places: number[] = [];
 	for (const line of lines) places.push(line.startsWith("-") ? (places.at(-1) ?? 0) + 1 : 0);
 	const deletions = places.filter((place, index) => place > 0 && !places[index + 1]);
-	const room = Math.max(0, MOST_LINES - places.filter((place) => place === 0).length);
+	const room = Math.max(0, mostLines - places.filter((place) => place === 0).length);
 	const most = waterLevel(deletions, room);
 	return lines.filter((_, index) => (places[index] ?? 0) <= most);
 }
 
-function render(diff: string): string {
+function render(diff: string, mostLines: number): string {
 	const roomy = withContext(diff.split("\n"), CONTEXT_LINES);
-	const changes = roomy.length <= MOST_LINES ? roomy : withContext(diff.split("\n"), 0);
-	const lines = newCodeFirst(changes);
+	const changes = roomy.length <= mostLines ? roomy : withContext(diff.split("\n"), 0);
+	const lines = newCodeFirst(changes, mostLines);
 	const shown = lines
-		.slice(0, MOST_LINES)
+		.slice(0, mostLines)
 		.map((line) => (line.length > LINE_CHARS ? `${line.slice(0, LINE_CHARS)} ${omission("the rest")}` : line));
-	if (lines.length > MOST_LINES) shown.push(omission(`${lines.length - MOST_LINES} lines`));
+	if (lines.length > mostLines) shown.push(omission(`${lines.length - mostLines} lines`));
 	if (changes.length > lines.length) shown.push(omission(`${changes.length - lines.length} deleted lines`));
 	return fenced("diff", shown.join("\n"));
 }
 
 /** `hunks` is a unified diff without the lines that name its files. */
-export function diffBlock(hunks = ""): Block | undefined {
-	return /^[+-]/m.test(hunks) ? { texts: [hunks], render: ([diff = ""]) => render(diff) } : undefined;
+export function diffBlock(hunks = "", mostLines = LINES_PER_DIFF): Block | undefined {
+	return /^[+-]/m.test(hunks) ? { texts: [hunks], render: ([diff = ""]) => render(diff, mostLines) } : undefined;
+}
+
+/** Whether a diff in this block would lose changed lines at that length. */
+export function outgrows({ texts }: Block, mostLines: number): boolean {
+	return texts.some((text) => withContext(text.split("\n"), 0).length > mostLines);
 }

@@ -17,6 +17,8 @@ export interface NetChange {
 	changes: { path: string; block: Block }[];
 	/** Names the files past the limits, and says what else happened. */
 	rest: Block[];
+	/** The files that have a line and no diff, because of their size. */
+	tooLarge?: string[];
 	/** The last entry of the session when the earlier scan ended. What was written by then may be in both scans. */
 	scannedAt?: string | null;
 }
@@ -29,11 +31,16 @@ async function between(parts: Looking, git: Git, scans: [Scan, Scan], { redact, 
 	const { withheld } = parts;
 	const comparison = await compare(git, scans, await touchedBetween(git, ...scans), withheld);
 	await followCopies(parts, scans[1]);
-	const { changes, rest } = await report(comparison, { withheld, redact, limits });
-	const differing = comparison.differences.filter(
-		({ from, old, now }) => from || old.kind !== now.kind || old.text !== now.text,
-	);
-	return { files: [...differing.map(({ path }) => path), ...comparison.unread], changes, rest };
+	const { changes, rest } = await report(comparison, {
+		withheld,
+		redact,
+		limits: { ...limits, perDiff: limits.lines },
+	});
+	const { differences, unread } = comparison;
+	const tooLarge = differences.filter(({ old, now }) => old.kind === "unread" || now.kind === "unread");
+	const differing = differences.filter(({ from, old, now }) => from || old.kind !== now.kind || old.text !== now.text);
+	const files = [...new Set([...differing, ...tooLarge].map(({ path }) => path)), ...unread];
+	return { files, changes, rest, tooLarge: tooLarge.map(({ path }) => path) };
 }
 
 export async function changeSince(parts: Looking, earlier: Scan, wanted: Wanted): Promise<NetChange> {

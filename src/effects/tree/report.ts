@@ -3,16 +3,15 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { count, cut, oneLine } from "../base/text.ts";
 import { type Block, inert, literal, type Redact } from "../transcript/blocks.ts";
-import { diffBlock } from "../transcript/diff.ts";
+import { diffBlock, LINES_PER_DIFF } from "../transcript/diff.ts";
 import { type Comparison, type Difference, GENERATED_PATH } from "./compare.ts";
 import type { Move } from "./head.ts";
 import { type Edit, unshown } from "./unshown.ts";
 import type { Reason, Withheld } from "./withheld.ts";
 
+export const NO_ROOM = "(no room for its diff)";
 const MOST_NAMED = 20;
 const MOST_NAMED_IN_MOVE = 5;
-/** `diffBlock` cuts one diff at this. */
-const LINES_PER_DIFF = 200;
 const GENERATED_TEXT = /@generated\b|\b(auto-?)?generated\b.*\bdo not (edit|modify)\b/i;
 const REASONS: Record<Reason, string> = {
 	private: "may hold private content, not shown",
@@ -24,7 +23,7 @@ export interface Wording {
 	withheld: Withheld;
 	redact: Redact;
 	/** Past this many files, or this many lines of diffs, further files are only named. */
-	limits: { files: number; lines: number };
+	limits: { files: number; lines: number; perDiff?: number };
 	/** The edits of a file that the reader has been shown already. */
 	editsOf?: (path: string) => Edit[];
 }
@@ -42,8 +41,13 @@ function shortName(name: string): string {
 }
 
 /** A line about a file, and its diff if there is one. */
-export function fileBlock({ path, from }: Pick<Difference, "path" | "from">, what: string, patch = ""): Block {
-	const diff = patch ? diffBlock(patch) : undefined;
+export function fileBlock(
+	{ path, from }: Pick<Difference, "path" | "from">,
+	what: string,
+	patch = "",
+	mostLines?: number,
+): Block {
+	const diff = patch ? diffBlock(patch, mostLines) : undefined;
 	function render([name = "", source = "", ...rest]: string[]): string {
 		const title = `${shortName(name)}: ${source ? `renamed from ${shortName(source)}${what && ", "}` : ""}${what}`;
 		return diff ? `${title}\n${diff.render(rest)}` : title;
@@ -92,9 +96,9 @@ export async function report({ root, differences, unread }: Comparison, wording:
 		const reason = withheld.reasonFor(file);
 		if (isGenerated(difference)) return fileBlock(difference, `${what} (generated)`);
 		if (reason) return fileBlock(difference, `${what} (${REASONS[reason]})`);
-		if (room <= 0) return fileBlock(difference, `${what} (no room for its diff)`);
-		room -= Math.min(LINES_PER_DIFF, patch.split("\n").length);
-		return fileBlock(difference, what, patch);
+		if (room <= 0) return fileBlock(difference, `${what} ${NO_ROOM}`);
+		room -= Math.min(limits.perDiff ?? LINES_PER_DIFF, patch.split("\n").length);
+		return fileBlock(difference, what, patch, limits.perDiff);
 	}
 
 	async function describe(difference: Difference): Promise<Block | undefined> {

@@ -13,10 +13,13 @@ import { type Block, compose, inert, literal, tagged } from "../../transcript/bl
 import { type Call, changesMadeBy, withNested } from "../../transcript/call.ts";
 import { callBlocks, type Lens } from "../../transcript/call-blocks.ts";
 import { callsAfter, stepsAfter } from "../../transcript/calls.ts";
+import { LINES_PER_DIFF, outgrows } from "../../transcript/diff.ts";
 import { promptIn } from "../../transcript/prompt.ts";
 import { type TestStatus, testStatus } from "../../transcript/signals.ts";
 import { keptChanges } from "../../transcript/work.ts";
 import type { NetChange } from "../../tree/net-change.ts";
+import { NO_ROOM } from "../../tree/report.ts";
+import type { TreeChanges } from "../../tree/trees.ts";
 import { writtenFiles } from "../../tree/written-files.ts";
 import type { Run } from "../kind.ts";
 import { advisorOf, type Lenses, type WatcherParts } from "../watcher.ts";
@@ -77,13 +80,19 @@ function changeFromCalls(calls: Call[], lens: Lens, folders: { root: string; cwd
 	return { files: [...new Set([...kept].map(inProject))], changes, rest: [] };
 }
 
-/** The agent never waits for the scan at the prompt. For the files that it wrote before that ended, the calls stand in. */
-function completed(compared: NetChange, early: NetChange, fromCalls: NetChange): NetChange {
-	const isEarly = ({ path }: { path: string }): boolean => early.files.includes(path);
+/**
+ * The calls stand in for a diff that the scans cannot give: of a file that is too large, or of one that the agent wrote
+ * before the scan at the prompt had ended, for which it never waits.
+ */
+function completed(compared: NetChange, early: string[], fromCalls: NetChange): NetChange {
+	const { tooLarge = [] } = compared;
+	const standIns = fromCalls.files.filter((path) => early.includes(path) || tooLarge.includes(path));
+	const standsIn = ({ path }: { path: string }): boolean => standIns.includes(path);
 	return {
-		files: [...new Set([...fromCalls.files.filter((path) => isEarly({ path })), ...compared.files])],
-		changes: [...fromCalls.changes.filter(isEarly), ...compared.changes.filter((change) => !isEarly(change))],
+		files: [...new Set([...standIns, ...compared.files])],
+		changes: [...fromCalls.changes.filter(standsIn), ...compared.changes.filter((change) => !standsIn(change))],
 		rest: compared.rest,
+		tooLarge: tooLarge.filter((path) => !standIns.includes(path)),
 	};
 }
 
@@ -104,13 +113,28 @@ function fileList(lead: string, files: string[]): Block[] {
 	return files.length > 0 ? [{ texts: files.slice(0, FILES_NAMED), render, keep: true }] : [];
 }
 
+function scope(files: string[], above: Set<string>): Block[] {
+	const lead = `It changes ${count(files.length, "file")}`;
+	const [shown, others] = [files.filter((path) => above.has(path)), files.filter((path) => !above.has(path))];
+	if (others.length === 0) return [literal(`${lead}, as the update above shows.`)];
+	return fileList(
+		shown.length > 0 ? `${lead}. The update above shows ${shown.length}, and the others are` : lead,
+		others,
+	);
+}
+
 /** Gives nothing for an ordinary review. */
-export async function prepareCheck(parts: WatcherParts, run: Run, lenses: Lenses): Promise<Check | undefined> {
+export async function prepareCheck(
+	parts: WatcherParts,
+	run: Run,
+	lenses: Lenses,
+	tree: TreeChanges,
+): Promise<Check | undefined> {
 	const { check } = parts.core.view();
 	if (!check) return undefined;
 	const { advisor } = advisorOf(parts, run);
 	if (check.isAsked && !advisor.values.workingTree) return undefined;
-	return checkOf(parts, run, check, advisor, lenses(advisor, parts.settings.config.root));
+	return checkOf(parts, run, check, advisor, lenses(advisor, parts.settings.config.root), tree);
 }
 
 async function checkOf(
@@ -119,6 +143,7 @@ async function checkOf(
 	{ isAsked, base }: CheckView,
 	{ id, values, tools }: Advisor,
 	lens: Lens,
+	tree: TreeChanges,
 ): Promise<Check> {
 	const occasion = isAsked ? "asked" : "finish";
 	const { limits, chars } = SIZES[occasion];
@@ -139,14 +164,21 @@ async function checkOf(
 	const fromCalls = changeFromCalls(calls, lens, { root, cwd });
 	const begun = compared?.scannedAt ? agents(start, compared.scannedAt).map((call) => call.id) : [];
 	const early = calls.filter((call) => begun.includes(call.id));
-	const { files, changes, rest } = compared
-		? completed(compared, changeFromCalls(early, lens, { root, cwd }), fromCalls)
-		: fromCalls;
+	const {
+		files,
+		changes,
+		rest,
+		tooLarge = [],
+	} = compared ? completed(compared, changeFromCalls(early, lens, { root, cwd }).files, fromCalls) : fromCalls;
 	const facts = { isAsked, files: files.length, ...(!isAsked && { tests: testsOf(status) }) };
 	if (files.length === 0) return { facts, blocks: [] };
 	if (!wantsDiff) return { facts: { ...facts, isWhole: false }, blocks: [] };
 
 	const above = shownAbove(calls, agents(cursor.position()), cwd);
+	const inUpdate = new Set(tree.blocks.map(({ texts }) => texts.join("\0")));
+	for (const { path, block } of changes) if (inUpdate.has(block.texts.join("\0"))) above.add(path);
+	// An update cuts a long diff sooner than the comparison here does.
+	for (const { path, block } of compared ? changes : []) if (outgrows(block, LINES_PER_DIFF)) above.delete(path);
 	const diffs = [...changes.filter(({ path }) => !above.has(path)).map(({ block }) => block), ...rest];
 	const whole = await compose(diffs, wanted.redact, Number.POSITIVE_INFINITY);
 	const shown = whole.length <= chars ? whole : await compose(diffs, wanted.redact, chars, SHORTEST_DIFF_CHARS);
@@ -157,16 +189,17 @@ async function checkOf(
 	const blocks = [
 		literal(`<check>\n${OCCASIONS[occasion]}`),
 		...requests.map((words) => ({ ...tagged("user", words, REQUEST_CHARS), keep: true })),
-		...fileList(`It changes ${count(files.length, "file")}`, files),
-		...fileList(
-			"Shown in the update above",
-			files.filter((path) => above.has(path)),
-		),
+		...scope(files, above),
 		...(shown ? [literal(shown)] : []),
 		...(isAsked ? [] : [testsLine(status)]),
 		literal(`${method(tools.includes("read"))}\n</check>`),
 	];
+	const lacksDiff = (path: string): boolean => !above.has(path) && !changes.some((change) => change.path === path);
 	const isCut =
-		shown !== whole || changes.length < files.length - above.size || shown.includes("(no room for its diff)");
+		shown !== whole ||
+		whole.includes(NO_ROOM) ||
+		tooLarge.length > 0 ||
+		files.some(lacksDiff) ||
+		changes.some(({ block }) => outgrows(block, compared ? limits.lines : LINES_PER_DIFF));
 	return { facts: { ...facts, ...(isCut && { isWhole: false }) }, blocks };
 }

@@ -34,7 +34,7 @@ async function review(parts: Needs, lenses: Lenses, run: Run): Promise<RunResult
 		signal: run.signal,
 	});
 	const lessons = await lessonsFor(parts.record);
-	const batch = takeBatch(parts, run, lenses, tree, await prepareCheck(parts, run, lenses));
+	const batch = takeBatch(parts, run, lenses, tree, await prepareCheck(parts, run, lenses, tree));
 	if (!batch) return { text: "" };
 	const { core, branch, project } = parts;
 	const { dialogue } = run;
