@@ -29,7 +29,6 @@ describe("the final check", () => {
 	test("gets the net change of earlier updates in the same review, and its verdict never reaches the agent", async () => {
 		const { pi, P, A } = await session({ watchdog: `${EVERY_TURN}syncBacklog: strict` });
 		A.answers(silence);
-		// The review of the first turn waits for the scan at the prompt.
 		P.answers(inOrder(step(), write("price.js", "draft\n"), write("price.js", "rounded\n"), step(), say("Done.")));
 		await pi.run("Round the price.");
 		expect(await pi.says(VERDICT)).toBe("Checked 1 file: nothing found.");
@@ -52,15 +51,10 @@ describe("the final check", () => {
 		["one past the limit is not called checked", "seq 1 700", "Checked part of the change to 1 file", /\+700\n/g, 0],
 		["nor is a file too large to compare", "seq 1 90000", "Checked part of the change to 1 file", /<check>/g, 1],
 	] as const)("%s", async ([, command, verdict, line, times]) => {
-		const watchdog = "triggers: [input, agent_settled]";
-		const { pi, P, A } = await session({ watchdog, project: { "make.sh": `${command} > price.js` } });
+		const { pi, P, A } = await session({ project: { "make.sh": `${command} > price.js` } });
 		A.answers(silence);
-		await pi.prompt("go");
-		const first = await P.next();
-		// The review of the prompt waits for the scan at the prompt.
-		await pi.reaches({ reviews: 1 });
-		first.reply(call("bash", { command: "sh make.sh" }));
-		await P.replies(say("Done."));
+		P.answers(inOrder(call("bash", { command: "sh make.sh" }), say("Done.")));
+		await pi.run("go");
 		expect(await pi.says(VERDICT)).toBe(`${verdict}: nothing found.`);
 		expect(A.requests.at(-1).last.match(line) ?? []).toHaveLength(times);
 	});

@@ -19,8 +19,6 @@ export interface NetChange {
 	rest: Block[];
 	/** The files that have a line and no diff, because of their size. */
 	tooLarge?: string[];
-	/** The last entry of the session when the earlier scan ended. What was written by then may be in both scans. */
-	scannedAt?: string | null;
 }
 
 export interface Wanted extends Asking {
@@ -43,7 +41,19 @@ async function between(parts: Looking, git: Git, scans: [Scan, Scan], { redact, 
 	return { files, changes, rest, tooLarge: tooLarge.map(({ path }) => path) };
 }
 
-export async function changeSince(parts: Looking, earlier: Scan, wanted: Wanted): Promise<NetChange> {
+/** The agent never waits for the scan at the prompt, so a file that was written since is compared with its commit instead. */
+function asAt(promptedAt: number, late: Scan): Scan {
+	const files = new Map([...late.files].filter(([, { changedAt = 0 }]) => changedAt < promptedAt));
+	return { ...late, files };
+}
+
+export async function changeSince(
+	parts: Looking,
+	scanned: Scan,
+	promptedAt: number,
+	wanted: Wanted,
+): Promise<NetChange> {
+	const earlier = asAt(promptedAt, scanned);
 	const { project, withheld } = parts;
 	const git = await openGit(project, project.cwd(), wanted.signal, LONGEST_MS);
 	const now = await scan(git, project.cwd(), withheld, earlier);

@@ -73,7 +73,7 @@ async function copiesOf(root: string, paths: string[], earlier?: Scan): Promise<
 	let room = MOST_KEPT_BYTES;
 	const stats = await Promise.all(paths.map((path) => statOf(join(root, path))));
 	for (const [index, path] of paths.entries()) {
-		const { stamp, size } = stats[index] ?? {};
+		const { stamp, size, changedAt } = stats[index] ?? {};
 		const known = earlier?.files.get(path);
 		let version: FileVersion;
 		if (!stamp) version = ABSENT;
@@ -81,7 +81,7 @@ async function copiesOf(root: string, paths: string[], earlier?: Scan): Promise<
 		else if (size === undefined) version = { kind: "hidden" };
 		else version = await readVersion(join(root, path), size <= Math.min(room, LARGEST_FILE_BYTES));
 		room -= version.text?.length ?? 0;
-		files.set(path, { ...version, stamp });
+		files.set(path, { ...version, stamp, changedAt });
 	}
 	return files;
 }

@@ -58,7 +58,7 @@ export interface Trees {
 
 export function createTrees({ branch, project, platform, settings }: Parts): Trees {
 	const watches = new Map<string, Watch>();
-	let prompt: { position: string | null; baseline?: Promise<Baseline> } | undefined;
+	let prompt: { position: string | null; at: number; baseline?: Promise<Baseline> } | undefined;
 	const netChanges = (): Promise<typeof import("./net-change.ts")> => lazy(() => import("./net-change.ts"));
 	const looking = once(async () => {
 		const { createWithheld } = await lazy(() => import("./withheld.ts"));
@@ -95,7 +95,7 @@ export function createTrees({ branch, project, platform, settings }: Parts): Tre
 
 		markPrompt(signal) {
 			const isWanted = settings.config.advisors.some(({ values }) => values.workingTree && values.finalCheck);
-			prompt = { position: branch.getLeafId(), baseline: isWanted ? take(signal) : undefined };
+			prompt = { position: branch.getLeafId(), at: Date.now(), baseline: isWanted ? take(signal) : undefined };
 		},
 		forgetPrompt() {
 			prompt = undefined;
@@ -103,12 +103,12 @@ export function createTrees({ branch, project, platform, settings }: Parts): Tre
 		promptPosition: () => prompt?.position,
 
 		async sincePrompt(advisor, wanted) {
-			const earlier = isOn(advisor) ? await prompt?.baseline : undefined;
-			if (!earlier?.scan) return undefined;
+			const { baseline, at = 0 } = (isOn(advisor) && prompt) || {};
+			const earlier = (await baseline)?.scan;
+			if (!earlier) return undefined;
 			const { changeSince } = await netChanges();
 			// The update says so if git has failed, and the calls stand in.
-			const change = await changeSince(await looking(), earlier.scan, wanted).catch(() => undefined);
-			return change && { ...change, scannedAt: earlier.at };
+			return changeSince(await looking(), earlier, at, wanted).catch(() => undefined);
 		},
 
 		async against(advisor, base, wanted) {

@@ -18,6 +18,7 @@ export interface FileVersion {
 	commit?: string;
 	/** Changes whenever the file is written. A missing file has none. */
 	stamp?: string;
+	changedAt?: number;
 }
 
 export const ABSENT: FileVersion = { kind: "absent" };

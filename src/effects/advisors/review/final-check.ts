@@ -80,16 +80,13 @@ function changeFromCalls(calls: Call[], lens: Lens, folders: { root: string; cwd
 	return { files: [...new Set([...kept].map(inProject))], changes, rest: [] };
 }
 
-/**
- * The calls stand in for a diff that the scans cannot give: of a file that is too large, or of one that the agent wrote
- * before the scan at the prompt had ended, for which it never waits.
- */
-function completed(compared: NetChange, early: string[], fromCalls: NetChange): NetChange {
-	const { tooLarge = [] } = compared;
-	const standIns = fromCalls.files.filter((path) => early.includes(path) || tooLarge.includes(path));
+/** The calls stand in for the diff of a file that is too large to compare. */
+function completed(compared: NetChange, fromCalls: NetChange): NetChange {
+	const { files, tooLarge = [] } = compared;
+	const standIns = fromCalls.files.filter((path) => tooLarge.includes(path));
 	const standsIn = ({ path }: { path: string }): boolean => standIns.includes(path);
 	return {
-		files: [...new Set([...standIns, ...compared.files])],
+		files,
 		changes: [...fromCalls.changes.filter(standsIn), ...compared.changes.filter((change) => !standsIn(change))],
 		rest: compared.rest,
 		tooLarge: tooLarge.filter((path) => !standIns.includes(path)),
@@ -150,10 +147,8 @@ async function checkOf(
 	const wanted = { redact: redactorOf(settings), signal, limits };
 	const { root, cwd } = settings.config;
 	const start = trees.promptPosition() ?? cursor.position();
-	const agents = (after: string | null, upTo = branch.getLeafId()): Call[] =>
-		withNested(callsAfter({ getLeafId: () => upTo, getEntry: (id) => branch.getEntry(id) }, after)).filter(
-			({ by }) => by === "agent",
-		);
+	const agents = (after: string | null): Call[] =>
+		withNested(callsAfter(branch, after)).filter(({ by }) => by === "agent");
 	const calls = isAsked ? [] : agents(start);
 	const status = testStatus(branch, { root, cwd });
 
@@ -162,14 +157,7 @@ async function checkOf(
 		? undefined
 		: await (isAsked ? trees.against(id, base, wanted) : trees.sincePrompt(id, wanted));
 	const fromCalls = changeFromCalls(calls, lens, { root, cwd });
-	const begun = compared?.scannedAt ? agents(start, compared.scannedAt).map((call) => call.id) : [];
-	const early = calls.filter((call) => begun.includes(call.id));
-	const {
-		files,
-		changes,
-		rest,
-		tooLarge = [],
-	} = compared ? completed(compared, changeFromCalls(early, lens, { root, cwd }).files, fromCalls) : fromCalls;
+	const { files, changes, rest, tooLarge = [] } = compared ? completed(compared, fromCalls) : fromCalls;
 	const facts = { isAsked, files: files.length, ...(!isAsked && { tests: testsOf(status) }) };
 	if (files.length === 0) return { facts, blocks: [] };
 	if (!wantsDiff) return { facts: { ...facts, isWhole: false }, blocks: [] };
