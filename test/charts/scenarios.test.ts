@@ -1,6 +1,8 @@
 /** Each file in scenarios/ is a story: what happens on the left, and what comes of it on the right. `-u` rewrites the right. */
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { describeVerdict } from "../../src/machines/verdict-view.ts";
+import { viewOf } from "../../src/machines/views.ts";
 import { Session } from "./session.ts";
 import { restoration } from "./simulate.ts";
 
@@ -46,6 +48,22 @@ const STEPS = [
 	[/^user reloads/, (session) => session.send(restoration(session))],
 	[/^the process is about to exit/, (session) => session.send({ type: "session.draining" })],
 	[/^primary ends a turn/, (session) => endTurn(session, false)],
+	[/^primary edits/, (session) => endTurn(session, false, { wrote: true })],
+	[
+		/^primary commits/,
+		(session) => {
+			const call = { id: `c${session.log.length}`, risk: "a commit", fingerprint: "commit", commits: "only" };
+			session.send({ type: "call.proposed", call });
+		},
+	],
+	[/^user asks for a check/, (session) => session.send({ type: "user.askedForReview", change: {} })],
+	[
+		/^(\w+) takes on (\d+) changed/,
+		(session, run, files) => {
+			const change = { isAsked: viewOf(session.state).check.isAsked, files: +files };
+			session.send({ type: "run.prepared", run, observations: 1, agentChars: 1, change });
+		},
+	],
 	[/^primary only reads/, (session) => endTurn(session, false, { onlyRead: true })],
 	[/^primary loops/, (session) => endTurn(session, false, { onlyRead: true, signals: ["loop"] })],
 	[
@@ -134,7 +152,8 @@ function outcomes({ was, world, effects, reply, deliveries, state }) {
 		...(world.immune && !was.immune
 			? [`immune for ${state.instances["immune-turns"].snapshot.context.turnsLeft}`]
 			: []),
-		...effects.flatMap(({ type, run, plan, pending, delay, ms, outcome, note, cause, overwrites }) => {
+		...effects.flatMap(({ type, run, plan, pending, delay, ms, outcome, note, cause, overwrites, verdict }) => {
+			if (type === "showVerdict") return `"${describeVerdict(verdict)}"`;
 			if (type === "askAboutCall" || type === "askAboutCopy") return "the user is asked";
 			if (type === "saveCall") return "its targets are copied";
 			if (type === "restoreCopy") return overwrites ? "all is restored" : "what is missing is restored";
