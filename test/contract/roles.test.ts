@@ -135,7 +135,7 @@ describe("the end of a background run", () => {
 		await use("search", { task: "slow", background: true });
 		expect(told(P.requests.at(-1))).toEqual([]);
 		await pi.send("new_session");
-		expect(await pi.command("/subagents list")).toContain("no runs");
+		expect(await pi.command("/subagents list")).toContain("no tasks");
 	});
 });
 

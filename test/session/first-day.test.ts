@@ -105,7 +105,9 @@ test("the next session lists the notes that the report counts as open or waiting
 	await pi.quit();
 
 	const next = await openIn(box);
-	expect(await next.command("/advisor report")).toMatch(/1 open.*1 waiting/s);
+	expect(await next.command("/advisor report")).toMatch(
+		/1 open.*1 waiting.*\/advisor notes lists what earlier sessions/s,
+	);
 	expect(await next.command("/advisor notes")).toMatch(
 		/earlier sessions in this project:\n.* nit · left waiting: A typo.\n.* concern · left open: No backup.$/,
 	);

@@ -188,7 +188,7 @@ describe("a mistake costs only the routes that it is about", () => {
 		expect(switched).toContain("mode low\n");
 		expect(switched).toMatch(problem);
 		const refused = await pi.command(`/mode ${broken}`);
-		expect(refused).toContain("The mode is unchanged");
+		expect(refused).toContain("The tier is unchanged");
 		expect(refused).toMatch(problem);
 		expect(await pi.command("/mode")).toContain("mode low\n");
 	});

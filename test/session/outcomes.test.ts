@@ -29,7 +29,7 @@ test("a note is followed from raised to fixed, and the report says what the fix 
 	expect(await pi.command("/advisor status")).toContain("Notes: 1 fixed");
 	expect(await pi.command("/advisor why n2")).toMatch(/Delivered.*Open.*Closed by review r4 as fixed/s);
 	expect(await pi.command("/advisor report 7")).toMatch(
-		/last 7 days.*default on scripted\/primary\n {2}(\$[\d.]+) · 3 reviews · \1 for each fix\n {2}1 concern: 1 fixed \(says the advisor\)/s,
+		/last 7 days.*The advisor on scripted\/primary\n {2}(\$[\d.]+) · 3 reviews · \1 for each fix\n {2}1 concern: 1 fixed \(says the advisor\)/s,
 	);
 	await pi.command("/advisor useful n2");
 	expect(await pi.command("/advisor report")).toContain("1 concern: 1 useful (you say)");

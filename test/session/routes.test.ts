@@ -101,7 +101,7 @@ describe("a tier whose models are missing", () => {
 	test("offers the models already chosen, and saves them for that tier alone", async () => {
 		const { pi, saved } = await begin({ watchdog: "model: scripted/advisor\nconsult: { model: scripted/expert }" });
 		const switched = pi.command("/mode low");
-		expect((await pi.answer(/have chosen/)).title).toBe("Mode low has no model for agent, advisor, search");
+		expect((await pi.answer(/have chosen/)).title).toBe("Tier low has no model for agent, advisor, search");
 		expect(await switched).toMatch(/Saved modes.low.agent.model.*mode low\n/s);
 		const model = (id: string) => ({ model: `scripted/${id}` });
 		expect(saved()).toEqual({
@@ -117,7 +117,7 @@ describe("a tier whose models are missing", () => {
 		expect((await pi.answer(/Pick/)).options.join()).not.toContain("have chosen");
 		await pi.answer(/scripted\/third/);
 		expect((await pi.answer(undefined)).title).toBe("Model for search · all tiers, in place of gone");
-		expect([await abandoned, saved()]).toEqual([expect.stringContaining("The mode is unchanged"), json]);
+		expect([await abandoned, saved()]).toEqual([expect.stringContaining("The tier is unchanged"), json]);
 
 		const switched = pi.command("/mode high");
 		for (const answer of [/Pick/, /scripted\/third/, /scripted\/second/]) await pi.answer(answer);

@@ -1,4 +1,5 @@
 /** Adds up a project's figures as they are read. A year has too many to keep, so only each note's key is remembered. */
+import { UNNAMED } from "../../machines/wording.ts";
 import { oneLine } from "../base/text.ts";
 import type { Figure, Figures } from "./figures.ts";
 
@@ -53,7 +54,7 @@ export async function addUp(figures: Figures, days: number): Promise<Totals> {
 	const { unread } = await figures.read(days, (figure) => {
 		times[figure.kind]++;
 		if (!figure.advisor) return;
-		const name = `${figure.advisor} on ${figure.model.replace(/:off$/, "")}`;
+		const name = `${figure.advisor === UNNAMED ? "The advisor" : figure.advisor} on ${figure.model.replace(/:off$/, "")}`;
 		const account = entryOf(accounts, name, () => ({
 			name: oneLine(name),
 			usd: 0,

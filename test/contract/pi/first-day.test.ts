@@ -13,7 +13,7 @@ test("help fits the screen, and the picker that the welcome suggests stays out o
 	await terminal.submit("/advisor help");
 	await terminal.shows(/╭─ Advisor ─+╮\n│ \/advisor alone opens.*review.*undo.*help all.*╯/s);
 	await terminal.submit("/advisor help all");
-	await terminal.shows(/Advisor commands.*This session/s);
+	await terminal.shows(/Advisor commands.*This session.*keep waiting +│\n│ {32}notes/s);
 	await terminal.press("q");
 	await terminal.hides("Advisor commands");
 

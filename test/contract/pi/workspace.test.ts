@@ -9,12 +9,12 @@ test("the workspace shows a run, scrolls, inspects and acknowledges, and typing 
 	const { terminal, P, model } = await startTerminal(context, inTier());
 	await terminal.submit("go");
 	await P.replies(call("search", { task: "找到 the callers", background: true }), say("started"));
-	await terminal.shows(/s1 running in the background.*started.*Runs: 1 running/s);
+	await terminal.shows(/s1 running in the background.*started.*Tasks: 1 running/s);
 	await model("second").replies(call("read", { path: "README.md" }));
 	await terminal.submit("/subagents expand");
 	await terminal.shows(/s1 search · running read \{"path"/);
 	await model("second").replies(say(LONG));
-	await terminal.shows(/s1 completed finding 0.*Runs: 1 unread/s);
+	await terminal.shows(/s1 completed finding 0.*Tasks: 1 unread/s);
 
 	await terminal.press("M-n");
 	expect(await terminal.shows("The inbox is empty")).not.toContain("INSPECTING");
@@ -33,7 +33,7 @@ test("the workspace shows a run, scrolls, inspects and acknowledges, and typing 
 	expect((await P.replies(say("done"))).last).toContain("for the primary");
 	await terminal.press("M-Up");
 	await terminal.hides("INSPECTING");
-	expect(await terminal.shows("Told the agent: Background run s1 (search) has completed.")).not.toContain("Runs:");
+	expect(await terminal.shows("Told the agent: Background run s1 (search) has completed.")).not.toContain("Tasks:");
 });
 
 test("the dashboard groups runs by attention and opens one, and a running card takes two rows", async (context) => {
@@ -59,7 +59,7 @@ test("the dashboard's cursor stays on its run when the rows move", async (contex
 	await terminal.submit("go");
 	for (const [index, task] of ["first", "second"].entries()) {
 		await P.replies(call("search", { task, background: true }));
-		await terminal.shows(`Runs: ${index + 1} running`);
+		await terminal.shows(`Tasks: ${index + 1} running`);
 	}
 	await terminal.press("M-s");
 	await terminal.shows("→ Working › s3");

@@ -11,6 +11,8 @@ type Listed = Pick<Command<unknown>, "name" | "aliases" | "usage" | "about">;
 /** The commands under their headings. */
 export type Groups = Record<string, readonly Listed[]>;
 
+const NARROWEST_COLUMN = 20;
+
 /** Under a heading and in a border, these are all that a terminal of 80 by 24 shows above the host's editor. */
 const EVERYDAY: Entry[] = [
 	["status", "Show what the advisor is doing, and its cost"],
@@ -46,8 +48,12 @@ const WORDS: Entry[] = [
 	["inbox", "Notes that wait, and go with your next prompt unless the advisor is paused or off"],
 ];
 
-function table(entries: Entry[], width: number): string[] {
-	return entries.map(([typed, about]) => `  ${typed.padEnd(width)} ${about}`);
+/** A description that is too long for the screen goes on in its own column. */
+function table(entries: Entry[], typedWidth: number, width = Number.POSITIVE_INFINITY): string[] {
+	const room = Math.max(NARROWEST_COLUMN, width - typedWidth - 3);
+	return entries.flatMap(([typed, about]) =>
+		wrap(about, room).map((line, index) => `  ${(index === 0 ? typed : "").padEnd(typedWidth)} ${line}`),
+	);
 }
 
 function entryOf({ name, aliases = [], usage, about }: Listed): Entry {
@@ -58,7 +64,7 @@ function everyday(slash: string): string {
 	return [`${slash} alone opens the settings. After it, you can write:`, ...table(EVERYDAY, 25)].join("\n");
 }
 
-function everything(slash: string, groups: Groups): string {
+function everything(slash: string, groups: Groups, width?: number): string {
 	const keys = SHORTCUTS.map(({ keys, about }): Entry => [keys.join(" or "), about]);
 	const sections: [heading: string, Entry[]][] = [
 		...Object.entries(groups).map(([heading, rows]): [string, Entry[]] => [heading, rows.map(entryOf)]),
@@ -69,7 +75,7 @@ function everything(slash: string, groups: Groups): string {
 	return [
 		`${slash} alone opens the settings. After it, write one of these commands, or a question of three words or more.`,
 		"A scope is project or user. For a model, it can also be session.",
-		...sections.flatMap(([heading, entries]) => ["", heading, ...table(entries, 28)]),
+		...sections.flatMap(([heading, entries]) => ["", heading, ...table(entries, 28, width)]),
 	].join("\n");
 }
 
@@ -84,11 +90,11 @@ export function helpCommand(groups: () => Groups): Command<Parts<"notices" | "pl
 		async run(screen, all) {
 			const slash = `/${screen.parts.platform.command}`;
 			if (!all) return screen.parts.notices.card({ level: "plain", text: everyday(slash) });
-			const text = everything(slash, groups());
+			const text = (width?: number): string => everything(slash, groups(), width);
 			await showPage(screen, {
 				title: () => "Advisor commands",
-				lines: (width) => wrap(text, width),
-				text: () => text,
+				lines: (width) => wrap(text(width), width),
+				text,
 			});
 		},
 	});

@@ -88,7 +88,7 @@ export const NOTE_COMMANDS: Command<CommandParts>[] = [
 		name: "report",
 		usage: "[days]",
 		about: "Show this project's cost beside its fixes",
-		uses: ["notices", "record"],
+		uses: ["notices", "platform", "record"],
 		fits: (args) => /^-?[\d.]+\s*(d|days?)?$/i.test(args),
 		async run({ parts }, typed) {
 			const days = typed ? Number.parseFloat(typed) : USUAL_DAYS;
@@ -96,7 +96,10 @@ export const NOTE_COMMANDS: Command<CommandParts>[] = [
 				throw new Error(`Give a whole number of days from 1 to ${DAYS_KEPT}, which is how long figures are kept.`);
 			const store = await parts.record.figures();
 			if (!store) throw new Error(NOT_STORED);
-			parts.notices.card({ level: "plain", text: await reportOn(store, days) });
+			const lines = [await reportOn(store, days)];
+			if ((await parts.record.earlierNotes()).length > 0)
+				lines.push(`/${parts.platform.command} notes lists what earlier sessions left open or waiting.`);
+			parts.notices.card({ level: "plain", text: lines.join("\n") });
 		},
 	}),
 ];

@@ -100,7 +100,7 @@ async function notesPanel(screen: Screen<Needs>): Promise<void> {
 	await showMenu(screen, {
 		title: "Advisor notes, newest first",
 		pages: onePage(() => [...all().reverse().map(row), ...rowsOfEarlier()]),
-		hint: "enter reads · d sends · x dismisses · r restores · u useful · n wrong · w why · esc closes",
+		hint: "enter reads · d sends · x dismisses · r restores · w says why\nu marks it useful · n marks it wrong · esc closes",
 	});
 }
 

@@ -106,7 +106,7 @@ async function rosterPanel(screen: Screen<Needs>, scope: Scope): Promise<void> {
 			value: enabled !== false ? (values.model ?? "on") : "off",
 			enter: leave(() => editEntry(screen, scope, name)),
 		})),
-		{ label: "Add an advisor", about: "Each advisor has its own model, tools, cadence and bill.", enter: leave(add) },
+		{ label: "Add an advisor", about: "Each advisor has its own model, tools, pace and bill.", enter: leave(add) },
 		{
 			label: "Shared instructions",
 			value: shortPath(parts.settings, fileOf(parts.settings, scope, "md")),

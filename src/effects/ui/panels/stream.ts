@@ -2,6 +2,7 @@ import { CONSULTANT } from "../../../machines/vocabulary.ts";
 import { suggestion } from "../../config/kinds.ts";
 import { slug } from "../../config/read-layer.ts";
 import { type Parts, panel, type Screen } from "../parts.ts";
+import { PHASES } from "../status-report.ts";
 import { feedLines, feedText } from "./feed-lines.ts";
 import { choose } from "./menu.ts";
 import { showPage } from "./pager.ts";
@@ -16,7 +17,7 @@ async function streamPanel(screen: Screen<Needs>, name: string): Promise<void> {
 		...parts.core.view().watchers.map(({ spec, model, phase }) => ({
 			is: spec.id,
 			label: spec.name,
-			value: `${model ?? "no model"} · ${phase}`,
+			value: `${model ?? "no model"} · ${PHASES[phase]}`,
 		})),
 		...(consultRoute ? [{ is: CONSULTANT, label: "consultant", value: consultRoute.id }] : []),
 	];

@@ -23,7 +23,7 @@ type RoleParts = Needs & Parts<"models">;
 
 export { switchMode } from "./switch.ts";
 
-const NO_RUNS = "This session has no runs.";
+const NO_RUNS = "This session has no tasks.";
 
 interface RolesAndWorkspace {
 	roles: Roles;
@@ -62,7 +62,7 @@ async function dashboard(screen: Screen<Needs>, { roles, workspace }: RolesAndWo
 				})),
 		);
 	return void (await showMenu(screen, {
-		title: "Role runs",
+		title: "Tasks of roles",
 		pages: onePage(rows),
 		hint: "enter inspects · a marks read · x aborts · esc closes",
 	}));
@@ -71,10 +71,10 @@ async function dashboard(screen: Screen<Needs>, { roles, workspace }: RolesAndWo
 type Subcommand = (screen: Screen<Needs>, loaded: RolesAndWorkspace, id: string) => unknown;
 
 const acknowledge: Subcommand = ({ parts }, { roles, workspace }, id) => {
-	if (!id && !workspace.focused) throw new Error("Name the run, or inspect it first.");
+	if (!id && !workspace.focused) throw new Error("Name the task, or inspect it first.");
 	const { id: task } = roles.find(id || (workspace.focused ?? ""));
 	parts.core.dispatch({ type: "task.acknowledged", task });
-	return `Run ${task} is marked as read.`;
+	return `Task ${task} is marked as read.`;
 };
 
 const SUBCOMMANDS = new Map<string, Subcommand>([
@@ -103,8 +103,8 @@ const SUBCOMMANDS = new Map<string, Subcommand>([
 		({ parts }, { roles }, id) => {
 			const { id: task, status } = roles.find(id);
 			return heard(parts.core.dispatch({ type: "task.aborted", task })).verdict
-				? `Run ${task} is aborted.`
-				: `Run ${task} has already ended as ${status}.`;
+				? `Task ${task} is aborted.`
+				: `Task ${task} has already ended as ${status}.`;
 		},
 	],
 ]);
@@ -132,14 +132,14 @@ export const ROLE_COMMANDS = {
 	mode: MODE,
 	subagent: command({
 		name: "subagent",
-		about: "Run a role",
+		about: "Give a role a task",
 		uses: ["core", "notices", "roles"],
 		options: firstOnly(...BUILT_IN),
 		run: subagent,
 	}),
 	subagents: command({
 		name: "subagents",
-		about: "This session's runs",
+		about: "This session's tasks",
 		uses: ["core", "notices", "platform", "roles", "settings", "workspace"],
 		options: firstOnly(...SUBCOMMANDS.keys()),
 		run: subagents,

@@ -53,10 +53,10 @@ async function askForModels(screen: Screen<Needs>, tier: Tier, profile: string |
 		is: () => offered,
 	};
 	const pick = { label: "Pick from my models", about: lacks, is: () => pickEach(screen, set, tier, gaps) };
-	const leave = { label: "Leave the mode as it is", about: lacks, is: () => [] };
+	const leave = { label: "Leave the tier as it is", about: lacks, is: () => [] };
 	const answer = await choose<() => RouteChange[] | Promise<RouteChange[]>>(
 		screen,
-		`Mode ${tier} has no model for ${roles.join(", ")}`,
+		`Tier ${tier} has no model for ${roles.join(", ")}`,
 		allDefaults ? [takeOffer, pick, leave] : [leave, pick],
 	);
 	return (await answer?.()) ?? [];

@@ -9,8 +9,8 @@ type Needs = Parts<"core" | "models" | "notices" | "platform" | "roles" | "setti
 
 const DESCRIPTIONS = {
 	mode: "Choose an effort tier or profile for the advisor and search roles",
-	subagent: "Run a role: advisor, search or a .md card, then its task",
-	subagents: "This session's role runs",
+	subagent: "Give a task to a role: advisor, search or a .md card",
+	subagents: "List this session's tasks for roles",
 };
 
 const commands = (): Promise<typeof import("./commands.ts")> => lazy(() => import("./commands.ts"));

@@ -14,7 +14,7 @@ export async function switchMode(parts: Needs, wanted: ModeChoice, keepsSavedTie
 	const { promise, resolve, reject } = Promise.withResolvers<void>();
 	const stop = parts.core.subscribe(({ event }) => {
 		if (event.type === "mode.switched") resolve();
-		if (event.type === "mode.switchFailed") reject(new Error(`The mode is unchanged.\n${event.cause}`));
+		if (event.type === "mode.switchFailed") reject(new Error(`The tier is unchanged.\n${event.cause}`));
 	});
 	await promise.finally(stop);
 	await parts.settings.reload();

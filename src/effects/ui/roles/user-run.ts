@@ -32,7 +32,7 @@ export async function runForUser(
 	const id = await roles.start({ agent, task, includeDiff, background: true, ...more });
 	const { name, model } = roles.find(id).plan;
 	const shown = showAnswer(parts, roles, id).catch(parts.notices.crashed);
-	return ctx.hasUI ? `Started run ${id}: ${name} on ${model}.` : void (await shown);
+	return ctx.hasUI ? `Started task ${id}: ${name} on ${model}.` : void (await shown);
 }
 
 /** `/advise`, where the tier's advisor runs on a runtime provider's own model and so can answer only as a role. */

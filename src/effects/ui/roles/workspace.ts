@@ -76,7 +76,7 @@ export function createWorkspace(parts: { core: Core; surface: Surface }, roles: 
 				...milestones.map(({ text }) => theme.fg("dim", `    ${oneLine(text.slice(0, 300))}`)),
 			];
 		});
-		return [theme.fg("muted", ` Runs: ${counts.join(", ")} · alt+s lists them · alt+↓ inspects`), ...rows];
+		return [theme.fg("muted", ` Tasks: ${counts.join(", ")} · alt+s lists them · alt+↓ inspects`), ...rows];
 	}
 
 	function conversation(width: number, theme: Theme, shown: NonNullable<typeof view>): string[] {
