@@ -23,7 +23,8 @@ test("the role tools exist only between /mode <tier> and /mode off, and a new se
 	expect(await offered()).toEqual([]);
 	expect(await pi.command("/subagent search anything")).toContain("Roles are off");
 	expect(await pi.command("/mode HIGH")).toBe(
-		"mode high\n  parent: scripted/primary:high (manual override)\n  advisor: scripted/expert:high\n  search: scripted/second:off",
+		"mode high\n  parent: scripted/primary:high (manual override)\n  advisor: scripted/expert:high\n  search: scripted/second:off\n" +
+			"The advisor of /mode high also gives second opinions, on the whole conversation. /advisor none turns them off.",
 	);
 	expect([await offered(), await parentOf(pi)]).toEqual([ROLE_TOOLS, "primary:high"]);
 	await pi.prompt("/probe-reload");
@@ -95,7 +96,7 @@ describe("the end of a background run", () => {
 		await use("search", { task: "Look.", background: true });
 		await pi.prompt("go");
 		const last = await P.next();
-		await S.replies({ status: 500 });
+		await S.replies({ status: 400 });
 		await ended(pi);
 		last.reply(say("done"));
 		await pi.settled();
