@@ -64,7 +64,9 @@ describe("with --advisor-wait", () => {
 		box.A.answers(inOrder({ status: 503 }, advise("concern", "no migration"), silence));
 		const { stdout, stderr, code } = await runPrint(box, "--advisor-wait", "-p", "go");
 		expect([stdout, code]).toEqual(["fixed answer\n", 0]);
-		expect(stderr).not.toMatch(/no migration|25 s/);
+		// It was delivered, and this advisor never closes it.
+		expect(stderr.match(/.*no migration/g)).toEqual(["pi-advisor: open concern from the advisor: no migration"]);
+		expect(stderr).not.toContain("25 s");
 		expect(JSON.stringify(box.P.requests[1].body)).toMatch(/blindly obey\W+nno migration/);
 		expect(box.A.requests.at(-1).last).toContain("fixed answer");
 	});
@@ -76,7 +78,7 @@ describe("with --advisor-wait", () => {
 		box.A.answers(inOrder(...notes.flatMap((note) => [note, silence])));
 		expect(await runPrint(box, "-p", "go", "--advisor-wait")).toEqual({
 			stdout: "three\n",
-			stderr: expect.stringMatching(/blocker from \w+: it fails/),
+			stderr: expect.stringMatching(/^pi-advisor: blocker from the advisor: it fails/m),
 			code: 0,
 		});
 	});
