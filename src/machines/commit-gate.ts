@@ -60,6 +60,10 @@ function blame(cause: (scope: Scope) => string | undefined) {
 	return edit<GateContext, Signal>((context, event) => (context.cause = cause({ context, event })));
 }
 
+const explainWait = explain(({ event: { world } }: Scope) => {
+	const note = standingNote(world);
+	return note ? `the agent had not heard note ${note.id}` : "some of the work had not been reviewed";
+});
 const pass = tell((): Message => ({ type: "commit.passed" }));
 const passAfterWait = [
 	tell((scope: Scope): Message => ({ type: "commit.passed", cause: whyUnreviewed(scope) })),
@@ -90,7 +94,9 @@ export const commitGate = chart<GateContext>()
 		context: ({ input }) => input,
 		initial: "open",
 		states: {
-			open: { on: { "commit.proposed": [{ guard: "mustWait", target: "waiting" }, { actions: pass }] } },
+			open: {
+				on: { "commit.proposed": [{ guard: "mustWait", target: "waiting", actions: explainWait }, { actions: pass }] },
+			},
 			waiting: {
 				entry: [blame(() => undefined), tell(() => ({ type: "commit.held" }))],
 				after: {

@@ -19,6 +19,7 @@ import {
 	takeBatch,
 	takeUpBacklog,
 	useFirstModel,
+	whySuspended,
 } from "./review-steps.ts";
 import { isWatching, watcherOf } from "./situation.ts";
 import type { Trigger } from "./vocabulary.ts";
@@ -86,7 +87,7 @@ export const reviewCycle = chart<ReviewContext>()
 			active: {
 				type: "parallel",
 				entry: [cursor("skip"), useFirstModel],
-				exit: [cancelReview("its watcher was paused, switched off or removed"), forgetTurns],
+				exit: [cancelReview(whySuspended), forgetTurns],
 				on: {
 					reconsider: { guard: "notWatching", target: "suspended" },
 					"session.left": { target: [".cycle.idle", ".backlog.empty"], actions: [cursor("rebase"), forgetTurns] },

@@ -3,6 +3,7 @@ import { edit, type Heard, notify, perform, type Signal, tell } from "./chart.ts
 import type { CursorMove, Effect } from "./effects.ts";
 import type { Event, Message } from "./events.ts";
 import { pairReplacements } from "./replacement.ts";
+import { whyNotReviewing } from "./situation.ts";
 import type { AdvisorSpec, RunPlan } from "./vocabulary.ts";
 import { count, TheAdvisor, theAdvisor } from "./wording.ts";
 
@@ -59,8 +60,17 @@ export function cursor(move: CursorMove) {
 	return perform(({ context }: Cycle): Effect => ({ type: "moveCursor", advisor: context.spec.id, move }));
 }
 
-export function cancelReview(reason: string) {
-	return tell(({ context }: Cycle): Event => ({ type: "run.cancelled", run: context.run ?? "", reason }));
+export function whySuspended({ context, event }: Cycle): string {
+	return event.type === "advisor.removed"
+		? "its advisor had been removed"
+		: whyNotReviewing(event.world, context.spec.id);
+}
+
+export function cancelReview(why: string | ((cycle: Cycle) => string)) {
+	return tell((cycle: Cycle): Event => {
+		const reason = typeof why === "string" ? why : why(cycle);
+		return { type: "run.cancelled", run: cycle.context.run ?? "", reason };
+	});
 }
 
 export const countTurn = edit<ReviewContext, On<"turn.ended">>(({ backlog, spec }, { onlyRead }) => {

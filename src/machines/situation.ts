@@ -169,8 +169,11 @@ export function whyNobodyReviews(world: Situation): string | undefined {
 export function whyNotReviewing(world: Situation, advisor: string): string {
 	const watcher = watcherOf(world, advisor);
 	if (!watcher) return "its advisor had been removed";
+	if (world.turnedOff) return "you had switched the advisor off";
+	if (world.paused) return "you had paused the advisor";
 	if (world.sealed) return "a settings file was broken";
-	if (!isWatching(world, advisor)) return "its advisor was paused or switched off";
+	if (world.switchedOff.includes(advisor)) return `you had switched ${watcher.spec.name} off`;
+	if (!world.watching) return "the settings kept the watchers off";
 	if (world.overBudget) return "the spending limit was reached (limits.sessionUsd)";
 	if (watcher.spec.models.length === 0) return "its advisor had no model";
 	return watcher.failure ? `the last review had failed (${watcher.failure.cause})` : "no review was running or due";

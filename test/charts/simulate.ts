@@ -180,7 +180,7 @@ function toRun(session, run, event) {
 function request(session, run, { one }) {
 	const plan = session.running.get(run);
 	if (!plan || session.send({ type: "run.requesting", run }).reply.verdict !== "go") return;
-	const usage = { input: 1, output: 1, cacheRead: 0, cacheWrite: 0, usd: 0.25 };
+	const usage = { input: 1, output: 1, cacheRead: 3, cacheWrite: 2, usd: 0.25 };
 	session.send({
 		type: "run.responded",
 		run,

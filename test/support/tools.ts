@@ -11,6 +11,7 @@ const FORMS: Record<string, string[][]> = {
 
 const HINTS: Record<string, string> = {
 	chromium: 'Put a browser on the PATH as "chromium": "apt-get install chromium" does that on Debian.',
+	firefox: 'Put Firefox on the PATH as "firefox".',
 };
 const USUAL_HINT = "Install it, or install micromamba, and npm test will fetch it.";
 

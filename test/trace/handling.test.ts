@@ -44,6 +44,7 @@ test("what is wrong in an address is said, and the rest is followed", async () =
 		"#event=<b>": 'There is no event "<b>"',
 		"#%E0%A4%A": "There is no event",
 		"#event=5&filter=note:n99": 'There is no filter "note:n99". It opened at event 5.',
+		"#event=4&filter=only:99": 'There is no filter "only:99". It opened at event 4.',
 		"#event=6&colour=red": '"colour" means nothing here. It opened at event 6.',
 		"#event=1&filter=note:n6": "The filter leaves out event 1.",
 		"#chart=run&instance=n2": "The chart of n2 is not run.",
@@ -62,6 +63,7 @@ test("after a note is chosen, the arrow keys and the scrubber move within its ev
 	const page = await open(steerThenAside().text, "#1");
 	await page.focus("#filter");
 	await page.selectOption("#filter", "note:n2");
+	await page.keyboard.press("Home");
 	await page.keyboard.press("ArrowRight");
 	expect([await page.inputValue("#filter"), await page.textContent("#showing")]).toEqual([
 		"note:n2",
@@ -143,6 +145,8 @@ test("with the panels folded, the explanation moves under the chart", async () =
 test("the session's list opens a note that is far outside the timeline's window", async () => {
 	const page = await open(longSession(1000).text, "#panel=session");
 	await page.click(".notes .row:has-text('finding number 4') >> nth=0");
-	expect(await page.textContent("#inspector .lead")).toMatch(/finding number 4Raised/);
+	expect(await page.textContent("#inspector .lead")).toMatch(
+		/finding number 4Review r\d+ completed. Queued as an aside/,
+	);
 	expect(await page.isVisible(".lane.lead")).toBe(true);
 });

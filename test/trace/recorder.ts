@@ -97,16 +97,25 @@ export class Recorder {
 	}
 
 	/** Completes the review in flight with these notes, each as `severity: text`. */
-	review(notes: string[] = [], advisor = "default") {
+	review(notes: string[] = [], advisor = "default", usage = NO_USAGE) {
 		const run = this.runOf(advisor);
 		this.send({ type: "run.requesting", run });
-		this.send({ type: "run.responded", run, advisor, usage: NO_USAGE, toolCalls: notes.length, investigates: false });
-		for (const note of notes) {
-			const [severity, text = ""] = note.split(/: (.*)/s);
-			const draft = { severity: severity as Severity, text, model: "scripted/advisor", raisedAt: 0 };
-			this.send({ type: "advice.raised", run, draft });
-		}
+		this.send({ type: "run.responded", run, advisor, usage, toolCalls: notes.length, investigates: false });
+		for (const note of notes) this.raise(note, run);
 		this.send({ type: "run.ended", run, proseChars: 0 });
+	}
+
+	raise(note: string, run = this.runOf()) {
+		const [severity, text = ""] = note.split(/: (.*)/s);
+		const draft = { severity: severity as Severity, text, model: "scripted/advisor", raisedAt: 0 };
+		this.send({ type: "advice.raised", run, draft });
+	}
+
+	/** A risky call that could lose something. Nothing is run. */
+	propose(target = "data") {
+		const id = `call_${this.events}`;
+		this.send({ type: "call.proposed", call: { id, risk: `deletes ${target}`, fingerprint: target } });
+		this.send({ type: "call.weighed", call: id, isHarmless: false });
 	}
 
 	why(asked = "") {
@@ -122,6 +131,20 @@ export function steerThenAside(first = "no migration", second = "no rollback") {
 		session.review(notes);
 	}
 	session.turn();
+	return session;
+}
+
+/** v1 is checked. The review for v2 is refused its key. */
+export function checkedThenNot() {
+	const session = new Recorder();
+	const change = { isAsked: false, files: 2 };
+	session.turn(true);
+	session.send({ type: "run.prepared", run: "r1", observations: 1, agentChars: 900, change });
+	session.review();
+	session.send({ type: "user.prompted" });
+	session.turn(true);
+	session.send({ type: "run.prepared", run: "r2", observations: 1, agentChars: 900, change });
+	session.send({ type: "run.errored", run: "r2", failure: { cause: "401 bad key", transient: false } });
 	return session;
 }
 

@@ -1,34 +1,13 @@
 /** Holds what the page and `why` say against what the reducer had, over the sessions that test the charts. */
-import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { chartsHash } from "../../src/effects/journal/charts-hash.ts";
-import { checkpointLine, eventLine, readJournal, toText } from "../../src/effects/journal/format.ts";
 import { spendingOf } from "../../src/effects/trace/costs.ts";
 import { createSelection } from "../../src/effects/trace/page/selection.js";
-import { pageData } from "../../src/effects/trace/page-data.ts";
 import { storyOf } from "../../src/effects/trace/story.ts";
 import { answer } from "../../src/effects/trace/why.ts";
+import { describeVerdict } from "../../src/machines/verdict-view.ts";
 import { viewOf } from "../../src/machines/views.ts";
-import { UNDO } from "../../src/machines/vocabulary.ts";
-import { scripts, simulate } from "../charts/simulate.ts";
-
-/** SEED and RUNS look further than the suite does. */
-const PARAMETERS = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 150) };
-const SEGMENT = 60;
-const charts = chartsHash();
-
-/** Every other journal has lost its first segment, as a rotated one has. */
-const sessions = (await fc.sample(scripts, PARAMETERS)).map((script, number) => {
-	const { log: all, state } = simulate(script);
-	const changes = all.filter((record) => record.state !== record.before);
-	const log = number % 2 && changes.length > SEGMENT ? changes.slice(SEGMENT) : changes;
-	const lines = log.flatMap((record, at) => [
-		...(at % SEGMENT === 0 ? [checkpointLine(record.before, at, charts)] : []),
-		eventLine(record, at),
-	]);
-	const reading = readJournal(toText(lines));
-	return { number, log, state, reading, page: pageData(reading) };
-});
+import { REASONS } from "./reasons.ts";
+import { sessions } from "./sessions.ts";
 
 const noteIn = ({ id, chart }) =>
 	chart === "hold-reconfirm" || chart === "delivery"
@@ -42,9 +21,12 @@ function truthAt({ was, world }, step) {
 	const worlds = step.heard === "session.left" ? [was] : [world, was];
 	const note = worlds.flatMap(({ notes, closed }) => [...notes, ...closed]).find(({ id }) => id === noteIn(step));
 	const { advisor, severity, text = note.gist } = note;
-	if (advisor === UNDO) return { advisor, text, label: "notice" };
-	return { advisor, text, label: advisor.startsWith("@") ? "report" : severity };
+	const label = advisor === "@undo" ? "notice" : advisor.startsWith("@") ? "report" : severity;
+	return { advisor, text, label };
 }
+
+/** A setback of its review is told of a deferred note though its chart does not move, so it stands for a move here. */
+const moveOf = ({ trace }, { step }, { id }) => (step === undefined ? { id, chart: "hold-reconfirm" } : trace[step]);
 
 function inFlightAt({ was }, advisor) {
 	return was.runs.filter(({ plan }) => plan.advisor === advisor).map(({ id }) => id);
@@ -57,7 +39,7 @@ test("every sentence about a note names the run, text and severity that the redu
 			if (note.partial) reached.lostBeginning++;
 			for (const { index, step: position, words, label, text } of note.moments.filter(({ words }) => words)) {
 				const record = log[index];
-				const step = record.trace[position];
+				const step = moveOf(record, { step: position }, note);
 				const where = `session ${number}, event ${index + 1}, ${note.id}: ${words}`;
 				const truth = truthAt(record, step);
 				expect({ id: note.id, advisor: note.advisor, label, text }, where).toEqual({ id: noteIn(step), ...truth });
@@ -71,6 +53,7 @@ test("every sentence about a note names the run, text and severity that the redu
 							record.effects.some((effect) => effect.run === run && effect.plan?.advisor === truth.advisor),
 							where,
 						).toBe(true);
+					else if (/^Review r\d+ (failed|was cancelled)/.test(words)) expect(inFlight, where).toContain(run);
 					else expect([run, inFlight.includes(run)], where).toEqual([record.event.run, true]);
 				}
 				expect(words, where).not.toMatch(/undefined| {2}| [.,]|\b0 immune|-\d/);
@@ -83,6 +66,85 @@ test("every sentence about a note names the run, text and severity that the redu
 		}
 	}
 	for (const [what, times] of Object.entries(reached)) expect(times, what).toBeGreaterThan(0);
+});
+
+test("every reason that a sentence gives is one that the reducer had, and each kind of reason is reached", () => {
+	const untrue = new Map();
+	const unreached = new Set(REASONS.map(([pattern]) => String(pattern)));
+	for (const session of sessions) {
+		const { number, log, whole, reading } = session;
+		for (const subject of storyOf(reading).subjects) {
+			for (const { index, words } of subject.moments) {
+				const where = `session ${number}, event ${index + 1}, ${subject.id}`;
+				const record = log[index];
+				expect(words, where).not.toMatch(/undefined|Moved to|Stayed in|because \w+ held| {2}| [.,]/);
+				for (const sentence of words.split("\n")) {
+					for (const [pattern, holds] of REASONS) {
+						const [match, ...named] = pattern.exec(sentence) ?? [];
+						if (!match) continue;
+						const past = whole.slice(0, whole.indexOf(record) + 1);
+						if (!holds({ ...record, past, subject }, ...named)) untrue.set(pattern, `${where}: ${sentence}`);
+						unreached.delete(String(pattern));
+					}
+				}
+			}
+		}
+	}
+	expect({ untrue: [...untrue.values()], unreached: [...unreached] }).toEqual({ untrue: [], unreached: [] });
+});
+
+test("a note that waits for a review is told when that review fails or is cancelled", () => {
+	const reached = { deferred: 0, held: 0 };
+	for (const { number, log, reading } of sessions) {
+		const notes = storyOf(reading).subjects.filter(({ kind }) => kind === "note");
+		for (const [index, { event, was, effects }] of log.entries()) {
+			if (event.type === "session.restored") continue;
+			for (const { type, run, plan, outcome } of effects) {
+				if (type !== "endAttempt" && outcome?.status !== "cancelled") continue;
+				const waiting = was.notes.filter(({ advisor, place }) => advisor === plan.advisor && place in reached);
+				for (const { id, place } of waiting) {
+					const told = notes.filter((note) => note.id === id).flatMap(({ moments }) => moments);
+					const words = told.flatMap((moment) => (moment.index === index ? moment.words : [])).join("\n");
+					// Unless it had left its place by then.
+					if (/^(Revised|Raised again|A commit came|Put in the inbox|Released)/.test(words)) continue;
+					expect(words, `session ${number}, event ${index + 1}, ${id}`).toContain(
+						`Review ${run} ${type === "endAttempt" ? "failed (" : "was cancelled, because "}`,
+					);
+					reached[place]++;
+				}
+			}
+		}
+	}
+	for (const [what, times] of Object.entries(reached)) expect(times, what).toBeGreaterThan(0);
+});
+
+test("every verdict is told in the words that the user was shown, and the page lists it so", () => {
+	const reached = new Set();
+	for (const { number, log, page } of sessions) {
+		const shown = log.flatMap(({ effects }, index) =>
+			effects.flatMap(({ verdict }) =>
+				verdict ? `${index} ${verdict.cause ? "not checked" : "checked"} ${describeVerdict(verdict)}` : [],
+			),
+		);
+		const listed = page.subjects.filter(({ kind, state }) => kind === "verdict" && state.endsWith("checked"));
+		expect(listed.map(({ answer, state, text }) => `${answer} ${state} ${text}`).sort(), `session ${number}`).toEqual(
+			shown.sort(),
+		);
+		for (const { state } of listed) reached.add(state);
+	}
+	expect(reached.size).toBe(2);
+});
+
+test("choosing a subject opens an event that speaks of it, and every event within its filter does", () => {
+	for (const { number, page } of sessions.slice(0, 40)) {
+		const { filterOf, answerFor, within, leadOf } = createSelection(page);
+		for (const [subject, { title }] of page.subjects.entries()) {
+			const filter = filterOf(subject);
+			const where = `session ${number}, ${title}`;
+			expect(within(filter), where).toContain(answerFor(filter));
+			expect(new Set(within(filter).map((index) => leadOf({ index, filter }))), where).toEqual(new Set([subject]));
+		}
+	}
 });
 
 test("the page tells every move of a note, in the reducer's order, under the heading that it had then", () => {
@@ -99,15 +161,16 @@ test("the page tells every move of a note, in the reducer's order, under the hea
 					where,
 				).toEqual(trace.filter((step) => noteIn(step) === note.id));
 
-				const told = moves.filter(({ words }) => words);
+				const told = moments.filter(({ words }) => words);
 				const said = page.events[index].said.filter(({ subject }) => subject === position);
 				expect(
 					said.map(({ words }) => words),
 					where,
 				).toEqual(told.map(({ words }) => words));
 				for (const [turn, { heading }] of said.entries()) {
-					const { label, text } = truthAt(log[index], trace[told[turn].step]);
-					expect(page.headings[heading].replace(/ from [^:]+:/, ":"), where).toBe(`${note.id}, a ${label}: ${text}`);
+					const { label, text } = truthAt(log[index], moveOf(log[index], told[turn], note));
+					const [, who, what] = /^(.*?) from [^:]+: (.*)$/.exec(page.headings[heading]);
+					expect([who, what], where).toEqual([`${note.id}, a ${label}`, text]);
 				}
 				if (said.length > 1) movedTwice++;
 			}
@@ -142,7 +205,9 @@ test("each advisor's total is the reducer's, and a run's is that of its own requ
 		expect(Object.fromEntries(spendingOf(story)), `session ${number}`).toEqual(state.ledger.usage);
 		for (const { id, cost } of story.subjects.filter(({ kind }) => kind === "run")) {
 			const own = log.filter(({ event }) => event.type === "run.responded" && event.run === id);
-			expect(cost?.usage.usd ?? 0).toBe(own.reduce((sum, { event }) => sum + event.usage.usd, 0));
+			expect(cost?.requests ?? 0).toBe(own.length);
+			for (const part of ["usd", "input", "output", "cacheRead", "cacheWrite"])
+				expect(cost?.usage[part] ?? 0).toBe(own.reduce((sum, { event }) => sum + event.usage[part], 0));
 		}
 	}
 });

@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { sentenceFor } from "../../src/effects/trace/words.ts";
+import { sentenceFor } from "../../src/effects/trace/words/sentences.ts";
 import { consultPlan } from "../../src/machines/auto-consult.ts";
 import { edgesOf } from "../../src/machines/kernel.ts";
+import { NO_USAGE } from "../../src/machines/ledger.ts";
 import { CHARTS } from "../../src/machines/state.ts";
-import { Recorder, steerThenAside } from "./recorder.ts";
+import { checkedThenNot, Recorder, steerThenAside } from "./recorder.ts";
 
 const untimed = (text: string) => text.replace(/^Mar 04 09:\d\d:\d\d, /gm, "");
 
@@ -165,11 +166,145 @@ test.for([
 	["note", "delivery"],
 	["call", "risky-call"],
 	["outcome", "follow-through"],
+	["gate", "commit-gate"],
+	["undo", "undo"],
 	["run", "run"],
+	["verdict", "verdict"],
 ] as const)("every transition of a %s has words of its own", ([kind, chart]) => {
 	const line = { event: {}, facts: {}, reply: {}, effects: [] };
-	const sentences = edgesOf(CHARTS[chart]).map((edge) => sentenceFor(kind, edge, { line } as never));
+	// An undo that is refused at once has no story.
+	const edges = edgesOf(CHARTS[chart]).filter(({ on, guard }) => on !== "user.askedToUndo" || !guard);
+	const sentences = edges.map((edge) => sentenceFor(kind, edge, { line } as never));
 	expect(sentences.filter((sentence) => /^(Moved to|Stayed in) /.test(sentence))).toEqual([]);
+});
+
+describe("a stranded note names the cause", () => {
+	const FAILURE = { cause: "401 bad key", transient: false };
+	test.for([
+		[{ type: "user.paused" }, "you had paused the advisor"],
+		[{ type: "user.switched", on: false }, "you had switched the advisor off"],
+		[{ type: "user.switchedAdvisor", advisorId: "default", on: false }, "you had switched default off"],
+		[{ type: "run.errored", run: "r3", failure: FAILURE }, "the last review had failed (401 bad key)"],
+		[{ type: "session.closed" }, "the session was closing"],
+	] as const)("after %o", ([event, cause]) => {
+		const session = new Recorder();
+		session.turn();
+		session.review(["concern: no migration"]);
+		session.turn(true);
+		session.send(event);
+		expect(session.why("n2")).toContain(`Put in the inbox unconfirmed, because the agent was at rest and ${cause}.`);
+	});
+
+	test("after the spending cap", () => {
+		const session = new Recorder({ sessionUsd: 1 });
+		session.turn();
+		session.review(["concern: no migration"], "default", { ...NO_USAGE, usd: 2 });
+		session.turn(true);
+		expect(session.why("n2")).toContain("at rest and the spending limit was reached (limits.sessionUsd).");
+	});
+});
+
+describe("a risky call", () => {
+	const RISKY = { risky: { mode: "review", waitMs: 20_000, askMs: 60_000 } } as const;
+
+	test("cancels a review, and the story of that review's note says so", () => {
+		const session = new Recorder(RISKY);
+		session.turn();
+		session.raise("nit: a typo");
+		session.propose();
+		session.review();
+		expect(session.why("n2")).toMatch(
+			/Deferred.*Review r1 was cancelled, because a risky call came that it had not seen\. That does not release the note\..*Review r3 completed/s,
+		);
+	});
+
+	test("that a queued blocker refused waited for no review", () => {
+		const session = new Recorder({ ...RISKY, hold: "off" });
+		session.turn();
+		session.review(["blocker: keep data/"]);
+		session.propose();
+		expect(session.why("c1")).toMatch(
+			/Blocker n2, which was already waiting to be sent, stood against it.*did not run/s,
+		);
+		expect(session.why("c1")).not.toMatch(/made to wait/);
+	});
+
+	test("is not said to have drawn no blocker, when one was refused", () => {
+		const session = new Recorder(RISKY);
+		session.propose();
+		session.send({ type: "run.errored", run: "r1", failure: { cause: "529", transient: true } });
+		session.raise("blocker: keep data/");
+		session.send({ type: "timer.fired", owner: "r1", delay: "retry" });
+		session.review();
+		expect(session.why("c1")).toContain("Review r1 saw it. Its blocker did not count, and was refused because its");
+		expect(session.why("c1")).not.toContain("raised no blocker");
+	});
+
+	test("that is refused three times stops the agent, which has then not finished", () => {
+		const session = new Recorder({ ...RISKY, headless: true });
+		for (const target of ["a", "b", "c"]) {
+			session.propose(target);
+			session.review([`blocker: keep ${target}`]);
+		}
+		session.send({ type: "receipts.checked", found: ["n2", "n4", "n6"], conclusive: true });
+		session.turn();
+		session.send({ type: "primary.settled" });
+		session.review(["nit: late"]);
+		expect(session.why("c3")).toContain("The limit of three refusals for one prompt was reached");
+		expect(session.why("n6")).toContain("still open, after three refused calls had stopped the agent.");
+		expect(session.why("n8")).toContain("Put in the inbox, because three refused calls had stopped the agent.");
+		expect(session.why("n6") + session.why("n8")).not.toContain("finished");
+	});
+});
+
+test("a commit tells which note it waited for, that it was refused with it, and why the next one ran", () => {
+	const session = new Recorder({ beforeCommit: "pending", risky: { mode: "review", waitMs: 20_000, askMs: 0 } });
+	const commit = (id: string) =>
+		session.send({ type: "call.proposed", call: { id, risk: "git commit", fingerprint: "c", commits: "only" } });
+	session.turn();
+	session.review(["concern: no migration"]);
+	session.turn();
+	commit("first");
+	session.review(["concern: no migration"]);
+	commit("second");
+	expect(session.why("c1")).toMatch(/had not heard note n2.*Review r3 completed.*did not run, because note n2 still/s);
+	expect(session.why("n2")).toMatch(/A commit came before the agent had heard it.*that call's result/s);
+	expect(session.why("n2")).not.toContain("blocker");
+	expect(session.why("c2")).toMatch(/the commit before it had been refused.*It ran/s);
+});
+
+describe("a verdict", () => {
+	test("is told with the review that gave it", () => {
+		expect(new Recorder().why("verdict")).toMatch(/^This journal has no verdict yet/);
+		const session = checkedThenNot();
+		expect([...new Set(untimed(session.why("v1")).split("\n"))]).toEqual([
+			"v1, the verdict on the work for a prompt",
+			"after turn 1",
+			"  The agent's last turn ended, so its work was due for a check.",
+			"  Review r1 was given the change to 2 files.",
+			"  Review r1 answered.",
+			"  Checked 2 files: nothing found.",
+		]);
+	});
+
+	test("says why work was not checked", () => {
+		const session = checkedThenNot();
+		expect(session.why("verdict")).toMatch(
+			/^v2, .*Review r2 failed \(401 bad key\)\..*Not checked: the provider refused the key\.$/s,
+		);
+		expect(session.why()).toContain("See also /advisor why verdict.");
+		expect(session.why("2")).toMatch(/^r2, /);
+	});
+
+	test("that the user asked for keeps its notes for them, and blames no preset", () => {
+		const session = new Recorder();
+		session.send({ type: "user.askedForReview", change: {} });
+		const change = { isAsked: true, files: 1 };
+		session.send({ type: "run.prepared", run: "r1", observations: 1, agentChars: 900, change });
+		session.review(["concern: no test"]);
+		expect(session.why("n2")).toContain("Put in the inbox, because it came from the review that you asked for");
+		expect(session.why("v1")).toMatch(/that you asked about.*Checked 1 file: 1 concern waiting\.$/s);
+	});
 });
 
 describe("no review is running", () => {

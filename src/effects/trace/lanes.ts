@@ -1,6 +1,6 @@
-/** The timeline of the trace page: the primary's turns, signals, risky calls, each advisor's runs, and each note. */
+/** The timeline of the trace page: the primary's turns, signals, risky calls, verdicts, each advisor's runs, and each note. */
 import type { Lane, Span } from "./page/data.ts";
-import { advisorsOf, filterKeys, isOutcome, nameOf, placeAt, settlementOf } from "./page-subjects.ts";
+import { advisorsOf, filterKeys, isOutcome, nameOf, placeAt, settlementOf, verdictOf } from "./page-subjects.ts";
 import { endOf, type Story } from "./story.ts";
 import { type Subject, titleOf } from "./subjects.ts";
 
@@ -26,7 +26,8 @@ function primaryLane({ lines }: Story): Lane {
 			from = undefined;
 		} else from = working ? (from ?? index) : undefined;
 		if (event.type === "user.prompted") spans.push({ from: index, label: "prompt", tone: "user" });
-		if (event.type === "primary.aborted") spans.push({ from: index, label: "stopped", tone: "failed" });
+		const stops = trace.some(({ edges }) => edges.some(({ from }) => from === "permission.allowed"));
+		if (stops) spans.push({ from: index, label: "stopped", tone: "failed" });
 	}
 	const last = lines.at(-1);
 	if (last && from !== undefined && from < lines.length - 1) spans.push(turnSpan(from, lines.length, last.turn + 1));
@@ -52,11 +53,13 @@ function runSpan([subject, run]: Entry, story: Story): Span {
 	return { from, to, label: `${run.id} ${what}`, short: run.id, tone, subject };
 }
 
-function callSpan([subject, call]: Entry, story: Story): Span {
-	const [from, end] = [startOf(call), settlementOf(call, story)];
+/** A risky call or a verdict, for as long as it waits. */
+function waitSpan([subject, waiter]: Entry, story: Story): Span {
+	const from = startOf(waiter);
+	const end = waiter.kind === "verdict" ? verdictOf(waiter) : settlementOf(waiter, story);
 	const state = end?.state ?? "waiting";
 	const to = end ? end.index + 1 : silenceAfter(story, from);
-	return { from, to, label: `${call.id} ${state}`, short: call.id, tone: state, subject };
+	return { from, to, label: `${waiter.id} ${state}`, short: waiter.id, tone: state, subject };
 }
 
 /** Runs that overlap, as background runs do, get a lane each. */
@@ -113,7 +116,13 @@ export function lanesOf(story: Story): Lane[] {
 			title: "risky calls",
 			kind: "call",
 			about: ["calls"],
-			spans: ofKind("call").map((call) => callSpan(call, story)),
+			spans: ofKind("call").map((call) => waitSpan(call, story)),
+		},
+		{
+			title: "verdicts",
+			kind: "verdict",
+			about: ["verdicts"],
+			spans: ofKind("verdict").map((verdict) => waitSpan(verdict, story)),
 		},
 		...advisorsOf(story).flatMap((advisor) => advisorLanes(advisor, byAdvisor.get(`advisor:${advisor}`) ?? [], story)),
 		...ofKind("note").map((note) => noteLane(note, story)),

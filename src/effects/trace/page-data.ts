@@ -13,7 +13,7 @@ const OTHER_CHARTS =
 	"Other charts recorded this journal, or part of it. Its transitions are shown as recorded, on today's drawings.";
 const UNMOVED = "Its beginning is not in this journal, and nothing happens to it here.";
 /** What happened to a note matters more than the run that caused it. */
-const WEIGHT: Subject["kind"][] = ["note", "refusal", "call", "signal", "run"];
+const WEIGHT: Subject["kind"][] = ["note", "refusal", "call", "verdict", "signal", "run"];
 
 function annotate(edge: Edge, declared: Edge[], sameCharts: boolean): PageEdge {
 	const drawn = declared.find(({ id }) => id === edge.id);

@@ -8,7 +8,7 @@ import { cut, oneLine } from "../base/text.ts";
 import { describeCost, spendingOf } from "./costs.ts";
 import type { Filter, PageSubject, Spending } from "./page/data.ts";
 import { endOf, type Story } from "./story.ts";
-import { type Moment, type Subject, titleOf } from "./subjects.ts";
+import { hasAdvisor, type Moment, modelInWords, type Subject, titleOf } from "./subjects.ts";
 
 const TEXT_CHARS = 120;
 const OPTION_CHARS = 70;
@@ -19,9 +19,14 @@ const CALL_ENDS: Record<string, string> = {
 	unanswered: "unanswered",
 	cancelled: "cancelled",
 };
+const VERDICT_ENDS: Record<string, string> = { checked: "checked", notChecked: "not checked", needless: "none" };
+/** Where a note's way to the agent is chosen, or its life ends without one. */
+const DECIDED_FROM: ReadonlySet<string> = new Set(["released", "pending.released"]);
+const DECIDED_TO: ReadonlySet<string> = new Set(["pending.inbox", "hand", "dropped", "withdrawn", "dismissed"]);
 
-export function filterKeys({ kind, id, advisor }: Subject): string[] {
-	if (kind === "call" || kind === "signal") return [`${kind}s`];
+export function filterKeys(subject: Subject): string[] {
+	const { kind, id, advisor } = subject;
+	if (!hasAdvisor(subject)) return [`${kind}s`];
 	return [`advisor:${advisor}`, ...(kind === "note" ? [`note:${id}`] : [])];
 }
 
@@ -54,10 +59,46 @@ export function settlementOf({ moments }: Subject, { lines }: Story): { index: n
 	return undefined;
 }
 
+/** The event that ended a check, and how. */
+export function verdictOf({ moments }: Subject): { index: number; state: string; words: string } | undefined {
+	const { index = 0, states: [end = ""] = [], words = "" } = moments.at(-1) ?? {};
+	const state = Object.hasOwn(VERDICT_ENDS, end) && VERDICT_ENDS[end];
+	return state ? { index, state, words: words.split("\n").at(-1) ?? "" } : undefined;
+}
+
+function decisionOf({ moments }: Subject, { lines }: Story): Moment | undefined {
+	return moments.findLast(({ index, step = -1, words }) => {
+		const { edges = [], heard } = lines[index]?.trace[step] ?? {};
+		// A reload puts it back where it was, and that explains nothing.
+		if (!words || heard === "note.restored") return false;
+		return edges.some(({ from, to }) => DECIDED_FROM.has(from) || DECIDED_TO.has(to[0] ?? ""));
+	});
+}
+
+function answerOf(subject: Subject, story: Story): number | undefined {
+	const latest = subject.moments.findLast(({ words }) => words);
+	if (subject.kind === "note") return (decisionOf(subject, story) ?? latest)?.index;
+	if (subject.kind === "run") return (endOf(subject) ?? latest)?.index;
+	return (subject.kind === "call" ? (settlementOf(subject, story) ?? latest) : latest)?.index;
+}
+
+/** In the order of their first use. */
+function modelsOf(runs: Subject[]): string {
+	const models = new Set(runs.flatMap(({ moments }) => moments.map(({ text }) => text)));
+	return oneLine([...models].filter(Boolean).map(modelInWords).join(", "));
+}
+
+function textOf(subject: Subject): string {
+	if (subject.kind === "run") return modelsOf([subject]);
+	const verdict = subject.kind === "verdict" ? verdictOf(subject)?.words : undefined;
+	return verdict ? oneLine(verdict) : cut(oneLine(subject.text), TEXT_CHARS);
+}
+
 function stateOf(subject: Subject, story: Story): string {
 	const { kind, moments } = subject;
 	if (kind === "run") return endOf(subject)?.states[0] ?? "unfinished";
 	if (kind === "call") return settlementOf(subject, story)?.state ?? "waiting";
+	if (kind === "verdict") return verdictOf(subject)?.state ?? "waiting";
 	if (kind !== "note") return kind === "refusal" ? "refused" : "";
 	const last = moments.map(placeAt).at(-1) ?? "";
 	// A note that is no longer followed has no outcome, and stays delivered.
@@ -66,15 +107,16 @@ function stateOf(subject: Subject, story: Story): string {
 
 export function subjectsOf(story: Story): PageSubject[] {
 	return story.subjects.map((subject) => {
-		const { id, kind, label, text, moments, cost } = subject;
+		const { id, kind, label, moments, cost } = subject;
 		const first = (moments.find(({ words }) => words) ?? moments[0])?.index ?? 0;
 		return {
 			id,
 			kind,
 			title: kind === "signal" ? `after turn ${story.lines[first]?.turn}` : id ? titleOf(subject) : oneLine(label),
 			state: stateOf(subject, story),
-			...(kind !== "run" && { text: cut(oneLine(text), TEXT_CHARS) }),
+			text: textOf(subject),
 			first,
+			answer: answerOf(subject, story) ?? first,
 			about: filterKeys(subject),
 			...(cost && { cost: describeCost(cost) }),
 		};
@@ -83,7 +125,7 @@ export function subjectsOf(story: Story): PageSubject[] {
 
 /** The advisors that did anything, in order of appearance. */
 export function advisorsOf({ subjects }: Story): string[] {
-	return [...new Set(subjects.flatMap(({ kind, advisor }) => (kind === "call" || kind === "signal" ? [] : advisor)))];
+	return [...new Set(subjects.filter(hasAdvisor).map(({ advisor }) => advisor))];
 }
 
 export function filtersOf(story: Story): Filter[] {
@@ -95,10 +137,11 @@ export function filtersOf(story: Story): Filter[] {
 			group: "Notes",
 		};
 	});
-	const group = "Risky calls and signals";
+	const group = "Other";
 	return [
 		...advisorsOf(story).map((id): Filter => ({ key: `advisor:${id}`, label: nameOf(story, id), group: "Advisors" })),
 		...(kinds.has("call") ? [{ key: "calls", label: "Risky calls", group } as const] : []),
+		...(kinds.has("verdict") ? [{ key: "verdicts", label: "Verdicts", group } as const] : []),
 		...(kinds.has("signal") ? [{ key: "signals", label: "Signals", group } as const] : []),
 		...notes,
 	];
@@ -115,6 +158,7 @@ export function spendingIn(story: Story): Spending {
 		const listed = sumOf(own.flatMap(([, { cost }]) => cost?.usage ?? []));
 		return {
 			name: nameOf(story, id),
+			models: modelsOf(own.map(([, run]) => run)),
 			total: describeUsage(total),
 			...(tokensIn(total) > tokensIn(listed) && { unlisted: showDollars(Math.max(0, total.usd - listed.usd)) }),
 			runs: own.map(([position]) => position),

@@ -1,12 +1,13 @@
-/** Follows each note, run, risky call and signal through a journal. It reads recorded transitions and reruns nothing. */
+/** Follows each note, run, risky call, verdict and signal through a journal. It reads recorded transitions and reruns nothing. */
 
 import type { Answer } from "../../machines/effects.ts";
-import type { Edge } from "../../machines/kernel.ts";
-import { addUsage } from "../../machines/ledger.ts";
 import type { Step } from "../../machines/reducer.ts";
+import type { CallContext } from "../../machines/risky-call.ts";
 import type { FollowedNote, Note, RunPlan } from "../../machines/vocabulary.ts";
 import { gist } from "../../machines/wording.ts";
+import { addRequest } from "../base/spend.ts";
 import type { CheckpointLine, EventLine, Reading } from "../journal/format.ts";
+import { observe, resumeAt } from "./circumstances.ts";
 import {
 	describeClosedNote,
 	describeNote,
@@ -16,36 +17,32 @@ import {
 	newNoteIn,
 	revisionIn,
 } from "./contents.ts";
+import {
+	introduce,
+	type Narration,
+	type Position,
+	runOf,
+	type Story,
+	sceneOf,
+	sentencesFor,
+	tell,
+} from "./narration.ts";
+import {
+	followCall,
+	followEarlierCall,
+	followGate,
+	followRefusals,
+	followUndo,
+	followVerdict,
+	introduceCall,
+} from "./story-calls.ts";
 import type { Content, Moment, Subject } from "./subjects.ts";
-import { concernsCall, EXPIRIES, type Scene, SIGNALS, sentenceFor, whyDue, whyRefused } from "./words.ts";
+import { stillDeferred } from "./words/notes.ts";
+import { CANCELLATIONS, EXPIRIES, SIGNALS, whyRefused } from "./words/runs.ts";
+import type { Scene } from "./words/scene.ts";
+import { whyDue } from "./words/sentences.ts";
 
-export interface Story {
-	/** `turn` counts the primary's finished turns, through reloads. */
-	lines: (EventLine & { turn: number; opens?: CheckpointLine })[];
-	/** In order of appearance. A reload can reuse the id of a silent review, so ids may repeat. */
-	subjects: Subject[];
-	/** Each advisor's name, by its id. */
-	names: Map<string, string>;
-}
-
-interface Narration extends Story {
-	latest: Map<string, Subject>;
-	/** Notes whose life was over at a checkpoint or a restoration. Later events may still name them. */
-	closed: Map<string, FollowedNote>;
-	/** Why each watcher's next review is due, by the id of its chart. */
-	due: Map<string, string>;
-	/** How many risky calls there have been, and the latest that was refused. */
-	calls: number;
-	refusedCall?: Subject;
-	undos: number;
-}
-
-/** The event that is being told, and the move of a chart within it. */
-interface Position {
-	line: EventLine;
-	index: number;
-	step?: number;
-}
+export type { Story };
 
 const ADMITTED: (Answer | undefined)[] = ["accepted", "displaced", "reconfirmed", "revised", "repeated", undefined];
 const VERBS: Partial<Record<Answer, string>> = {
@@ -53,27 +50,11 @@ const VERBS: Partial<Record<Answer, string>> = {
 	revised: "Revised",
 	repeated: "Repeated",
 };
+const DEFERRED = "pending.deferred";
 const RUN_ENDS: ReadonlySet<string> = new Set(["completed", "failed", "cancelled", "skipped"]);
 
 export function endOf({ moments }: Subject): Moment | undefined {
 	return moments.find(({ states }) => RUN_ENDS.has(states[0] ?? ""));
-}
-
-function introduce(narration: Narration, id: string, kind: Subject["kind"], partial = false): Subject {
-	const subject: Subject = { id, kind, advisor: "", advisorName: "", label: kind, text: "", partial, moments: [] };
-	narration.subjects.push(subject);
-	if (id) narration.latest.set(id, subject);
-	return subject;
-}
-
-function tell(
-	subject: Subject | undefined,
-	{ index, step }: Position,
-	sentences: string[],
-	states: string[] = [],
-): void {
-	const words = sentences.filter(Boolean).join("\n");
-	subject?.moments.push({ index, step, words, states, label: subject.label, text: subject.text });
 }
 
 function remember({ closed }: Narration, notes: FollowedNote[] = []): void {
@@ -94,19 +75,19 @@ function pastNote(narration: Narration, id: string): Subject {
 /** Takes up the notes and runs that were alive at a checkpoint. Their beginning, or a stretch since, may be lost. */
 function adopt(narration: Narration, { checkpoint, states }: CheckpointLine, position: Position): void {
 	remember(narration, checkpoint.ledger.closed);
+	narration.deferred.clear();
 	for (const { id, chart, context } of checkpoint.instances) {
 		const { note, plan, spec }: { note?: Note; plan?: RunPlan; spec?: { id: string; name: string } } = context;
 		if (spec) narration.names.set(spec.id, spec.name);
+		if (chart === "risky-call") narration.adoptedCalls.set(id, (context as CallContext).call);
+		if (states[id]?.includes("waiting.settling")) narration.commit = id;
 		if (chart !== "run" && !note) continue;
 		const known = narration.latest.get(id);
 		const subject = known && !endOf(known) ? known : introduce(narration, id, note ? "note" : "run", true);
 		Object.assign(subject, note && describeNote(note), plan && describeRun(plan));
 		if (subject !== known) tell(subject, position, [], states[id]);
+		if (states[id]?.includes(DEFERRED)) narration.deferred.add(subject);
 	}
-}
-
-function runOf({ event }: EventLine): string {
-	return "run" in event ? event.run : "";
 }
 
 function authorOf({ latest }: Narration, line: EventLine): Partial<Subject> {
@@ -122,14 +103,27 @@ function targetOf({ latest, closed }: Narration, { event }: EventLine): Content 
 	return told.moments.at(-1)?.states[0] === "sent" ? told : { label: told.label, text: gist(told.text) };
 }
 
-function noteOf(narration: Narration, { id, heard }: Step, line: EventLine): Subject {
+/** A review whose beginning is lost may have been given its change before the journal begins. */
+function sourceOf({ latest, requested }: Narration, line: EventLine): Scene["source"] {
+	const review = latest.get(runOf(line));
+	if (review && requested.has(review)) return "request";
+	return review?.partial ? undefined : "watch";
+}
+
+function noteOf(narration: Narration, { id, heard, states }: Step, { line }: Position): Subject {
 	const { event } = line;
 	const born = heard === "note.accepted";
 	const note = (!born && narration.latest.get(id)) || introduce(narration, id, "note", !born);
 	narration.closed.delete(id);
+	if (states.includes(DEFERRED)) narration.deferred.add(note);
+	else narration.deferred.delete(note);
+	// A commit aims a note at itself as it stands, whatever else the event brought.
+	const isRevised = heard === "note.revised" || (heard === "note.aimed" && !narration.standing.atCommit);
 	if (born && event.type === "user.sentOpinion") Object.assign(note, describeOpinion(event.draft));
-	else if (born) Object.assign(note, authorOf(narration, line), newNoteIn(line, id, targetOf(narration, line)));
-	else if (heard === "note.revised" || heard === "note.aimed") Object.assign(note, revisionIn(line, note));
+	else if (born) {
+		Object.assign(note, authorOf(narration, line), newNoteIn(line, id, targetOf(narration, line)));
+		narration.sources.set(note, sourceOf(narration, line));
+	} else if (isRevised) Object.assign(note, revisionIn(line, note));
 	else if (event.type === "user.restored" && heard === "note.returned")
 		Object.assign(note, describeNote(event.content));
 	else if (event.type === "session.restored" && heard === "note.restored") {
@@ -139,10 +133,12 @@ function noteOf(narration: Narration, { id, heard }: Step, line: EventLine): Sub
 	return note;
 }
 
-function runIn(narration: Narration, { id, heard }: Step, { event, effects, reply }: EventLine): Subject {
+function runIn(narration: Narration, { id, heard, states }: Step, { event, effects, reply }: EventLine): Subject {
 	const born = heard === "run.created";
 	const run = (!born && narration.latest.get(id)) || introduce(narration, id, "run", !born);
-	const plan = effects.find((effect) => effect.run === id && effect.plan)?.plan as RunPlan | undefined;
+	// The event in which it falls back names the model that failed, and then the next.
+	const plans = effects.filter((effect) => effect.run === id && effect.plan);
+	const plan = plans.at(states[0]?.startsWith("running") ? -1 : 0)?.plan as RunPlan | undefined;
 	if (plan) Object.assign(run, describeRun(plan));
 	else if (born && event.type === "run.requested") Object.assign(run, describeRun(event.plan));
 	else if (born && event.type === "task.requested") Object.assign(run, describeRun({ ...event.plan, task: reply.id }));
@@ -155,73 +151,44 @@ function runIn(narration: Narration, { id, heard }: Step, { event, effects, repl
 	return run;
 }
 
-function sceneOf({ line, step = 0 }: Position, subject?: Subject): Scene {
-	const ending = line.effects.find(({ type, run }) => type === "finishRun" && run === subject?.id);
-	// One event can start a run for each advisor. A run hears of its own start just before that advisor's notes do.
-	const earlier = line.trace.slice(0, step);
-	const newRun = earlier.findLast(({ chart, states }) => chart === "run" && states.includes("starting"))?.id ?? "";
-	const objector = earlier.find(({ states }) => states.includes("objecting"))?.id ?? line.reply.id ?? "";
-	const cause = (ending?.outcome as { cause?: string } | undefined)?.cause ?? "";
-	return {
-		line,
-		severity: subject?.label ?? "",
-		run: runOf(line),
-		newRun,
-		objector,
-		cause,
-		why: line.trace[step]?.why,
-	};
-}
-
 function tellMove(
+	narration: Narration,
 	subject: Subject,
-	kind: "note" | "outcome" | "run",
+	topic: "note" | "outcome" | "run",
 	{ edges, states }: Step,
 	position: Position,
 ): void {
-	const scene = sceneOf(position, subject);
-	const sentences = edges.map((edge) => sentenceFor(kind, edge, scene));
-	tell(subject, position, sentences, states);
+	tell(subject, position, sentencesFor(topic, edges, sceneOf(narration, position, subject)), states);
 }
 
 function followNote(narration: Narration, step: Step, position: Position): void {
-	tellMove(noteOf(narration, step, position.line), "note", step, position);
+	tellMove(narration, noteOf(narration, step, position), "note", step, position);
 }
 
-/** Risky calls are numbered c1, c2 and so on, in the order of the journal. `key` is the id of its chart. */
-function introduceCall(narration: Narration, key: string, { event }: EventLine, partial = false): Subject {
-	const call = introduce(narration, `c${++narration.calls}`, "call", partial);
-	if (event.type === "call.proposed") call.text = event.call.risk;
-	narration.latest.set(key, call);
-	return call;
-}
-
-function tellOfCall(
+/** A review that fails or is cancelled leaves its advisor's deferred notes where they are, which is part of their story. */
+function noteSetback(
 	narration: Narration,
-	call: Subject | undefined,
-	edges: Edge[],
-	states: string[],
-	position: Position,
+	run: Subject,
+	{ edges, states, why, heard }: Step,
+	{ line, index }: Position,
 ): void {
-	if (edges.length === 0) return;
-	const scene = sceneOf(position);
-	const sentences = edges.map((edge) => sentenceFor("call", edge, scene));
-	tell(call, position, sentences, states);
-	const isRefused = position.line.effects.some(({ outcome }) => outcome === "refused" || outcome === "unanswered");
-	if (isRefused && (states[0] === "refused" || states[0] === "unanswered" || states[0] === "flowing"))
-		narration.refusedCall = call;
+	const kind = edges.some(({ to }) => to.includes("failing")) ? "failed" : states[0] === "cancelled" && "cancelled";
+	if (!kind) return;
+	const setback = { run: run.id, reason: why ?? CANCELLATIONS[heard] };
+	narration.setbacks.set(run.advisor, setback);
+	narration.lastSetback = setback;
+	if (heard === "session.left") return;
+	for (const note of narration.deferred) {
+		if (note.advisor === run.advisor) tell(note, { line, index }, [stillDeferred(kind, setback)], [DEFERRED]);
+	}
 }
 
-/** Undos are numbered u1, u2 and so on, and are listed with the risky calls. One that was refused has no story. */
-function followUndo(narration: Narration, { edges, states }: Step, position: Position): void {
-	const { event, reply } = position.line;
-	if (reply.verdict === "refused" && event.type === "user.askedToUndo") return;
-	if (event.type === "user.askedToUndo") {
-		const undo = introduce(narration, `u${++narration.undos}`, "call");
-		narration.latest.set("undo", Object.assign(undo, { label: "undo", text: `rescue copy ${event.copy}` }));
-	}
-	const sentences = edges.map((edge) => sentenceFor("undo", edge, sceneOf(position)));
-	tell(narration.latest.get("undo"), position, sentences, states);
+function followRun(narration: Narration, step: Step, position: Position): void {
+	const run = runIn(narration, step, position.line);
+	const due = step.heard === "run.created" && narration.due.get(`review:${run.advisor}`);
+	if (due) tell(run, position, [`Started, because ${due}.`], step.states);
+	else tellMove(narration, run, "run", step, position);
+	noteSetback(narration, run, step, position);
 }
 
 /** How a move of each chart goes into the story. */
@@ -230,31 +197,18 @@ const FOLLOW: Partial<Record<Step["chart"], (narration: Narration, step: Step, p
 	delivery: followNote,
 	// What became of a note after delivery goes on with that note's story.
 	"follow-through": (narration, step, position) =>
-		tellMove(pastNote(narration, step.id.slice("outcome:".length)), "outcome", step, position),
-	run(narration, step, position) {
-		const run = runIn(narration, step, position.line);
-		const due = step.heard === "run.created" && narration.due.get(`review:${run.advisor}`);
-		if (due) tell(run, position, [`Started, because ${due}.`], step.states);
-		else tellMove(run, "run", step, position);
-	},
-	"review-cycle"({ due }, { id, edges }, position) {
+		tellMove(narration, pastNote(narration, step.id.slice("outcome:".length)), "outcome", step, position),
+	run: followRun,
+	"review-cycle"(narration, { id, edges }, position) {
 		const edge = edges.find(({ to }) => to.includes("active.backlog.due"));
-		if (edge) due.set(id, whyDue(edge, sceneOf(position)));
+		if (edge) narration.due.set(id, whyDue(edge, sceneOf(narration, position)));
 	},
-	"risky-call"(narration, { id, edges, states }, position) {
-		const call = narration.latest.get(id) ?? introduceCall(narration, id, position.line, true);
-		tellOfCall(narration, call, edges, states, position);
-	},
+	"risky-call": followCall,
+	"commit-gate": followGate,
+	refusals: followRefusals,
+	"catch-up-backoff": followEarlierCall,
 	undo: followUndo,
-	refusals: (narration, { edges }, position) =>
-		tellOfCall(narration, narration.refusedCall, edges.filter(concernsCall), [], position),
-	// In older journals, this chart decided on risky calls.
-	"catch-up-backoff"(narration, { heard, edges, states }, position) {
-		if (heard === "call.proposed") introduceCall(narration, "call", position.line);
-		const call =
-			heard === "user.allowedCall" || heard === "turn.ended" ? narration.refusedCall : narration.latest.get("call");
-		tellOfCall(narration, call, edges.filter(concernsCall), states, position);
-	},
+	verdict: followVerdict,
 };
 
 /** What an advisor's call came to, in the story of its review and, if it was refused, in one of its own. */
@@ -271,6 +225,7 @@ function judge(narration: Narration, { line, index }: Position): void {
 	const reason = whyRefused(reply.verdict as Answer);
 	const refusal = introduce(narration, "", "refusal");
 	Object.assign(refusal, authorOf(narration, line), draftIn(line, targetOf(narration, line)));
+	if (run && refusal.label === "blocker") narration.refusedBlockers.set(run, reason);
 	tell(refusal, position, [`Raised by review ${event.run}, and refused, because ${reason}.`]);
 	tell(run, position, [`Raised a ${refusal.label} that was refused, because ${reason}.`]);
 }
@@ -279,7 +234,7 @@ function judge(narration: Narration, { line, index }: Position): void {
 function hear(narration: Narration, position: Position): void {
 	const { event } = position.line;
 	if (event.type === "call.proposed" && position.line.reply.id?.startsWith("call:")) {
-		tell(introduceCall(narration, position.line.reply.id, position.line), position, ["The agent proposed it."]);
+		tell(introduceCall(narration, position.line.reply.id, event.call), position, ["The agent proposed it."]);
 	}
 	if (event.type === "config.loaded") for (const { id, name } of event.advisors ?? []) narration.names.set(id, name);
 	if (event.type === "session.restored") {
@@ -287,7 +242,7 @@ function hear(narration: Narration, position: Position): void {
 	}
 	if (event.type === "run.responded" && event.usage) {
 		const run = narration.latest.get(event.run);
-		if (run) run.cost = { requests: (run.cost?.requests ?? 0) + 1, usage: addUsage(run.cost?.usage, event.usage) };
+		if (run) run.cost = addRequest(run.cost, event.usage);
 	}
 	if (event.type === "turn.ended") {
 		for (const name of event.signals ?? []) {
@@ -310,8 +265,15 @@ export function storyOf({ segments }: Reading): Story {
 		latest: new Map(),
 		closed: new Map(),
 		due: new Map(),
-		calls: 0,
-		undos: 0,
+		standing: { states: {} },
+		deferred: new Set(),
+		setbacks: new Map(),
+		requested: new Set(),
+		sources: new Map(),
+		refusedBlockers: new Map(),
+		adoptedCalls: new Map(),
+		callIds: new Map(),
+		numbered: { c: 0, u: 0, v: 0 },
 	};
 	let earlierTurns = 0;
 	for (const { start, lines } of segments) {
@@ -319,6 +281,7 @@ export function storyOf({ segments }: Reading): Story {
 		if (!first) continue;
 		// Each process counts turns from zero.
 		if (first.facts.turns === 0) earlierTurns = narration.lines.at(-1)?.turn ?? 0;
+		resumeAt(narration.standing, start);
 		adopt(narration, start, { line: first, index: narration.lines.length });
 		for (const line of lines) {
 			const index = narration.lines.length;
@@ -327,6 +290,7 @@ export function storyOf({ segments }: Reading): Story {
 			hear(narration, { line, index });
 			judge(narration, { line, index });
 			for (const [step, move] of line.trace.entries()) {
+				observe(narration.standing, move, line);
 				if (Object.hasOwn(FOLLOW, move.chart)) FOLLOW[move.chart]?.(narration, move, { line, index, step });
 			}
 		}

@@ -1,4 +1,4 @@
-/** The things that a journal tells of: notes, runs, refused notes, risky calls and signals. */
+/** The things that a journal tells of: notes, runs, refused notes, risky calls, verdicts and signals. */
 import type { Cost } from "../base/spend.ts";
 import { cut, oneLine } from "../base/text.ts";
 
@@ -26,8 +26,8 @@ export interface Moment extends Content {
 export interface Subject extends Content {
 	/** Refused notes and signals have none. */
 	id: string;
-	kind: "note" | "run" | "refusal" | "call" | "signal";
-	/** Risky calls and signals belong to no advisor. */
+	kind: "note" | "run" | "refusal" | "call" | "verdict" | "signal";
+	/** Risky calls, verdicts and signals belong to no advisor. */
 	advisor: string;
 	advisorName: string;
 	/** The role's task that a run worked on, which is the id that the user sees. */
@@ -40,8 +40,13 @@ export interface Subject extends Content {
 }
 
 const HEADING_CHARS = 300;
+const CALLS: Record<string, string> = { undo: "an undo from", commit: "a call that commits:" };
 /** A run's model ends in its thinking level. Other colons belong to the name, as in `llama3:8b`. */
 const THINKING_SUFFIX = /:(off|minimal|low|medium|high|xhigh|max)$/;
+
+export function hasAdvisor({ kind }: Subject): boolean {
+	return kind === "note" || kind === "run" || kind === "refusal";
+}
 
 export function modelInWords(model: string): string {
 	return model.replace(THINKING_SUFFIX, " with thinking $1");
@@ -54,7 +59,8 @@ export function headingOf(subject: Subject, { label, text }: Content = subject):
 		note: () => `${id}, a ${label} from ${author}${text && `: ${text}`}`,
 		refusal: () => `A refused ${label} from ${author}: ${text}`,
 		run: () => `${id}, a ${label} by ${author}${text && ` on ${modelInWords(text)}`}`,
-		call: () => (label === "undo" ? `${id}, an undo from ${text}` : `${id}, a risky call: ${text}`),
+		call: () => `${id}, ${CALLS[label] ?? "a risky call:"} ${text}`,
+		verdict: () => `${id}, the verdict on ${text}`,
 		signal: () => "A signal, found in the agent's work without a model",
 	};
 	return cut(oneLine(headings[kind]()), HEADING_CHARS);

@@ -4,11 +4,12 @@ import { type Reading, readJournal } from "../journal/format.ts";
 import type { Journal } from "../journal/journal.ts";
 import { describeCost } from "./costs.ts";
 import { type Story, storyOf } from "./story.ts";
-import { type Content, headingOf, modelInWords, type Subject } from "./subjects.ts";
+import { type Content, hasAdvisor, headingOf, modelInWords, type Subject } from "./subjects.ts";
 import { whyNoReview } from "./why-no-review.ts";
 
 const LISTED = 10;
 const QUOTED_CHARS = 300;
+const NO_VERDICT = "This journal has no verdict yet. One is given when a run that changed files ends.";
 
 function whenOf({ at, turn }: Story["lines"][number]): string {
 	const date = new Date(at);
@@ -42,7 +43,7 @@ function lifeOf(subject: Subject, { lines }: Story): string {
 	return said.join("\n");
 }
 
-/** `asked` is an id, `refused`, `review`, or empty for the latest note. */
+/** `asked` is an id, `refused`, `review`, `verdict`, or empty for the latest note. */
 export function answer(reading: Reading, view: View, command: string, asked: string): string {
 	if (asked === "review") return whyNoReview(view, command);
 	const story = storyOf(reading);
@@ -52,6 +53,8 @@ export function answer(reading: Reading, view: View, command: string, asked: str
 		const lives = refusals.slice(-LISTED).map((refusal) => lifeOf(refusal, story));
 		return lives.join("\n\n") || "No note was refused.";
 	}
+	const verdict = subjects.findLast(({ kind }) => kind === "verdict");
+	if (asked === "verdict") return verdict ? lifeOf(verdict, story) : NO_VERDICT;
 	const others = subjects.filter(({ kind }) => kind === "note" || kind === "call").map(({ id }) => id);
 	if (asked === "") {
 		const latest = subjects.findLast(({ kind }) => kind === "note" || kind === "refusal");
@@ -60,11 +63,12 @@ export function answer(reading: Reading, view: View, command: string, asked: str
 		const more = [
 			...others.filter((id) => id !== latest?.id).slice(-LISTED),
 			...(refusals.length > 0 ? ["refused"] : []),
+			...(verdict ? ["verdict"] : []),
 		];
 		const hint = more.length > 0 ? `\nSee also /${command} why ${more.join(", ")}.` : "";
 		return `${life}\n\n${whyNoReview(view, command)}${hint}`;
 	}
-	const subject = subjects.findLast(({ id, kind }) => id === asked || (id.slice(1) === asked && kind !== "call"));
+	const subject = subjects.findLast((one) => one.id === asked || (one.id.slice(1) === asked && hasAdvisor(one)));
 	if (subject) return lifeOf(subject, story);
 	const runs = subjects.filter(({ task }) => task === asked);
 	if (runs.length > 0) return runs.map((run) => lifeOf(run, story)).join("\n\n");

@@ -30,7 +30,7 @@ const SCROLLS = { arrowup: -0.1, arrowdown: 0.1, pageup: -0.85, pagedown: 0.85, 
  */
 function isTaken(key) {
 	const has = (/** @type {string} */ selector) => document.activeElement?.matches(selector);
-	if (key === " ") return has("button, summary, select, [role=button]");
+	if (key === " ") return has("button, summary, select:not([data-chosen]), [role=button]");
 	return key.startsWith("arrow") && has("#stage.zoomed");
 }
 
@@ -53,9 +53,15 @@ export function bindControls(keys) {
 		const panel = panelFor(key);
 		if (!(panel || Object.hasOwn(keys, key)) || isTaken(key) || press.ctrlKey || press.metaKey || press.altKey) return;
 		press.preventDefault();
+		// Firefox opens a list that has the focus even so.
+		if (key === " ") byId("filter").blur();
 		if (panel) panel.scrollBy(0, (SCROLLS[key] ?? 0) * panel.clientHeight);
 		else keys[key]?.(press.shiftKey);
 	});
+	// Space opens the filter's list until a choice is made. Then it plays, while Up and Down still go through the list.
+	const filter = byId("filter");
+	filter.addEventListener("change", () => filter.toggleAttribute("data-chosen", true));
+	filter.addEventListener("blur", () => filter.toggleAttribute("data-chosen", false));
 	// So that Space plays after a click, instead of clicking again.
 	addEventListener("click", ({ detail }) => {
 		const clicked = document.activeElement;

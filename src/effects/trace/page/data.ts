@@ -47,18 +47,20 @@ export interface PageEvent {
 	checkpoint?: Pick<PageStep, "id" | "chart" | "states" | "subject">[];
 }
 
-/** A note, a run, a refused note, a risky call or a signal. */
+/** A note, a run, a refused note, a risky call, a verdict or a signal. */
 export interface PageSubject {
 	/** Refused notes and signals have none. */
 	id: string;
-	kind: "note" | "run" | "refusal" | "call" | "signal";
+	kind: "note" | "run" | "refusal" | "call" | "verdict" | "signal";
 	title: string;
 	/** How it stands at the end of the journal, in a word or two. */
 	state: string;
-	/** Its latest text, cut short. A run has none. */
-	text?: string;
+	/** Its latest text, cut short. That of a run names its models, and that of a verdict is the verdict. */
+	text: string;
 	/** The first event that says something of it. */
 	first: number;
+	/** The event that a reader who asks about it has come for. */
+	answer: number;
 	/** The keys of the filters that it belongs to. */
 	about: string[];
 	/** What a run cost in all, in words. */
@@ -78,7 +80,7 @@ export interface Span {
 
 export interface Lane {
 	title: string;
-	kind: "primary" | "signal" | "call" | "advisor" | "note";
+	kind: "primary" | "signal" | "call" | "verdict" | "advisor" | "note";
 	/** The keys of the filters that show it. The primary's lane is always shown. */
 	about: string[];
 	spans: Span[];
@@ -87,7 +89,7 @@ export interface Lane {
 export interface Filter {
 	key: string;
 	label: string;
-	group: "Advisors" | "Notes" | "Risky calls and signals";
+	group: "Advisors" | "Notes" | "Other";
 }
 
 /** Amounts are in words, as the commands show them. */
@@ -95,7 +97,7 @@ export interface Spending {
 	dollars: string;
 	total: string;
 	/** `unlisted` is the part of an advisor's total that none of its `runs` in this journal accounts for. */
-	advisors: { name: string; total: string; unlisted?: string; runs: number[] }[];
+	advisors: { name: string; models: string; total: string; unlisted?: string; runs: number[] }[];
 }
 
 export interface PageData {

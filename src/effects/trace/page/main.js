@@ -6,7 +6,7 @@ import { bindControls } from "./controls.js";
 import { button, byId, counted, element } from "./dom.js";
 import { createInspector } from "./inspector.js";
 import { createOverview } from "./overview.js";
-import { createSelection, nearest } from "./selection.js";
+import { createSelection, nearest, soleSubjectOf } from "./selection.js";
 import { createStage } from "./stage.js";
 import { createTimeline } from "./timeline.js";
 
@@ -28,23 +28,40 @@ function introduce({ events, subjects, filters, spending }) {
 	}
 }
 
-/** @type {(text: string, kind: string) => void} */
-function warn(text, kind) {
+/** @type {(text: string, kind: string, ...offers: HTMLElement[]) => void} */
+function warn(text, kind, ...offers) {
 	const close = Object.assign(
 		button("", () => warning.remove(), "×"),
 		{ ariaLabel: "Dismiss" },
 	);
-	const warning = element("p", kind, element("span", "", text), close);
+	const warning = element("p", kind, element("span", "", text, ...offers), close);
 	byId("warnings").append(warning);
 }
 
+/** @param {string} kind */
+function forget(kind) {
+	byId("warnings").querySelector(`.${kind}`)?.remove();
+}
+
+/**
+ * A filter for one run, call or verdict is in the list only while it is in use.
+ * @type {(filter: string | undefined, subjects: PageData["subjects"]) => void}
+ */
+function showFilter(filter = "", subjects) {
+	const list = /** @type {HTMLSelectElement} */ (byId("filter"));
+	if (list.value === filter && soleSubjectOf(filter) !== undefined) return;
+	list.querySelector(":scope > [value^='only:']")?.remove();
+	const sole = subjects[soleSubjectOf(filter) ?? -1];
+	if (sole) list.options[0]?.after(new Option(sole.id ? sole.title : `${sole.kind}: ${sole.title}`, filter));
+	list.value = filter;
+}
+
 /** @param {Address} place */
-function arrange({ theme = "", panel = "event", timeline, filter = "" }) {
+function arrange({ theme = "", panel = "event", timeline }) {
 	Object.assign(document.documentElement.dataset, { theme, panel, timeline: timeline ?? "" });
 	byId("fold-inspector").ariaPressed = String(panel !== "none");
 	byId("fold-timeline").ariaPressed = String(!timeline);
 	for (const name of ["event", "session"]) byId(`show-${name}`).ariaCurrent = String(panel === name);
-	/** @type {HTMLSelectElement} */ (byId("filter")).value = filter;
 }
 
 /** @param {PageData} data */
@@ -58,7 +75,7 @@ function startPage(data) {
 	);
 	const stage = createStage(data, (chart) => go({ chart, instance: undefined }), render);
 	const showEvent = createInspector(data, ({ chart, id }) => go({ chart, instance: id }));
-	const fillOverview = createOverview(data, (subject) => open(subject, -1, { panel: undefined }));
+	const fillOverview = createOverview(data, (subject) => choose(selection.filterOf(subject), { panel: undefined }));
 	/** @type {Address} */
 	let place = { index: 0 };
 	/** @type {number | undefined} */
@@ -74,6 +91,7 @@ function startPage(data) {
 		const shown = selection.within(filter);
 		const position = nearest(shown, index) + 1;
 		arrange(place);
+		showFilter(filter, subjects);
 		if (panel === "session") fillOverview();
 		Object.assign(scrubber, { max: shown.length, value: position });
 		/** @type {(event: number, nth: number) => string} */
@@ -83,7 +101,7 @@ function startPage(data) {
 		byId("position").style.setProperty("--digits", `${where(events.length, shown.length).length}ch`);
 		byId("play").textContent = player === undefined ? "Play" : "Pause";
 		showEvent(event, lead, chartState?.id);
-		if (!place.timeline) timeline.show(index, filter, lead);
+		if (!place.timeline) timeline.show(index, selection.groupOf(filter), lead);
 		stage.show({ event, chart, chartState, pinned: !!place.chart });
 		keep({ ...place, ...stage.wishes.get(chart) });
 	}
@@ -105,19 +123,29 @@ function startPage(data) {
 	}
 
 	/**
-	 * Goes to what a subject last did at or before an event, and leaves a filter that would hide it.
-	 * @type {(subject: number, index: number, more?: Partial<Address>) => void}
+	 * Goes to what a subject last did at or before an event. It leaves a filter that would hide it, and says so.
+	 * @type {(subject: number, index: number) => void}
 	 */
-	function open(subject, index, more) {
-		const filter = subjects[subject]?.about.find((key) => key === place.filter);
-		go({
-			index: selection.toldOf(subject, index),
-			subject: String(subject),
-			filter,
-			chart: undefined,
-			instance: undefined,
-			...more,
-		});
+	function open(subject, index) {
+		const before = place;
+		const filter = selection.passes(subject, before.filter) ? before.filter : undefined;
+		if (filter !== before.filter) {
+			const name = /** @type {HTMLSelectElement} */ (byId("filter")).selectedOptions[0]?.text;
+			const back = button("back", () => choose(before.filter, { index: before.index }), "Go back");
+			forget("filter");
+			warn(`The filter "${name}" was cleared, to show ${subjects[subject]?.title}.`, "filter", back);
+		}
+		const told = selection.toldOf(subject, index);
+		go({ index: told, subject: String(subject), filter, chart: undefined, instance: undefined });
+	}
+
+	/**
+	 * Sets the filter. One that keeps to a single subject opens at its answer.
+	 * @type {(filter: string | undefined, more?: Partial<Address>) => void}
+	 */
+	function choose(filter, more) {
+		forget("filter");
+		go({ filter, index: selection.answerFor(filter) ?? place.index, chart: undefined, instance: undefined, ...more });
 	}
 
 	/** @type {(distance: number, notesOnly?: boolean) => void} */
@@ -125,8 +153,7 @@ function startPage(data) {
 		/** @param {number} index */
 		const movesNote = (index) =>
 			events[index]?.said.some(({ subject }) => {
-				const { kind, about = [] } = subjects[subject] ?? {};
-				return kind === "note" && (!place.filter || about.includes(place.filter));
+				return subjects[subject]?.kind === "note" && selection.passes(subject, place.filter);
 			});
 		const shown = selection
 			.within(place.filter)
@@ -168,7 +195,10 @@ function startPage(data) {
 	function followAddress(url) {
 		const drawings = [...stage.charts.values()].flat();
 		const { place: asked, faults } = readAddress(new URL(url).hash, events.length, {
-			filter: (value) => filters.some(({ key }) => key === value),
+			filter: (value) =>
+				soleSubjectOf(value) === undefined
+					? filters.some(({ key }) => key === value)
+					: selection.within(value).length > 0,
 			subject: (value) => /^\d+$/.test(value) && +value < subjects.length,
 			chart: (value) => stage.charts.has(value),
 			instance: selection.has,
@@ -179,7 +209,7 @@ function startPage(data) {
 			theme: (value) => value === "light" || value === "dark",
 		});
 		const { detail, fold, ...rest } = asked;
-		place = { index: selection.opening() };
+		place = { index: selection.answerFor(rest.filter) ?? selection.opening() };
 		move(rest);
 		if (place.chart && place.chart !== chartInView()) {
 			faults.push(`The chart of ${place.instance} is not ${place.chart}.`);
@@ -190,7 +220,7 @@ function startPage(data) {
 		stage.wishes.set(chartInView(), { detail, fold: folds ? fold : undefined });
 		if (place.index !== (asked.index ?? place.index))
 			faults.push(`The filter leaves out event ${(asked.index ?? 0) + 1}.`);
-		byId("warnings").querySelector(".address")?.remove();
+		forget("address");
 		if (faults.length > 0)
 			warn(
 				`Part of the address was not followed. ${faults.join(" ")} It opened at event ${place.index + 1}.`,
@@ -221,10 +251,9 @@ function startPage(data) {
 	});
 	byId("show-event").addEventListener("click", () => go({ panel: undefined }));
 	byId("show-session").addEventListener("click", () => go({ panel: "session" }));
-	byId("filter").addEventListener("change", ({ target }) => {
-		const filter = /** @type {HTMLSelectElement} */ (target).value || undefined;
-		go({ filter, subject: undefined, chart: undefined, instance: undefined });
-	});
+	byId("filter").addEventListener("change", ({ target }) =>
+		choose(/** @type {HTMLSelectElement} */ (target).value || undefined),
+	);
 	scrubber.addEventListener("input", () =>
 		go({ index: selection.within(place.filter)[scrubber.valueAsNumber - 1] ?? 0 }),
 	);

@@ -1,4 +1,4 @@
-/** The session at a glance: what it cost, and how each note, risky call and signal turned out. */
+/** The session at a glance: what it cost, and how each verdict, note, risky call and signal turned out. */
 /** @import { PageData, PageSubject, Spending } from "./data.ts" */
 import { button, byId, counted, element, section } from "./dom.js";
 
@@ -6,6 +6,7 @@ import { button, byId, counted, element, section } from "./dom.js";
 const LISTS = [
 	["Notes", "note"],
 	["Risky calls", "call"],
+	["Verdicts", "verdict"],
 	["Signals", "signal"],
 	["Refused notes", "refusal"],
 ];
@@ -18,22 +19,18 @@ const LISTS = [
 export function createOverview({ subjects, spending }, open) {
 	/** @param {number} position */
 	function row(position) {
-		const { title = "", state = "", text, cost } = subjects[position] ?? {};
+		const { title = "", state = "", kind, text, cost = "No request was answered." } = subjects[position] ?? {};
 		const badge = element("span", "badge", state);
 		badge.dataset.tone = state;
 		const head = element("div", "who", element("b", "", title), state && badge);
-		return button(
-			"row",
-			() => open(position),
-			head,
-			element("p", "subject", text ?? cost ?? "No request was answered."),
-		);
+		const details = kind === "run" ? [text, cost] : [text];
+		return button("row", () => open(position), head, ...details.map((detail) => element("p", "subject", detail)));
 	}
 
 	/** @param {Spending["advisors"][number]} advisor */
-	function advisorRows({ name, total, unlisted, runs }) {
+	function advisorRows({ name, models, total, unlisted, runs }) {
 		const head = element("summary", "", element("b", "", name), ` · ${counted(runs.length, "run")}`);
-		head.append(element("p", "subject", total));
+		head.append(element("p", "subject models", models), element("p", "subject", total));
 		const rest = unlisted && element("p", "subject", `${unlisted} of this is from no run in this journal.`);
 		const details = element("details", "advisor", head, rest);
 		details.addEventListener("toggle", () => details.append(...runs.map(row)), { once: true });

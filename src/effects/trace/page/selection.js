@@ -18,6 +18,15 @@ export function nearest(indexes, index) {
 	return next - index < Math.abs(index - here) ? before + 1 : before;
 }
 
+/**
+ * Notes and advisors have filters of their own. Any other subject is filtered by its position, as in `only:12`.
+ * @param {string | undefined} filter
+ */
+export function soleSubjectOf(filter) {
+	const position = /^only:(\d+)$/.exec(filter ?? "")?.[1];
+	return position === undefined ? undefined : +position;
+}
+
 /** @param {PageData} data */
 export function createSelection(data) {
 	const { events, edges, subjects } = data;
@@ -35,6 +44,7 @@ export function createSelection(data) {
 	function belongs({ id, subject = -1 }, filter) {
 		return (
 			!filter ||
+			soleSubjectOf(filter) === subject ||
 			id.replace(/^(review|health|pause):/, "advisor:") === filter ||
 			!!subjects[subject]?.about.includes(filter)
 		);
@@ -52,10 +62,19 @@ export function createSelection(data) {
 	}
 
 	/**
+	 * The filter in the list that is nearest to this one.
+	 * @param {string | undefined} filter
+	 */
+	function groupOf(filter) {
+		return subjects[soleSubjectOf(filter) ?? -1]?.about[0] ?? filter;
+	}
+
+	/**
 	 * The filter that a chart's instances must pass. A note has no run of its own, so it takes those of its advisor.
 	 * @type {(chart: string, filter: string | undefined) => string | undefined}
 	 */
-	function scopeOf(chart, filter) {
+	function scopeOf(chart, wanted) {
+		const filter = chart === "run" && subjects[soleSubjectOf(wanted) ?? -1]?.kind === "run" ? wanted : groupOf(wanted);
 		if (!filter?.includes(":") || chart === "task") return undefined;
 		if (!filter.startsWith("note:") || !/^(run|review-cycle|model-health|mid-pause)$/.test(chart)) return filter;
 		return subjects.find(({ about }) => about.includes(filter))?.about[0] ?? filter;
@@ -71,7 +90,10 @@ export function createSelection(data) {
 			.filter((step) => !chart || step.chart === chart)
 			.toSorted((a, b) => interestOf(b) - interestOf(a));
 		// A review's start and end are decided in its advisor's cycle, unless the reader has asked for the run itself.
-		const cycle = kind === "run" && !place.subject ? advisor?.replace("advisor:", "review:") : undefined;
+		const cycle =
+			kind === "run" && !place.subject && soleSubjectOf(filter) === undefined
+				? advisor?.replace("advisor:", "review:")
+				: undefined;
 		const step =
 			steps.find(({ id, subject }) => (lead !== undefined && subject === lead) || id === cycle) ??
 			steps.find((other) => belongs(other, filter) || (kind === "signal" && other.chart === "review-cycle"));
@@ -94,13 +116,32 @@ export function createSelection(data) {
 		has: past.has,
 		leadOf,
 		chartStateOf,
+		groupOf,
+		/**
+		 * The filter that keeps to one subject.
+		 * @param {number} subject
+		 */
+		filterOf: (subject) => subjects[subject]?.about.find((key) => key.startsWith("note:")) ?? `only:${subject}`,
+		/**
+		 * The event that answers for the one subject of a filter, if it has only one.
+		 * @param {string | undefined} filter
+		 */
+		answerFor(filter = "") {
+			const note = filter.startsWith("note:") ? subjects.findLast(({ about }) => about.includes(filter)) : undefined;
+			return (note ?? subjects[soleSubjectOf(filter) ?? -1])?.answer;
+		},
+		/** @type {(subject: number, filter: string | undefined) => boolean} */
+		passes: (subject, filter) => belongs({ id: "", subject }, filter),
 		/**
 		 * The events that a filter lets through.
 		 * @param {string | undefined} filter
 		 */
 		within(filter) {
-			const known =
-				passing.get(filter) ?? events.flatMap(({ about }, index) => (about.includes(filter ?? "") ? index : []));
+			const sole = soleSubjectOf(filter);
+			/** @param {PageData["events"][number]} event */
+			const passes = ({ about, said }) =>
+				sole === undefined ? about.includes(filter ?? "") : said.some(({ subject }) => subject === sole);
+			const known = passing.get(filter) ?? events.flatMap((event, index) => (passes(event) ? index : []));
 			passing.set(filter, known);
 			return known;
 		},

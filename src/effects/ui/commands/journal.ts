@@ -21,6 +21,7 @@ function subjects({ core }: Parts<"core">): Option[] {
 		...notes.closed.slice(-10).map(({ id, fate, gist }) => ({ word: id, about: about(`${fate}: ${gist}`) })),
 		...runs.map(({ id, plan }) => ({ word: id, about: about(`${plan.purpose} by ${plan.name}`) })),
 		{ word: "refused", about: "The latest notes that were refused" },
+		{ word: "verdict", about: "The latest verdict, and why work was not checked" },
 		{ word: "review", about: "Why no review is running" },
 	];
 }
