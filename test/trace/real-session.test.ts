@@ -72,7 +72,8 @@ test("with two advisors, the page tells each note, risky call, signal and cost a
 	for (const { subject, chart } of await storyOf("advisor:style")) expect(subject + chart).not.toMatch(/safety|n3/);
 	expect(await storyOf("signals")).toMatchObject([{ words: expect.stringContaining("a test was skipped") }]);
 	expect((await storyOf("calls")).map(({ words }) => words)).toEqual([
-		"It was made to wait for a review.",
+		"The agent proposed it.",
+		"It was weighed, and could lose something. It was made to wait for review r11. It was made to wait for review r12.",
 		"Review r11 saw it, and raised no blocker.",
 		"Blocker n13 stood against it. It did not run.",
 	]);
@@ -82,7 +83,7 @@ test("with two advisors, the page tells each note, risky call, signal and cost a
 	await expect.poll(() => page.textContent("#showing")).toMatch(/^review:safety /);
 	expect(await page.textContent(".lead .subject")).toContain("from safety");
 	expect(await texts(page, ".lane:not(.times) .title")).toEqual([
-		...["primary", "signals", "risky calls", "safety", "style"],
+		...["primary", "signals", "risky calls", "verdicts", "safety", "style"],
 		...["n3 concern → blocker", "n4 concern", "n13 blocker"],
 	]);
 	await page.click("#cost");

@@ -77,7 +77,7 @@ test("every reason that a sentence gives is one that the reducer had, and each k
 			for (const { index, words } of subject.moments) {
 				const where = `session ${number}, event ${index + 1}, ${subject.id}`;
 				const record = log[index];
-				expect(words, where).not.toMatch(/undefined|Moved to|Stayed in|because \w+ held| {2}| [.,]/);
+				expect(words, where).not.toMatch(/undefined|Moved to|Stayed in|because \w+ held\.| {2}| [.,]/);
 				for (const sentence of words.split("\n")) {
 					for (const [pattern, holds] of REASONS) {
 						const [match, ...named] = pattern.exec(sentence) ?? [];
