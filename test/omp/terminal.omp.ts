@@ -79,4 +79,6 @@ test("a second opinion and the consult tool are drawn, and one card does not rep
 	await terminal.submit("/pi-advisor inbox");
 	expect(await terminal.shows("The inbox is empty.")).toMatch(/SECOND OPINION.*A private opinion.*inbox is empty/s);
 	expect(P.requests).toHaveLength(2);
+	await terminal.submit("/advise send");
+	await expect.poll(() => P.requests[2]?.last, { timeout: 20_000 }).toContain("A private opinion.");
 });
