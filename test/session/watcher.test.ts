@@ -85,7 +85,7 @@ describe("a review starts", () => {
 		A.answers(silence);
 		await pi.run("go");
 		await pi.reaches({ reviews: 1 });
-		expect(await pi.command("/advisor review")).toBe("Reviewing.");
+		expect(await pi.command("/advisor review")).toContain("Reviewing the agent's latest turn");
 		await pi.reaches({ reviews: 2 });
 		expect(A.requests[1]?.last).toContain("my answer");
 	});
