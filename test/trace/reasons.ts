@@ -63,7 +63,13 @@ export const REASONS = [
 			return active.cycle === "idle" && active.backlog !== "due";
 		},
 	],
-	[/the agent was at rest/, either(({ primary }) => primary === "finished" || primary === "idle")],
+	// What is sent as the agent settles sets it to work again within the same event.
+	[
+		/the agent was at rest/,
+		either(
+			({ primary }, { event }) => primary === "finished" || primary === "idle" || event.type === "primary.settled",
+		),
+	],
 	[/the agent was idle/, either(({ primary, stopped }) => primary === "idle" && !stopped)],
 	[/[Tt]he agent (?:had )?finished/, ({ world }) => world.primary !== "idle" && !world.stopped],
 	[/[Yy]ou had stopped the agent/, stoppedBy((stop) => !hasEffect(stop, "abortPrimary"))],
