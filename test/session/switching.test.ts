@@ -192,7 +192,7 @@ describe("with advisor.json", () => {
 	test("default stops the old model from getting the session", async () => {
 		const { pi, model } = await start({ agent });
 		expect(await pi.command("/advisor default user")).toContain("overrides ~/.pi/agent/advisor.json");
-		expect(await pi.command("/advise")).toContain("No model is chosen for second opinions");
+		expect(await pi.command("/advise")).toContain("Nothing was sent: second opinions are turned off");
 		expect(model("expert").requests).toEqual([]);
 	});
 });
