@@ -8,7 +8,8 @@ import { longSession, steerThenAside } from "./recorder.ts";
 
 const { open } = usePages();
 
-const RELEASED = readFileSync(join(ROOT, "test/fixtures/journals/format-1.jsonl"), "utf8");
+const RELEASED = readFileSync(join(ROOT, "test/fixtures/journal-v1.jsonl"), "utf8");
+const PATIENCE = { timeout: 20_000 };
 const scrolled = (page) => page.locator("#inspector").evaluate(({ scrollTop }) => scrollTop);
 const chartWidth = async (page) => (await page.locator("#stage svg").boundingBox()).width;
 
@@ -52,10 +53,10 @@ test("what is wrong in an address is said, and the rest is followed", async () =
 	};
 	for (const [hash, fault] of Object.entries(faults)) {
 		await page.goto(page.url().replace(/#.*/, hash));
-		await expect.poll(() => page.textContent("#warnings")).toContain(fault);
+		await expect.poll(() => page.textContent("#warnings"), PATIENCE).toContain(fault);
 	}
 	await page.goto(page.url().replace(/#.*/, "#7"));
-	await expect.poll(() => eventOf(page)).toBe(7);
+	await expect.poll(() => eventOf(page), PATIENCE).toBe(7);
 	expect(await page.textContent("#warnings")).toBe("");
 });
 

@@ -9,7 +9,7 @@ test("it opens on the latest decision, with its state, transition, guards, effec
 	const page = await open(steerThenAside().text);
 	expect(await page.getAttribute("#stage svg", "data-chart")).toBe("delivery");
 	expect(await activeStates(page)).toEqual(["aside"]);
-	expect(await page.locator(".arrow.taken").count()).toBe(3);
+	expect(await page.locator(".arrow.taken").count()).toBe(2);
 	expect(await page.textContent(".said .words")).toContain("2 immune turns were left");
 	expect(await page.textContent(".step.shown")).toMatch(/✗ doesNotInterrupt✓ immune/);
 	expect(await page.textContent(".effects")).toContain("finishRun");
@@ -60,6 +60,16 @@ test("a chosen chart stays in view, with the states that it had at each event", 
 	expect(await activeStates(page)).toEqual(["immune"]);
 	await page.keyboard.press("Home");
 	expect(await activeStates(page)).toEqual(["exposed"]);
+});
+
+test("both charts of a note can be seen at the event that takes it from one to the other", async () => {
+	const page = await open(steerThenAside().text);
+	await page.click(".tab:text-is('hold-reconfirm')");
+	expect(await page.textContent("#showing")).toBe("n6 · released");
+	await page.click(".step:has-text('n6 · delivery')");
+	expect(await page.textContent("#showing")).toBe("n6 · outbound.aside");
+	await page.click(".step:has-text('n6 · hold-reconfirm')");
+	expect(await page.textContent("#showing")).toBe("n6 · released");
 });
 
 test("a filter keeps the lanes and the steps to one note or one advisor", async () => {
@@ -123,7 +133,7 @@ test("a journal from other charts is shown as recorded, and lights no transition
 	const page = await open(text);
 	expect(await page.textContent("#warnings")).toContain("Other charts recorded this journal");
 	expect(await page.textContent(".step.shown")).toContain("released → aside✓ resting");
-	expect(await page.locator(".arrow.taken").count()).toBe(2);
+	expect(await page.locator(".arrow.taken").count()).toBe(1);
 });
 
 test("a long journal puts no more in the document than a window of it, scrolled to the note that moves", async () => {

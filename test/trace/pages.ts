@@ -5,7 +5,7 @@ import { afterAll, beforeEach, expect, onTestFinished } from "vitest";
 import { readJournal } from "../../src/effects/journal/format.ts";
 import { writeTrace } from "../../src/effects/trace/trace.ts";
 import { needs } from "../support/tools.ts";
-import { BROWSER, launchBrowser } from "./browser.ts";
+import { launchChromium } from "./browser.ts";
 import { scratch } from "./scratch.ts";
 
 export const LAPTOP = { width: 1280, height: 720 };
@@ -14,11 +14,11 @@ export const NARROW = { width: 800, height: 720 };
 /** Gives a test file one browser. Every test also checks that a page asks for nothing but itself, and never fails. */
 export function usePages() {
 	let browser: Browser | undefined;
-	beforeEach((context) => needs(context, BROWSER));
+	beforeEach((context) => needs(context, "chromium"));
 	afterAll(() => browser?.close());
 
 	async function visit(path: string, hash = "", viewport = LAPTOP) {
-		browser ??= await launchBrowser();
+		browser ??= await launchChromium();
 		const url = pathToFileURL(path).href;
 		const page = await browser.newPage({ viewport, colorScheme: "light" });
 		const faults: string[] = [];

@@ -80,8 +80,8 @@ test("with two advisors, the page tells each note, risky call, signal and cost a
 
 	await page.selectOption("#filter", "");
 	await page.goto(page.url().replace(/#.*/, "#chart=review-cycle"));
-	await expect.poll(() => page.textContent("#showing")).toMatch(/^review:safety /);
-	expect(await page.textContent(".lead .subject")).toContain("from safety");
+	await expect.poll(() => page.textContent("#showing")).toMatch(/^review:style /);
+	expect(await page.textContent(".lead .subject")).toContain("n13, a blocker from style");
 	expect(await texts(page, ".lane:not(.times) .title")).toEqual([
 		...["primary", "signals", "risky calls", "verdicts", "safety", "style"],
 		...["n3 concern → blocker", "n4 concern", "n13 blocker"],

@@ -29,6 +29,12 @@ function refusedBlockerOf({ past }, run) {
 	);
 }
 
+/** The agent can come to rest and be woken within one event. */
+function activitiesIn({ was, trace }) {
+	const moves = trace.filter(({ chart }) => chart === "primary");
+	return [was.primary, ...moves.map(({ states: [activity] }) => activity.replace("activity.", ""))];
+}
+
 const settlements = ({ effects }) => effects.filter(({ type }) => type === "settleCall");
 
 export const REASONS = [
@@ -63,14 +69,14 @@ export const REASONS = [
 			return active.cycle === "idle" && active.backlog !== "due";
 		},
 	],
-	// What is sent as the agent settles sets it to work again within the same event.
 	[
 		/the agent was at rest/,
-		either(
-			({ primary }, { event }) => primary === "finished" || primary === "idle" || event.type === "primary.settled",
-		),
+		(record) => activitiesIn(record).some((activity) => activity === "finished" || activity === "idle"),
 	],
-	[/the agent was idle/, either(({ primary, stopped }) => primary === "idle" && !stopped)],
+	[
+		/the agent was idle/,
+		(record) => activitiesIn(record).includes("idle") && !(record.was.stopped && record.world.stopped),
+	],
 	[/[Tt]he agent (?:had )?finished/, ({ world }) => world.primary !== "idle" && !world.stopped],
 	[/[Yy]ou had stopped the agent/, stoppedBy((stop) => !hasEffect(stop, "abortPrimary"))],
 	[/[Aa]n advisor had stopped the agent/, stoppedBy(({ event }) => event.type === "stop.requested")],

@@ -3,34 +3,15 @@ import * as fc from "fast-check";
 import { chartsHash } from "../../src/effects/journal/charts-hash.ts";
 import { checkpointLine, eventLine, readJournal, toText } from "../../src/effects/journal/format.ts";
 import { pageData } from "../../src/effects/trace/page-data.ts";
-import { Session } from "../charts/session.ts";
 import { scripts, simulate } from "../charts/simulate.ts";
+import { RARE_SESSIONS } from "./rare-sessions.ts";
 
 /** SEED and RUNS look further than the suite does. */
 const PARAMETERS = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 150) };
 const SEGMENT = 60;
 const charts = chartsHash();
 
-/** Two advisors each hold a note, and one event starts both their reviews. Random moves seldom get there. */
-function rivals() {
-	const session = new Session(
-		{},
-		["a", "b"].map((id) => ({ id, name: id, maxBehind: 1 })),
-	);
-	const turn = { type: "turn.ended", outcome: "completed", final: false, toolFailed: false };
-	session.send({ type: "user.prompted" });
-	session.send(turn);
-	for (const run of [...session.running.keys()]) {
-		const draft = { text: `point of ${run}`, severity: "concern", model: "m", raisedAt: 0 };
-		session.send({ type: "advice.raised", run, draft });
-		session.send({ type: "run.ended", run, proseChars: 0 });
-	}
-	session.send(turn);
-	session.send({ type: "session.closed" });
-	return session;
-}
-
-const played = [...(await fc.sample(scripts, PARAMETERS)).map(simulate), rivals()];
+const played = [...(await fc.sample(scripts, PARAMETERS)).map(simulate), ...RARE_SESSIONS];
 
 /** Every other journal has lost its first segment, as a rotated one has. */
 export const sessions = played.map(({ log: all, state }, number) => {

@@ -39,8 +39,11 @@ export function createHistory({ events }) {
 	return {
 		/** @param {string} id */
 		has: (id) => ofId.has(id),
-		/** @type {(id: string, index: number) => ChartState | undefined} */
-		ofInstance: (id, index) => latest(ofId.get(id), index),
+		/**
+		 * A note goes through two charts under one id. Without a `chart`, it is the one that the note was in last.
+		 * @type {(id: string, index: number, chart?: string) => ChartState | undefined}
+		 */
+		ofInstance: (id, index, chart) => latest(ofId.get(id), index, (one) => !chart || one.chart === chart),
 		/**
 		 * The instance of this chart that moved last, of those that pass the test.
 		 * @type {(chart: string, index: number, test: (chartState: ChartState) => boolean) => ChartState | undefined}

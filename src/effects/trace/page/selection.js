@@ -83,7 +83,7 @@ export function createSelection(data) {
 	/** @param {Address} place */
 	function chartStateOf(place) {
 		const { index, filter, chart, instance } = place;
-		if (instance) return past.ofInstance(instance, index);
+		if (instance) return past.ofInstance(instance, index, chart) ?? past.ofInstance(instance, index);
 		const lead = leadOf(place);
 		const { kind, about: [advisor] = [] } = subjects[lead ?? -1] ?? {};
 		const steps = (events[index]?.steps ?? [])
@@ -97,7 +97,7 @@ export function createSelection(data) {
 		const step =
 			steps.find(({ id, subject }) => (lead !== undefined && subject === lead) || id === cycle) ??
 			steps.find((other) => belongs(other, filter) || (kind === "signal" && other.chart === "review-cycle"));
-		if (step) return past.ofInstance(step.id, index);
+		if (step) return past.ofInstance(step.id, index, chart);
 		if (!chart)
 			return (
 				past.ofInstance(filter?.replace(/^note:/, "").replace(/^advisor:/, "review:") ?? "", index) ??
