@@ -88,10 +88,11 @@ export function createInspector({ edges, headings, subjects }, look) {
 
 	/**
 	 * While the event stays the same its elements do, and with them the focus and whatever was scrolled or opened.
-	 * @type {(event: PageEvent, lead: number | undefined, instance: string | undefined) => void}
+	 * @type {(event: PageEvent, lead: number | undefined, inView: Pick<PageStep, "id" | "chart"> | undefined) => void}
 	 */
-	return function show(event, lead, instance) {
+	return function show(event, lead, inView) {
 		if (event !== shown.event || lead !== shown.lead) describe(event, lead);
-		for (const [{ id }, made] of shown.steps) made.classList.toggle("shown", id === instance);
+		for (const [{ id, chart }, made] of shown.steps)
+			made.classList.toggle("shown", id === inView?.id && chart === inView.chart);
 	};
 }

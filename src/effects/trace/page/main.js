@@ -100,7 +100,7 @@ function startPage(data) {
 		byId("position").textContent = where(index + 1, position);
 		byId("position").style.setProperty("--digits", `${where(events.length, shown.length).length}ch`);
 		byId("play").textContent = player === undefined ? "Play" : "Pause";
-		showEvent(event, lead, chartState?.id);
+		showEvent(event, lead, chartState);
 		if (!place.timeline) timeline.show(index, selection.groupOf(filter), lead);
 		stage.show({ event, chart, chartState, pinned: !!place.chart });
 		keep({ ...place, ...stage.wishes.get(chart) });

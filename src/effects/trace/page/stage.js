@@ -136,7 +136,9 @@ export function createStage(data, pin, redraw) {
 		if (!drawing) return stage.replaceChildren(`This version has no ${chart} chart.`);
 
 		const { svg } = drawing;
-		const edges = event.steps.filter(({ id }) => id === chartState?.id).flatMap((step) => step.edges);
+		const edges = event.steps
+			.filter((step) => step.id === chartState?.id && step.chart === chart)
+			.flatMap((step) => step.edges);
 		const taken = edges.flatMap((position) => (data.edges[position]?.drawn ? data.edges[position].id : []));
 		equip(svg);
 		markStates(svg, chartState?.states ?? []);
