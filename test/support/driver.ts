@@ -32,7 +32,9 @@ export abstract class Driver {
 	async command(line: string) {
 		const before = this.notices().length;
 		await this.prompt(line);
-		return this.notices().slice(before).join("\n");
+		// The verdict on the run before may come at any moment.
+		const isOwn = (notice: string) => line.startsWith("/advisor review") || !/^(Checked |Not checked: )/.test(notice);
+		return this.notices().slice(before).filter(isOwn).join("\n");
 	}
 
 	/** Waits for the next run to settle, counting from the last call. */

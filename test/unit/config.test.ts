@@ -405,7 +405,7 @@ describe("other advisors' files", () => {
 		};
 		expect((await load({ "agent/settings.json": settings })).core).toMatchObject({
 			policy: { notifyBlockers: true, watchByDefault: true },
-			advisors: [{ afterRun: true, minSeverity: "concern", maxNotesPerUpdate: 1, triggers: ["agent_settled"] }],
+			advisors: [{ kind: "after-run", minSeverity: "concern", maxNotesPerUpdate: 1, triggers: ["agent_settled"] }],
 		});
 		const chosen = {
 			"agent/settings.json": { advisor: { enabled: false } },

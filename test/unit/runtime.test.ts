@@ -74,7 +74,7 @@ test("in any order, it commits first, performs each effect once and in turn, and
 		expect(toCheckpoint(replayed)).toEqual(toCheckpoint(state));
 		expect(performed).toEqual(commits.flatMap(({ effects }) => effects).filter(({ type }) => !type.endsWith("Timer")));
 		expect(errors).toEqual(of("saveSnapshot").map(() => FAULT));
-		expect(runsOf("finishRun").sort()).toEqual(runsOf("startRun").sort());
+		expect(runsOf("finishRun").sort()).toEqual([...new Set(runsOf("startRun"))].sort());
 		expect(commits.at(-1).event.type).toBe("session.closed");
 		for (const { event } of commits) reached.add(event.type);
 		if (errors.length > 0) reached.add("a fault");

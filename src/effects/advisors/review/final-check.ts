@@ -10,7 +10,7 @@ import { count, cut, oneLine } from "../../base/text.ts";
 import type { Advisor } from "../../config/resolve.ts";
 import { redactorOf } from "../../model/loop.ts";
 import { type Block, compose, inert, literal, tagged } from "../../transcript/blocks.ts";
-import { type Call, changesMadeBy, withNested } from "../../transcript/call.ts";
+import { type Call, changesMadeBy, onlyReads, withNested } from "../../transcript/call.ts";
 import { callBlocks, type Lens } from "../../transcript/call-blocks.ts";
 import { callsAfter, stepsAfter } from "../../transcript/calls.ts";
 import { LINES_PER_DIFF, outgrows } from "../../transcript/diff.ts";
@@ -150,6 +150,8 @@ async function checkOf(
 	const agents = (after: string | null): Call[] =>
 		withNested(callsAfter(branch, after)).filter(({ by }) => by === "agent");
 	const calls = isAsked ? [] : agents(start);
+	// What changed beside a run that only read is the user's own work.
+	if (!isAsked && calls.every(onlyReads)) return { facts: { isAsked, files: 0 }, blocks: [] };
 	const status = testStatus(branch, { root, cwd });
 
 	const wantsDiff = isAsked || values.finalCheck;
@@ -164,10 +166,11 @@ async function checkOf(
 
 	const above = shownAbove(calls, agents(cursor.position()), cwd);
 	const inUpdate = new Set(tree.blocks.map(({ texts }) => texts.join("\0")));
-	for (const { path, block } of changes) if (inUpdate.has(block.texts.join("\0"))) above.add(path);
+	const isNew = ({ texts }: Block): boolean => texts.length === 0 || !inUpdate.has(texts.join("\0"));
+	for (const { path, block } of changes) if (!isNew(block)) above.add(path);
 	// An update cuts a long diff sooner than the comparison here does.
 	for (const { path, block } of compared ? changes : []) if (outgrows(block, LINES_PER_DIFF)) above.delete(path);
-	const diffs = [...changes.filter(({ path }) => !above.has(path)).map(({ block }) => block), ...rest];
+	const diffs = [...changes.filter(({ path }) => !above.has(path)).map(({ block }) => block), ...rest.filter(isNew)];
 	const whole = await compose(diffs, wanted.redact, Number.POSITIVE_INFINITY);
 	const shown = whole.length <= chars ? whole : await compose(diffs, wanted.redact, chars, SHORTEST_DIFF_CHARS);
 	const unseen = new Set(stepsAfter(branch, cursor.position()).map(({ entry }) => entry));
