@@ -14,8 +14,9 @@ test("it opens on the latest decision, with its state, transition, guards, effec
 	expect(await page.textContent(".step.shown")).toMatch(/✗ doesNotInterrupt✓ immune/);
 	expect(await page.textContent(".effects")).toContain("finishRun");
 	expect(JSON.parse((await page.textContent(".payload pre")) ?? "")).toMatchObject({ type: "run.ended", run: "r5" });
-	await page.click("#labels");
 	expect(await texts(page, ".caption.taken")).toContainEqual(expect.stringContaining("[immune]"));
+	await page.click("#labels");
+	expect(await texts(page, ".caption")).toEqual([]);
 });
 
 test("the timeline has a lane for the primary, each advisor and each note, and a click selects an event", async () => {
