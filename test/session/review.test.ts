@@ -19,7 +19,7 @@ test("the digest holds prompts, replies, diffs and one line a call, and no ordin
 		),
 	);
 	await pi.run("the request, verbatim: a < b");
-	expect((await A.next()).last).toBe(
+	expect((await A.next()).last.split("\n<check>\n")[0]).toBe(
 		[
 			'<update status="the agent has stopped">',
 			"<user>\nthe request, verbatim: a < b\n</user>",

@@ -8,6 +8,9 @@ import { unshown } from "../../src/effects/tree/unshown.ts";
 import { fails, says } from "../support/ports.ts";
 import { watched } from "../support/tree.ts";
 
+/** For counting git's processes. The final check would compare a second time. */
+const ONE_COMPARISON = { watchdog: "finalCheck: off" };
+
 test("a script's changes are shown once, and neither earlier work nor a commit is a change", async () => {
 	const { write, git, cwd, reviewOf } = await watched({ "a b.js": "one\n", "gone.js": "bye\n", "mine.js": "x\n" });
 	write({ "mine.js": "earlier\n" });
@@ -177,7 +180,7 @@ const numbered = (name: string, length: number, text: (n: number) => string) =>
 	Object.fromEntries(Array.from({ length }, (_, n) => [`${name}${n}`, text(n)]));
 
 test("a branch switch is one line, and the work before and after it is still shown", async () => {
-	const { write, git, ran, reviewOf } = await watched({ a: "one\n", b: "one\n" });
+	const { write, git, ran, reviewOf } = await watched({ a: "one\n", b: "one\n" }, ONE_COMPARISON);
 	git("checkout", "-qb", "feature");
 	write({ ...numbered("test", 60, (n) => `check(${n})\n`), a: "feature\n" });
 	for (const args of ["add .", "commit -qm tests"]) git(...args.split(" "));
@@ -204,7 +207,7 @@ test("a branch switch is one line, and the work before and after it is still sho
 
 test("a rename is reported as one, with what changed in it, and blobs are read together", async () => {
 	const long = Array.from({ length: 300 }, (_, n) => `line ${n}\n`).join("");
-	const { write, git, ran, reviewOf } = await watched({ long, ...numbered("old/f", 40, (n) => `${n}\n`), z: "one\n" });
+	const { write, git, ran, reviewOf } = await watched({ long, ...numbered("old/f", 40, (n) => `${n}\n`), z: "one\n" }, ONE_COMPARISON);
 	const sent = await reviewOf(() => {
 		ran.splice(0);
 		git("mv", "long", "longer");

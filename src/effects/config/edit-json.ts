@@ -33,7 +33,7 @@ function remove(text: string, property: Node): string {
 	const { offset } = property;
 	const comma = commaAfter(text, property);
 	const lineStart = text.lastIndexOf("\n", offset) + 1;
-	const [restOfLine] = /^[ \t]*,?[ \t]*(\/\/.*)?\n/.exec(text.slice(endOf(property))) ?? [];
+	const [restOfLine] = /^[ \t]*(?:,[ \t]*)?(\/\/.*)?\n/.exec(text.slice(endOf(property))) ?? [];
 	const isAlone = restOfLine !== undefined && text.slice(lineStart, offset).trim() === "";
 	const [start, end] = isAlone ? [lineStart, endOf(property) + restOfLine.length] : [offset, endOf(property)];
 

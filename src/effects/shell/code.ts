@@ -82,7 +82,7 @@ function callsIn(code: string, bare: string): Called[] {
 		.map(({ 0: whole, 1: name = "delete_all", index }) => {
 			const from = index + whole.length;
 			const end = endOfCall(bare, from);
-			const owner = /(?:[\w$.]|\([^()\n]*\))*$/.exec(bare.slice(Math.max(0, index - 80), index))?.[0] ?? "";
+			const owner = /$(?<=((?:[\w$.]|\([^()\n]*\))*))/.exec(bare.slice(Math.max(0, index - 80), index))?.[1] ?? "";
 			return { name, args: code.slice(from, end), text: code.slice(index - owner.length, end) };
 		})
 		.toArray();
@@ -134,7 +134,7 @@ export function readCode(code: string, isDisposable: (path: string) => boolean):
 
 	function labelOf(call: Called): string | undefined {
 		const { name, args, text } = call;
-		const hasNoFilter = /^\(\s*(?:\{\s*\})?\s*\)$/.test(args);
+		const hasNoFilter = /^\(\s*(?:\{\s*\}\s*)?\)$/.test(args);
 		if (DROPS_DATA.test(name) || (EMPTIES_TABLE.test(name) && hasNoFilter)) return isInMemory ? undefined : DATA_LABEL;
 		const first = firstArgument(call, values);
 		if (RUNS_SQL.test(name))

@@ -19,7 +19,7 @@ const SHORTEST_GAP_CHARS = 5;
 const QUIET_SHARE = 1 / 6;
 /** A cut goes back to the end of a word, if that is this near. */
 const WORD_CHARS = 10;
-const CONNECTOR = /(?:&&|\|\||\$\(|[;|&\n(`])[\s({!]*(?:(?:do|then|else|if|while)\s+)?$/;
+const CONNECTOR = /$(?<=((?:&&|\|\||\$\(|[;|&\n(`])[\s({!]*(?:(?:do|then|else|if|while)\s+)?))/;
 const CONNECTOR_CHARS = 40;
 
 type Range = readonly [from: number, to: number];
@@ -94,7 +94,7 @@ function segmentsOf(source: string, commands: readonly SimpleCommand[]): Segment
 	}
 	const sorted = [...keysAt].sort(([a], [b]) => a - b);
 	return sorted.map(([from, keys], index) => {
-		const connector = CONNECTOR.exec(source.slice(Math.max(0, from - CONNECTOR_CHARS), from))?.[0] ?? "";
+		const connector = CONNECTOR.exec(source.slice(Math.max(0, from - CONNECTOR_CHARS), from))?.[1] ?? "";
 		return { from, to: sorted[index + 1]?.[0] ?? source.length, keys, connector: [from - connector.length, from] };
 	});
 }

@@ -98,7 +98,7 @@ function named(how: Files["how"], program: Program, command: SimpleCommand, valu
 }
 
 function synced({ words }: Program): Aim[] {
-	if (words.some((word) => /^(?:-[a-zA-Z]*n[a-zA-Z]*|--dry-run)$/.test(word))) return [];
+	if (words.some((word) => /^(?:-[a-mo-zA-Z]*n[a-zA-Z]*|--dry-run)$/.test(word))) return [];
 	const sources = operandsOf(words, RSYNC_VALUED);
 	const target = sources.pop();
 	if (target === undefined || sources.length === 0) return [];

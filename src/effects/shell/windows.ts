@@ -177,7 +177,7 @@ function cmdScript(words: string[]): string | undefined {
 	const rest = words.slice(flag + 1);
 	if (rest.length === 1)
 		return rest[0]?.replace(/^"(.*)"$/s, (whole, inside: string) => (/^[^"]*$|^"/.test(inside) ? inside : whole));
-	return rest.map((word) => (/^[^"]* [^"]*$/.test(word.slice(0, 1000)) ? `"${word}"` : word)).join(" ");
+	return rest.map((word) => (/^[^" ]* [^"]*$/.test(word.slice(0, 1000)) ? `"${word}"` : word)).join(" ");
 }
 
 function powerShellScript(words: string[]): string | undefined {

@@ -58,7 +58,7 @@ async function versionsIn(git: Git, scan: Scan, paths: string[]): Promise<Map<st
 async function filteredAmong(git: Git, paths: string[]): Promise<string[]> {
 	if (paths.length === 0) return [];
 	const answers = await outputOf(git, "check-attr", "-z", "filter", "diff", "--", ...paths);
-	return [...answers.matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].flatMap(([, path = "", name, value = ""]) => {
+	return [...answers.matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/gy)].flatMap(([, path = "", name, value = ""]) => {
 		const hides = name === "diff" ? value === "unset" : !["unset", "unspecified"].includes(value);
 		return hides ? path : [];
 	});

@@ -83,7 +83,7 @@ export function createTrees({ branch, project, platform, settings }: Parts): Tre
 
 	return {
 		drop: (advisor) => void watches.delete(advisor),
-		ready: async (advisor) => watches.get(advisor)?.baseline,
+		ready: (advisor) => Promise.all([watches.get(advisor)?.baseline, prompt?.baseline]),
 
 		watch(advisor, { retry, signal }) {
 			const watch = watches.get(advisor);
