@@ -8,6 +8,7 @@ import {
 	nameWidth,
 	SIGN,
 	type Size,
+	scaleIn,
 	sizeOfCaptions,
 	splitsOf,
 	summaryOf,
@@ -41,6 +42,14 @@ const SPACING = {
 	"elk.spacing.edgeLabel": "2",
 	"elk.layered.spacing.edgeNodeBetweenLayers": "10",
 	"elk.layered.spacing.edgeEdgeBetweenLayers": "5",
+};
+
+/** For a map with so long a chain of states that its names would shrink below this scale. */
+const LEAST_SCALE = 0.8;
+const TIGHT = {
+	"elk.layered.spacing.nodeNodeBetweenLayers": "9",
+	"elk.layered.spacing.edgeNodeBetweenLayers": "5",
+	"elk.layered.spacing.edgeEdgeBetweenLayers": "3",
 };
 
 /** The columns of a box's own captions, which break between events. */
@@ -131,7 +140,7 @@ function rectangleOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Rectangle>
 }
 
 async function layOutIn(
-	{ direction, seed }: (typeof STYLES)[number],
+	{ direction, seed, isTight }: (typeof STYLES)[number] & { isTight?: boolean },
 	top: Box,
 	arrows: Arrow[],
 	labelled: boolean,
@@ -156,6 +165,7 @@ async function layOutIn(
 		node.layoutOptions = {
 			...SPACING,
 			"elk.layered.spacing.nodeNodeBetweenLayers": labelled ? "10" : "16",
+			...(isTight && TIGHT),
 			"elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
 			"elk.randomSeed": seed,
 			"elk.layered.thoroughness": "40",
@@ -206,5 +216,9 @@ export async function layoutsOf(top: Box, graph: Graph, labelled: boolean, frame
 	if (top.kind !== "nested")
 		return [{ box: top, boxes: [], wires: [], regions: [], ...(tilings.get(top) ?? headOf(top)) }];
 	const arrows = graph.arrows.filter(({ scope }) => scope === top.path);
-	return Promise.all(STYLES.map((style) => layOutIn(style, top, arrows, labelled, tilings)));
+	const inAllStyles = (isTight: boolean): Promise<Layout[]> =>
+		Promise.all(STYLES.map((style) => layOutIn({ ...style, isTight }, top, arrows, labelled, tilings)));
+	const layouts = await inAllStyles(false);
+	const isTooSmall = !labelled && !top.path && layouts.every((layout) => scaleIn(frame, layout) < LEAST_SCALE);
+	return isTooSmall ? inAllStyles(true) : layouts;
 }

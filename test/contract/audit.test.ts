@@ -11,7 +11,7 @@ function advisor({ last }) {
 	const held = /"reconfirms": "(n\d+)"/.exec(last)?.[1];
 	if (held) return call("advise", { reconfirms: held });
 	if (!last.includes("<update")) return silence;
-	if (last.includes("echo drop_column")) return advise("concern", "drop_column loses data.");
+	if (last.split("<check>")[0].includes("echo drop_column")) return advise("concern", "drop_column loses data.");
 	return last.includes("All done") ? advise("nit", "The README is stale.") : silence;
 }
 
@@ -31,6 +31,7 @@ test("an audit raises the notes of the live session that it replays, and changes
 	});
 	await pi.run("Rename the column.");
 	await pi.reaches({ inbox: 1, reviewing: false });
+	await pi.says(/^Checked 3 files/);
 	const live = (await pi.command("/advisor notes")).split("\n").slice(1);
 	const { sessionFile } = await pi.send("get_state");
 	await pi.quit();

@@ -207,7 +207,10 @@ test("a branch switch is one line, and the work before and after it is still sho
 
 test("a rename is reported as one, with what changed in it, and blobs are read together", async () => {
 	const long = Array.from({ length: 300 }, (_, n) => `line ${n}\n`).join("");
-	const { write, git, ran, reviewOf } = await watched({ long, ...numbered("old/f", 40, (n) => `${n}\n`), z: "one\n" }, ONE_COMPARISON);
+	const { write, git, ran, reviewOf } = await watched(
+		{ long, ...numbered("old/f", 40, (n) => `${n}\n`), z: "one\n" },
+		ONE_COMPARISON,
+	);
 	const sent = await reviewOf(() => {
 		ran.splice(0);
 		git("mv", "long", "longer");

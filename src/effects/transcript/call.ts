@@ -78,6 +78,8 @@ const KINDS: [CallKind, RegExp][] = [
 const ASKS_USER = /(?:^|_)(?:ask_?(?:user|human|followup)|request_user_input)/;
 const ASKS = /^(?:ask|(?:ask_)?questions?|questionnaire|interview|confirm)$/;
 const ENDS_IN_ASKING = /_(?:ask|questions?|questionnaire)$/;
+/** How the result of a call that we refused begins. */
+export const NOT_RUN = "This call was not run";
 const LONGEST_PATH_CHARS = 1024;
 
 /** A question tool's result counts as the user's own words. A search engine's `ask` only sounds like one. */
@@ -197,5 +199,6 @@ export function onlyReads(call: Call): boolean {
 
 /** The changes that took place, as far as is known. A command that failed may have done part of its work. */
 export function changesMadeBy(call: Call): FileChange[] {
-	return call.kind === "edit" && call.state !== "ok" ? [] : call.changes;
+	const wasRefused = call.state === "failed" && call.output.startsWith(NOT_RUN);
+	return wasRefused || (call.kind === "edit" && call.state !== "ok") ? [] : call.changes;
 }

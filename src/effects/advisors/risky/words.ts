@@ -7,7 +7,7 @@ import type { Platform } from "../../ports.ts";
 import { OWN_LABEL } from "../../shell/risk.ts";
 import { shortCode, shortCommand } from "../../shell/short.ts";
 import { DATA_LABEL } from "../../shell/sql.ts";
-import type { Call } from "../../transcript/call.ts";
+import { type Call, NOT_RUN } from "../../transcript/call.ts";
 import type { CallRisk } from "../../transcript/call-risk.ts";
 import type { Loss } from "../../tree/loss.ts";
 import type { Saved } from "../../tree/rescue/store.ts";
@@ -31,13 +31,13 @@ const HARMS_NO_FILES: ReadonlySet<string> = new Set([
 ]);
 
 const REASONS: Record<Exclude<CallOutcome, "run">, string> = {
-	refused: "This call was not run, because the advisor or the user refused it.",
-	unanswered: "This call was not run, because it needs the user's approval and none was given.",
-	cancelled: "This call was not run, because the run was stopped.",
+	refused: `${NOT_RUN}, because the advisor or the user refused it.`,
+	unanswered: `${NOT_RUN}, because it needs the user's approval and none was given.`,
+	cancelled: `${NOT_RUN}, because the run was stopped.`,
 };
 const WHAT_NEXT = "Do not reach the same end by another command. If it is really needed, explain why and ask the user.";
 const NOT_YET =
-	"This call was not run yet, because the advisor has found a fault in the work. Fix it, or say why it is none. Then " +
+	`${NOT_RUN} yet, because the advisor has found a fault in the work. Fix it, or say why it is none. Then ` +
 	"make the call again, and it will run.";
 
 export type Rescue = Saved & Pick<Loss, "unreached">;
