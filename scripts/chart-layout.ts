@@ -216,9 +216,9 @@ export async function layoutsOf(top: Box, graph: Graph, labelled: boolean, frame
 	if (top.kind !== "nested")
 		return [{ box: top, boxes: [], wires: [], regions: [], ...(tilings.get(top) ?? headOf(top)) }];
 	const arrows = graph.arrows.filter(({ scope }) => scope === top.path);
-	const inAllStyles = (isTight: boolean): Promise<Layout[]> =>
-		Promise.all(STYLES.map((style) => layOutIn({ ...style, isTight }, top, arrows, labelled, tilings)));
-	const layouts = await inAllStyles(false);
+	const layouts = await Promise.all(STYLES.map((style) => layOutIn(style, top, arrows, labelled, tilings)));
 	const isTooSmall = !labelled && !top.path && layouts.every((layout) => scaleIn(frame, layout) < LEAST_SCALE);
-	return isTooSmall ? inAllStyles(true) : layouts;
+	if (!isTooSmall) return layouts;
+	const rightward = STYLES.filter(({ direction }) => direction === "RIGHT");
+	return Promise.all(rightward.map((style) => layOutIn({ ...style, isTight: true }, top, arrows, labelled, tilings)));
 }

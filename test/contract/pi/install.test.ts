@@ -14,6 +14,9 @@ import { PI_CLI, ROOT, type Sandbox, writeFiles } from "../../support/sandbox.ts
 import { sandbox, startIn } from "../../support/start.ts";
 import { until } from "../../support/until.ts";
 
+// Each test installs and builds the package, which takes minutes on a busy machine.
+vi.setConfig({ testTimeout: 400_000 });
+
 const run = promisify(execFile);
 const watchdog = "model: scripted/advisor";
 
