@@ -6,7 +6,7 @@ import { createServer } from "node:net";
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import { promisify } from "node:util";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { advise, inOrder, say, silence } from "../../support/models.ts";
 import { linkDependencies } from "../../support/package-copy.ts";
 import { onProvider, ROUTES } from "../../support/roles.ts";
