@@ -161,7 +161,8 @@ test("a protected file stays out of a consult, however a command reaches it", as
 	await pi.command("/advisor ask is it safe?");
 	const { text } = await model("expert").next();
 	expect(text).not.toContain("plain words");
-	expect(text.match(/=open/g)).toHaveLength(4);
+	// Four commands show it, and so does the diff of the working tree.
+	expect(text.match(/=open/g)).toHaveLength(5);
 });
 
 test("a cloned repository gets a shell with --approve or a saved pi decision, and is ignored where pi distrusts it", async () => {
