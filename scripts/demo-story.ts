@@ -76,7 +76,8 @@ export function advisor({ body, last }: Request): Reply {
 	if (held) return call("advise", { reconfirms: held });
 	const open = [...last.matchAll(/^(n\d+) (?:concern|blocker): /gm)];
 	const closings = open.map(([, targetId]) => ["close_advice", { targetId, outcome: "fixed" }] as [string, object]);
-	if (last.includes("+ALTER TABLE users DROP")) return call("advise", CONCERN);
+	// Outside git, the final check shows the first migration again, so the finish must be recognised before it.
 	if (last.includes("is now `full_name`")) return { calls: [...closings, ["advise", NIT]] };
+	if (last.includes("+ALTER TABLE users DROP")) return call("advise", CONCERN);
 	return silence;
 }
