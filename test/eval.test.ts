@@ -192,7 +192,7 @@ describe("on finished tasks", () => {
 		const score = (...args: string[]) => evaluate(user, "--tasks", "tasks", "--answers", "answers", ...args);
 		expect((await score("--case", "a")).stdout).toMatch(/^a\n {2}NOT SCORED: its request is written/);
 		expect(user.read("./answers/a/request.txt")).toMatch(
-			/## system.*## tools.*"grep".*Make it add.*<check>.*\+x \* y/s,
+			/## system.*## tools.*"grep".*Make it add.*\+x \* y.*<check>/s,
 		);
 		expect(user.read("./answers/a/request.txt")).not.toContain("the user may have made them");
 		expect(user.read("./answers/a/repo/sum.js")).toBe("x * y\n");

@@ -101,14 +101,21 @@ export const verdict = chart<VerdictContext>()
 			checking: {
 				initial: "awaited",
 				on: {
-					"run.prepared": {
-						guard: "givenIt",
-						actions: edit((context, { run, change }) => {
-							context.reviews.push(run);
-							context.change = change;
-							context.wrote ||= Boolean(change?.files);
-						}),
-					},
+					"run.prepared": [
+						{
+							guard: "givenIt",
+							actions: edit((context, { run, change }) => {
+								context.reviews.push(run);
+								context.change = change;
+								context.wrote ||= Boolean(change?.files);
+							}),
+						},
+						// A retry that was given something else does not answer for this change.
+						{
+							guard: "ownReview",
+							actions: edit((context, { run }) => (context.reviews = context.reviews.filter((other) => other !== run))),
+						},
+					],
 					"run.completed": [
 						{ guard: "answered", actions: edit((context) => (context.isChecked = true)) },
 						{ guard: "ownReview", actions: edit((context) => (context.cause = "the review ended without an answer")) },

@@ -779,7 +779,7 @@ function verdictsAreEarned({ log }) {
 	let asked = 0;
 	for (const record of log) {
 		const { event, was } = record;
-		if (event.type === "run.prepared" && event.change) given.set(event.run, event.change.isAsked);
+		if (event.type === "run.prepared") given.set(event.run, event.change?.isAsked);
 		for (const { run, outcome } of effectsOf(record, "finishRun"))
 			if (outcome.status === "completed" && !outcome.capped && !event.isEmpty && given.has(run))
 				answered.add(given.get(run));

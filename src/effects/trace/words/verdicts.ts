@@ -23,6 +23,7 @@ export const VERDICT: Phrases = {
 	"[finishedByItself]": "The agent's run ended without a final answer, so its work was due for a check.",
 	"primary.settled": ({ stop }) => `The run ended early${because(stop)}.`,
 	"[givenIt]": given,
+	"run.prepared [ownReview]": ({ run }) => `Review ${run} started again, without this change.`,
 	"[answered]": ({ run }) => `Review ${run} answered.`,
 	"run.completed [ownReview]": ({ run }) => `Review ${run} ended without an answer.`,
 	"attempt.failed [ownReview]": ({ setback }) => `${failureOf(setback)}.`,
