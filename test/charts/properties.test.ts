@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { edgesOf } from "../../src/machines/kernel.ts";
 import { CHARTS } from "../../src/machines/state.ts";
 import { PROMISES } from "./promises.ts";
+import { RARE } from "./rare.ts";
 import { scripts, simulate } from "./simulate.ts";
 
 /** SEED and RUNS look further than the suite does. */
@@ -35,7 +36,8 @@ test("the sessions take every transition of every chart", async () => {
 		for (const { chart, edges } of log.flatMap(({ trace }) => trace))
 			for (const { id } of edges) untaken.delete(`${chart} ${id}`);
 	};
-	sessions.forEach(strike);
+	[...sessions, ...RARE].forEach(strike);
+	for (const session of RARE) for (const check of Object.values(PROMISES)) check(session);
 	// A rare transition may need further sessions, and those must keep the promises too.
 	for (const script of await fc.sample(scripts, { seed: PARAMETERS.seed + 1, numRuns: 1500 })) {
 		if (untaken.size === 0) break;
