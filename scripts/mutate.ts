@@ -24,6 +24,8 @@ const MUTANTS: [string, string, boolean][] = [
 	["risky-call", "passesIt", true],
 	["risky-call", "hasPass", true],
 	["refusals", "refusedTooOften", false],
+	["commit-gate", "noteStands", false],
+	["verdict", "isChecked", true],
 	["admission", "objects", false],
 	["run", "mayRetry", false],
 	["run", "hasFallback", false],

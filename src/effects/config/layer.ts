@@ -6,7 +6,7 @@ export type Scope = "user" | "project";
 export const THIS_SESSION = "this session";
 
 /** Some values, and the file or variable that they come from. */
-export type Saying = Pick<Layer, "source" | "values">;
+export type GivenValues = Pick<Layer, "source" | "values">;
 
 export interface Sourced {
 	values: Values;
@@ -22,7 +22,7 @@ export interface Entry {
 	/** It changes a less specific entry of its name, instead of replacing it. */
 	inherit?: boolean;
 	/** What stays of the user's own entry, because the project's lacks consent to change it. */
-	kept?: Saying;
+	kept?: GivenValues;
 	/** The advisor runs only where one of these files exists. */
 	whenFiles?: string[];
 	instructions: string;
@@ -39,7 +39,7 @@ export interface Layer {
 	defaults?: Partial<Values>;
 	/** It is no file, and only holds such defaults. */
 	implied?: boolean;
-	/** Why another advisor's file means "off" without saying so. */
+	/** Why another advisor's file means "off" without given so. */
 	dormant?: { file: string; lacks: "enabled" | "model" };
 	/** Where a project's file really is, if a link leads there. */
 	linksTo?: string;
@@ -81,16 +81,16 @@ export function emptyLayer(source: string, scope: Scope): Layer {
 
 export const NOTHING_SET: Sourced = { values: DEFAULTS, sources: {} };
 
-export function merge(base: Sourced, ...sayings: Saying[]): Sourced {
+export function merge(base: Sourced, ...givens: GivenValues[]): Sourced {
 	const [values, sources] = [{ ...base.values }, { ...base.sources }];
-	for (const saying of sayings) {
+	for (const given of givens) {
 		// These are two ways to give one budget, so the more specific wins whichever it is.
-		if ("contextTokens" in saying.values) {
+		if ("contextTokens" in given.values) {
 			values.contextChars = null;
 			delete sources.contextChars;
 		}
-		Object.assign(values, saying.values);
-		for (const key of Object.keys(saying.values)) sources[key as Key] = saying.source;
+		Object.assign(values, given.values);
+		for (const key of Object.keys(given.values)) sources[key as Key] = given.source;
 	}
 	return { values, sources };
 }

@@ -5,7 +5,7 @@ import { withTheirDefaults } from "./foreign.ts";
 import { tighten } from "./guards.ts";
 import { expandImports } from "./imports.ts";
 import { type Layer, merge, NOTHING_SET, type Sourced } from "./layer.ts";
-import { type Advisor, advisorsOf, type Place, sessionModel, withConsultRoute } from "./roster.ts";
+import { type Advisor, advisorsOf, type RosterContext, sessionModel, withConsultRoute } from "./roster.ts";
 import type { Route } from "./routes.ts";
 import { type Consent, withhold } from "./trust.ts";
 
@@ -28,7 +28,7 @@ export interface Config extends Sourced {
 	grants: Map<string, boolean>;
 }
 
-export interface Surroundings extends Place {
+export interface Surroundings extends RosterContext {
 	trust: "distrusted" | "undecided" | "granted";
 	/** What role cards and searches have asked for in this session. */
 	asked?: string[];

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { cut } from "../base/text.ts";
 import { AFTER_RUN } from "./foreign.ts";
-import { type Entry, type Layer, merge, NOTHING_SET, type Saying, type Sourced, THIS_SESSION } from "./layer.ts";
+import { type Entry, type GivenValues, type Layer, merge, NOTHING_SET, type Sourced, THIS_SESSION } from "./layer.ts";
 import { IMPLICIT } from "./read-layer.ts";
 import { type Catalog, chainOf, findRoutes, type Route, splitChain, splitLevel } from "./routes.ts";
 import { DEFAULTS, type Key, keysAt } from "./table.ts";
@@ -21,7 +21,7 @@ export interface Advisor extends Sourced {
 	instructions: string[];
 }
 
-export interface Place extends Catalog {
+export interface RosterContext extends Catalog {
 	/** The project's real path. */
 	root: string;
 	cwd: string;
@@ -30,14 +30,14 @@ export interface Place extends Catalog {
 
 interface Scene {
 	layers: Layer[];
-	here: Place;
+	here: RosterContext;
 	problems: string[];
 }
 
 /** An advisor's entries that count, least specific first. There are several only where one inherits. */
 type Listing = { entry: Entry; layer: Layer }[];
 
-export function sessionModel({ sessionModels }: Place, id: string, key: Key): Saying {
+export function sessionModel({ sessionModels }: RosterContext, id: string, key: Key): GivenValues {
 	const selector = Object.hasOwn(sessionModels, id) ? sessionModels[id] : undefined;
 	return { source: THIS_SESSION, values: selector ? { [key]: selector } : {} };
 }
@@ -50,7 +50,7 @@ function listings(layers: Layer[]): Map<string, Listing> {
 	return roster;
 }
 
-function sayingsOf(listing: Listing): Saying[] {
+function valuesGivenBy(listing: Listing): GivenValues[] {
 	return listing.flatMap(({ entry, layer }) =>
 		[entry.kept ?? [], { source: layer.source, values: entry.values }].flat(),
 	);
@@ -98,7 +98,7 @@ function usersOwn(id: string, layers: Layer[]): Sourced {
 	const own = layers.filter(({ scope }) => scope === "user");
 	const roster = listings(own);
 	const candidates = [roster.get(id) ?? [], ...(roster.has(id) ? [] : roster.values())].map((listing) =>
-		merge(NOTHING_SET, ...own, ...sayingsOf(listing)),
+		merge(NOTHING_SET, ...own, ...valuesGivenBy(listing)),
 	);
 	return candidates.find(({ values }) => values.model) ?? merge(NOTHING_SET, ...own);
 }
@@ -107,7 +107,7 @@ function toAdvisor(listing: Listing, scene: Scene): Omit<Advisor, "instructions"
 	const { layers, here, problems } = scene;
 	const { id, name } = listing.at(-1)?.entry ?? { id: IMPLICIT, name: IMPLICIT };
 	const inherited = layers.map((layer) => (layer.foreign && id !== IMPLICIT ? withoutAdvisorKeys(layer) : layer));
-	const given = [...inherited, ...sayingsOf(listing), sessionModel(here, id, "model")];
+	const given = [...inherited, ...valuesGivenBy(listing), sessionModel(here, id, "model")];
 	const afterRun = merge(NOTHING_SET, ...given).values.preset === "after-run";
 	const wanted = merge({ values: { ...DEFAULTS, ...(afterRun && AFTER_RUN) }, sources: {} }, ...given);
 	const { values, sources } = withUsableModel(wanted, "model", () => usersOwn(id, layers), scene);

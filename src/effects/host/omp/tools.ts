@@ -14,7 +14,7 @@ import { find, grep, type Search } from "./search.ts";
 const MOST_LINES = 2000;
 const MOST_BYTES = 50_000_000;
 
-interface Args extends Search {
+interface SearchArguments extends Search {
 	offset?: number;
 	limit?: number;
 	content: string;
@@ -28,7 +28,7 @@ async function readText(path: string): Promise<string> {
 	return text;
 }
 
-const TOOLS: Record<Exclude<ProjectTool, "bash">, (args: Args, signal?: AbortSignal) => Promise<string>> = {
+const TOOLS: Record<Exclude<ProjectTool, "bash">, (args: SearchArguments, signal?: AbortSignal) => Promise<string>> = {
 	grep,
 	find,
 
@@ -81,7 +81,7 @@ function asResult(text: string): AgentToolResult<unknown> {
 export function createTool(name: ProjectTool, cwd: string): AgentTool {
 	const execute: AgentTool["execute"] = async (_call, given, signal) => {
 		if (name === "bash") return bash(cwd, given, signal);
-		const args = given as Args;
+		const args = given as SearchArguments;
 		const path = args.path?.startsWith("file://") ? fileURLToPath(args.path) : resolve(cwd, args.path ?? ".");
 		return asResult(await TOOLS[name]({ ...args, path }, signal));
 	};

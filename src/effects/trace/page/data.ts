@@ -24,7 +24,7 @@ export interface PageStep {
 }
 
 /** What an event meant for one subject. */
-export interface Saying {
+export interface Sentence {
 	subject: number;
 	/** A position in `headings`, which names the subject as it was at this event. */
 	heading: number;
@@ -40,7 +40,7 @@ export interface PageEvent {
 	effects: { type: string }[];
 	reply: object;
 	/** The subject that matters most comes first. Each subject's own sayings are in the order in which they happened. */
-	said: Saying[];
+	said: Sentence[];
 	/** The keys of the filters that let it through. */
 	about: string[];
 	/** The charts as they stood before it, if it opens a segment. */

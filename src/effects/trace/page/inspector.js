@@ -1,5 +1,5 @@
 /** The selected event: what it meant, the transitions and guards behind that, its effects and its payload. */
-/** @import { PageData, PageEdge, PageEvent, PageStep, Saying } from "./data.ts" */
+/** @import { PageData, PageEdge, PageEvent, PageStep, Sentence } from "./data.ts" */
 import { button, byId, clock, element, section } from "./dom.js";
 
 /** @param {string} path */
@@ -46,7 +46,7 @@ export function createInspector({ edges, headings, subjects }, look) {
 		return button("step", () => look(step), head, ...taken);
 	}
 
-	/** @type {(subject: number, sayings: Saying[], leads: boolean) => HTMLElement} */
+	/** @type {(subject: number, sayings: Sentence[], leads: boolean) => HTMLElement} */
 	function describeSubject(subject, sayings, leads) {
 		const { cost } = subjects[subject] ?? {};
 		const parts = [...Map.groupBy(sayings, ({ heading }) => heading)].flatMap(([heading, own]) => [
