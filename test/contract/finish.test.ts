@@ -84,7 +84,7 @@ describe("the final check", () => {
 	});
 
 	test("one verdict follows the fix, and the closed notes show their outcomes", async () => {
-		const { pi, P, A } = await session();
+		const { pi, P, A } = await session({ watchdog: "triggers: [agent_settled]" });
 		P.answers(
 			inOrder(
 				call("bash", { command: "npm test" }),
@@ -94,14 +94,13 @@ describe("the final check", () => {
 				say("Fixed."),
 			),
 		);
-		const notes = { calls: [...advise("blocker", "0.5 rounds down").calls, ...advise("blocker", "no currency").calls] };
 		const close = (targetId: string, more: object) => call("close_advice", { targetId, ...more }).calls;
 		A.answers(({ last }) => {
 			if (!last.includes("<check>")) return silence;
-			const closings = [...last.matchAll(/\b(n\d+)\b.*(rounds down|no currency)/g)].flatMap(([, id, text]) =>
-				close(id, text === "rounds down" ? { outcome: "fixed" } : { outcome: "declined", reason: "one currency only" }),
-			);
-			return closings.length > 0 ? { calls: closings } : notes;
+			const [, id, text] = /\b(n\d+) blocker: .*(rounds down|no currency)/.exec(last) ?? [];
+			if (!id) return advise("blocker", "0.5 rounds down");
+			if (text === "no currency") return { calls: close(id, { outcome: "declined", reason: "one currency only" }) };
+			return { calls: [...close(id, { outcome: "fixed" }), ...advise("blocker", "no currency").calls] };
 		});
 		await pi.prompt("go");
 		expect(await pi.says(VERDICT)).toBe("Checked 1 file: 1 fixed, 1 declined. Tests have not run since the last edit.");

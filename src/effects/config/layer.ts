@@ -39,7 +39,7 @@ export interface Layer {
 	defaults?: Partial<Values>;
 	/** It is no file, and only holds such defaults. */
 	implied?: boolean;
-	/** Why another advisor's file means "off" without given so. */
+	/** Why another advisor's file means "off" without saying so. */
 	dormant?: { file: string; lacks: "enabled" | "model" };
 	/** Where a project's file really is, if a link leads there. */
 	linksTo?: string;
