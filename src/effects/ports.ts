@@ -116,8 +116,8 @@ export interface Primary {
 	recordRefusal(note: Note): void;
 	/** Stores that the user let a risky call run, so that the watchers read it with the call. */
 	recordPass(command: string): void;
-	/** Resolves once the branch holds all that the primary has said so far. */
-	stored(): Promise<void>;
+	/** The words of the reply that makes the call now being checked, on a host that stores it only afterwards. */
+	unstoredReply(): string;
 	abort(): void;
 	/** It waits at its next boundary from `hold` until `release`. */
 	hold(): void;

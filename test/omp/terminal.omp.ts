@@ -19,7 +19,7 @@ test("the inbox opens on its key, Enter in it reads a note, and d delivers it", 
 	await terminal.press("M-n");
 	await terminal.shows("enter reads");
 	await terminal.press("Enter");
-	await terminal.shows("d delivers · x dismisses · w why · esc");
+	await terminal.shows("d sends to the agent · x dismisses · w why");
 	expect(P.requests).toHaveLength(1);
 	await terminal.press("d");
 	await terminal.shows(/All done.*The migration is missing.*All done/s);

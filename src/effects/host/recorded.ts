@@ -34,7 +34,7 @@ export function recordedHost(
 			deliver: ({ notes }) => receive(notes),
 			recordRefusal: (note) => receive([note]),
 			recordPass: ignore,
-			stored: async () => {},
+			unstoredReply: () => "",
 			showStopReceipt: ignore,
 			abort: ignore,
 			hold: ignore,

@@ -26,7 +26,7 @@ export function primaryOf(pi: ExtensionAPI, bridge: Bridge): Omit<Primary, "deli
 			bridge.checkReceipts(false);
 		},
 		recordPass: (command) => pi.appendEntry(PASS_ENTRY, { command }),
-		stored: async () => {},
+		unstoredReply: () => "",
 		abort: () => bridge.ctx.abort(),
 		hold: bridge.barrier.close,
 		release: bridge.barrier.open,

@@ -106,7 +106,11 @@ export function keepRecord({ core, branch, platform, notices }: Needs, root: () 
 		}
 		for (const effect of effects) {
 			if (effect.type === "saveSnapshot") followNotes();
-			if (effect.type === "settleCall" && (effect.outcome === "refused" || effect.outcome === "unanswered"))
+			if (
+				effect.type === "settleCall" &&
+				!effect.atCommit &&
+				(effect.outcome === "refused" || effect.outcome === "unanswered")
+			)
 				add({ kind: "stop", advisor: effect.note?.advisorName ?? "", model: effect.note?.model ?? "" });
 			if (effect.type === "endUndo" && effect.outcome === "restored") add({ kind: "restore", advisor: "", model: "" });
 			if (effect.type === "finishRun" && effect.outcome.status === "completed" && !effect.plan.advisor.startsWith("@"))

@@ -12,7 +12,7 @@ import type { Run, RunKind, RunResult } from "../kind.ts";
 import { projectTools } from "../project-tools.ts";
 import { lessonsFor, rejections } from "../rejected.ts";
 import type { RiskyCalls } from "../risky/calls.ts";
-import { callQuestion, notRunYet } from "../risky/question.ts";
+import { callQuestion, notRunYet, unstoredReply } from "../risky/question.ts";
 import { createLenses, type Lenses, takeBatch, type WatcherParts } from "../watcher.ts";
 import { adviceTools } from "./advice-tools.ts";
 import { prepareCheck } from "./final-check.ts";
@@ -59,7 +59,7 @@ async function review(parts: Needs, lenses: Lenses, run: Run): Promise<RunResult
 		// Context files are read when the conversation opens. Changing them under a history would only break its cache.
 		system: dialogue.systemPrompt() ?? reviewPrompt(advisor, project.contextFiles()),
 		prompt: [
-			...(waiting ? batch.update.map(notRunYet) : batch.update),
+			...(waiting ? [...batch.update.map(notRunYet), ...unstoredReply(waiting)] : batch.update),
 			...(mayStop ? [runningCalls(parts, run)] : []),
 			...(continuing ? [...rejected].flatMap(([key, block]) => (dialogue.wasTold(key) ? [] : block)) : []),
 			...alreadyRaised(others),

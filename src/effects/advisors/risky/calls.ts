@@ -44,7 +44,7 @@ export interface RiskyCalls {
 }
 
 type Needs = Pick<Ports, "core" | "branch" | "notices" | "platform" | "project"> & {
-	primary: Pick<Primary, "recordRefusal" | "recordPass" | "stored">;
+	primary: Pick<Primary, "recordRefusal" | "recordPass" | "unstoredReply">;
 	settings: Settings;
 };
 
@@ -91,7 +91,7 @@ export function createRiskyCalls({ core, branch, notices, platform, primary, pro
 			// The charts have already heard of the stop, so nothing would cancel this call.
 			if (signal?.aborted) return resultFor({ outcome: "cancelled" });
 			const { promise, resolve } = Promise.withResolvers<string | undefined>();
-			waiting.set(call.id, { call, risk, resolve, work: new AbortController() });
+			waiting.set(call.id, { call, risk, reply: primary.unstoredReply(), resolve, work: new AbortController() });
 			const fingerprint = hash("sha1", JSON.stringify([call.subject.trim(), call.folder, call.env])).slice(0, 16);
 			const isSafe = call.line !== undefined && everyProgramMatches(call.line, values["delivery.safeCommands"]);
 			const commits = commit && (harm ? "too" : "only");
@@ -106,8 +106,7 @@ export function createRiskyCalls({ core, branch, notices, platform, primary, pro
 			const held = waiting.get(id);
 			if (!held) return;
 			const signal = startWork(held);
-			// The reply that explains the call must be on the branch before a review reads that.
-			const [{ weigh }] = await Promise.all([lazy(() => import("../../tree/loss.ts")), primary.stored()]);
+			const { weigh } = await lazy(() => import("../../tree/loss.ts"));
 			const prompt = findLast(branch, isPrompt);
 			const ownEdits = callsAfter(branch, prompt?.id ?? null).filter(({ by }) => by === "agent");
 			const promptedAt = Date.parse(prompt?.timestamp ?? "") || Date.now();

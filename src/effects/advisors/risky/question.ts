@@ -1,12 +1,13 @@
 /** How a review is asked about the risky call that waits for it. */
 import type { Protection } from "../../base/protected.ts";
 import { cut, oneLine } from "../../base/text.ts";
-import { type Block, inert } from "../../transcript/blocks.ts";
+import { type Block, inert, tagged } from "../../transcript/blocks.ts";
 import { readCall } from "../../transcript/call.ts";
 import { shownSubject } from "../../transcript/call-blocks.ts";
 import { type HeldCall, shortened } from "./words.ts";
 
 const COMMAND_CHARS = 2000;
+const REPLY_CHARS = 2000;
 const LINE_CHARS = 400;
 
 const QUESTION =
@@ -23,6 +24,10 @@ function hiddenParts({ call, risk }: HeldCall, isProtected: Protection): string[
 		const alone = readCall({ id: call.id, tool: call.kind === "shell" ? call.tool : "eval", args });
 		return `Its risky part: ${shownSubject(alone, isProtected)}`;
 	});
+}
+
+export function unstoredReply({ reply }: HeldCall): Block[] {
+	return reply?.trim() ? [tagged("agent", reply, REPLY_CHARS)] : [];
 }
 
 export function callQuestion(held: HeldCall, isProtected: Protection): Block {

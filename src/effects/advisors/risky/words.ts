@@ -45,6 +45,8 @@ export type Rescue = Saved & Pick<Loss, "unreached">;
 export interface HeldCall {
 	call: Call;
 	risk: CallRisk;
+	/** What the agent said with it, where the conversation does not have that yet. */
+	reply?: string;
 	/** Once it has been weighed. */
 	loss?: Loss;
 	/** What a copy would have to leave out, as far as could be told while it was weighed. */

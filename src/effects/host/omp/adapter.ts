@@ -155,7 +155,7 @@ export function createOmpHost(omp: ExtensionAPI): Host {
 					bridge.checkReceipts(true);
 				}
 			},
-			stored: async () => primary?.transcript.stored(),
+			unstoredReply: () => primary?.transcript.unstoredReply ?? "",
 			showStopReceipt(receipt) {
 				if (primary && bridge.ctx.hasUI) primary.transcript.add(stopMessage(receipt));
 				else bridge.showStopReceipt(receipt);

@@ -2,8 +2,9 @@
  * The parts of Oh My Pi's SDK that the adapter uses. Its extension events give no abort signal, no awaited turn
  * boundary and no end of a run, so those come from the session object, which its agent registry hands out.
  */
+
 import type { AgentEvent, AgentMessage } from "@earendil-works/pi-agent-core";
-import type { TextContent } from "@earendil-works/pi-ai";
+import type { AssistantMessage, TextContent } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { HostModel } from "../../ports.ts";
 import type { Yielding } from "./before-yield.ts";
@@ -13,6 +14,7 @@ type AfterToolCall = (call: { context: { messages: AgentMessage[] } }, signal?: 
 export interface PrimaryAgent extends Yielding {
 	readonly state: { systemPrompt: string[]; messages: AgentMessage[] };
 	afterToolCall?: AfterToolCall;
+	beforeToolCall?: (call: { assistantMessage: AssistantMessage }, signal?: AbortSignal) => unknown;
 	setSystemPrompt(blocks: string[]): void;
 	subscribe(listener: (event: AgentEvent) => void): () => void;
 	addBeforeModelCallHook(hook: (signal?: AbortSignal) => Promise<void>): () => void;

@@ -18,6 +18,8 @@ export interface Transcript {
 	add(message: CustomMessage<unknown>): void;
 	/** Resolves once all that was said or added so far is on the branch. */
 	stored(): Promise<void>;
+	/** The words of the reply whose calls are being checked. The host stores that reply only afterwards. */
+	readonly unstoredReply: string;
 }
 
 export function openTranscript(session: OmpSession, branch: Branch): Transcript {
@@ -30,6 +32,17 @@ export function openTranscript(session: OmpSession, branch: Branch): Transcript 
 	agent.afterToolCall = (call, signal) => {
 		copy = call.context.messages;
 		return earlier?.(call, signal);
+	};
+	let unstoredReply = "";
+	const checkCall = agent.beforeToolCall;
+	agent.beforeToolCall = async (call, signal) => {
+		const texts = call.assistantMessage.content.flatMap((part) => (part.type === "text" ? part.text : []));
+		unstoredReply = texts.join("\n");
+		try {
+			return await checkCall?.(call, signal);
+		} finally {
+			unstoredReply = "";
+		}
 	};
 	agent.subscribe(({ type }) => {
 		if (type === "agent_start" || type === "agent_end") copy = undefined;
@@ -46,6 +59,9 @@ export function openTranscript(session: OmpSession, branch: Branch): Transcript 
 	return {
 		get reachesRun() {
 			return copy !== undefined;
+		},
+		get unstoredReply() {
+			return unstoredReply;
 		},
 		add(custom) {
 			const message = { ...custom, role: "custom" as const, attribution: "agent", timestamp: Date.now() };
