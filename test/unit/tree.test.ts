@@ -8,7 +8,7 @@ import { unshown } from "../../src/effects/tree/unshown.ts";
 import { fails, says } from "../support/ports.ts";
 import { watched } from "../support/tree.ts";
 
-/** For counting git's processes. The final check would compare a second time. */
+/** For tests of the update's comparison alone. The final check makes a second one, from a scan of its own. */
 const ONE_COMPARISON = { watchdog: "finalCheck: off" };
 
 test("a script's changes are shown once, and neither earlier work nor a commit is a change", async () => {
@@ -83,14 +83,18 @@ test("the repository is not written to, and its programs are not run", async () 
 	expect([existsSync(join(cwd, "ran")), stored()]).toEqual([false, before]);
 });
 
-test("a failed review keeps the baseline, a pause drops it, and reading runs no git", async () => {
-	const { write, core, ran, reviewOf } = await watched({ a: "one\n" });
+test("a failed review keeps the baseline, and a pause drops it", async () => {
+	const { write, core, reviewOf } = await watched({ a: "one\n" }, ONE_COMPARISON);
 	await reviewOf(() => write({ a: "two\n" }), fails("401 invalid key"));
 	expect(await reviewOf(() => {})).toContain("-one\n+two");
 	core.dispatch({ type: "user.paused" });
 	write({ a: "private\n" });
 	core.dispatch({ type: "user.resumed" });
 	expect(await reviewOf(() => {})).not.toContain("private");
+});
+
+test("the review of a run that only read runs no git", async () => {
+	const { ran, reviewOf } = await watched({ a: "one\n" });
 	await reviewOf(() => ran.splice(0), says("ok"), "read");
 	expect(ran).toEqual([]);
 });
