@@ -220,5 +220,6 @@ export async function layoutsOf(top: Box, graph: Graph, labelled: boolean, frame
 	const isTooSmall = !labelled && !top.path && layouts.every((layout) => scaleIn(frame, layout) < LEAST_SCALE);
 	if (!isTooSmall) return layouts;
 	const rightward = STYLES.filter(({ direction }) => direction === "RIGHT");
-	return Promise.all(rightward.map((style) => layOutIn({ ...style, isTight: true }, top, arrows, labelled, tilings)));
+	const tight = rightward.map((style) => layOutIn({ ...style, isTight: true }, top, arrows, labelled, tilings));
+	return [...layouts, ...(await Promise.all(tight))];
 }

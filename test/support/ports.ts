@@ -65,7 +65,7 @@ export async function assembled({ watchdog = "", json = {}, isStored = false } =
 				saveSnapshot() {},
 			},
 			// Delivery is the host's business. Whatever would need it is a crash, and so fails the test.
-			primary: {},
+			primary: { unstoredReply: () => "" },
 			project: {
 				cwd: () => cwd,
 				trust: () => "undecided",
