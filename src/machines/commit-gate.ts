@@ -15,6 +15,7 @@ import {
 	whyNobodyReviews,
 } from "./situation.ts";
 import { byAge, rank } from "./vocabulary.ts";
+import { reviewFailed, reviewWasLate } from "./waiting-causes.ts";
 
 const UNSETTLED: Place[] = ["deferred", "held"];
 const ON_ITS_WAY: Place[] = ["steer", "aside"];
@@ -102,16 +103,13 @@ export const commitGate = chart<GateContext>()
 				after: {
 					risky: {
 						target: "waited",
-						actions: blame(
-							({ context, event }) =>
-								context.cause ?? `no review came within ${(event.world.policy.risky?.waitMs ?? 0) / 1000} s`,
-						),
+						actions: blame(reviewWasLate),
 					},
 				},
 				on: {
 					"attempt.failed": {
 						guard: "checker",
-						actions: blame(({ event }) => `the review failed: ${"failure" in event && event.failure.cause}`),
+						actions: blame(reviewFailed),
 					},
 					"run.completed": { guard: "checker", actions: blame(() => undefined) },
 					reconsider: [

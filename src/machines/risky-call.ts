@@ -8,6 +8,7 @@ import type { Effect, Settlement } from "./effects.ts";
 import type { Message } from "./events.ts";
 import { checkersOf, copiesTargets, isReviewComing, reviewsCalls, whyNobodyReviews } from "./situation.ts";
 import type { Note, RiskyCall } from "./vocabulary.ts";
+import { reviewFailed, reviewWasLate } from "./waiting-causes.ts";
 
 /** Weighing ends by itself within three seconds. This only keeps a fault in it from holding the call for ever. */
 export const LONGEST_WEIGHING_MS = 3500;
@@ -88,10 +89,7 @@ const ask = perform(
 		...(objection ? { note: objection.note } : clearedBy === "review" ? { isUnsaved: true } : { cause }),
 	}),
 );
-const tooSlow = blame(({ context, event }) => {
-	const seconds = (event.world.policy.risky?.waitMs ?? 0) / 1000;
-	return context.cause ?? `no review came within ${seconds} s`;
-});
+const tooSlow = blame(reviewWasLate);
 const run = settle(({ context: { clearedBy, cause } }): Settlement => {
 	if (clearedBy === "pass" || clearedBy === "answer") return { outcome: "run", allowedBy: clearedBy };
 	return clearedBy === "nobody" ? { outcome: "run", cause } : { outcome: "run" };
@@ -239,7 +237,7 @@ export const riskyCall = chart<CallContext>()
 									],
 									"attempt.failed": {
 										guard: "ownReview",
-										actions: blame(({ event }) => `the review failed: ${"failure" in event && event.failure.cause}`),
+										actions: blame(reviewFailed),
 									},
 									reconsider: {
 										guard: "noReviewToCome",

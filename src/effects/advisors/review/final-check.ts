@@ -66,18 +66,22 @@ function testsLine({ last, isThisPrompts }: TestStatus): Block {
 	return literal(`The last test run ${endings[last.outcome]}.`);
 }
 
+/** A path from a call, as a scan of the working tree names it. */
+function asScanned(cwd: string, path: string): string {
+	return relative(resolve(cwd), absolute(cwd, path));
+}
+
 /** Where git cannot compare, the agent's own calls are the change. */
 function changeFromCalls(calls: Call[], lens: Lens, folders: { root: string; cwd: string }): NetChange {
 	const kept = new Set(keptChanges(calls, folders));
-	const inProject = (path: string): string => relative(resolve(folders.cwd), absolute(folders.cwd, path));
 	const changes = calls.flatMap((call) => {
 		const path = changesMadeBy(call).find((change) => kept.has(change.path))?.path;
 		if (path === undefined) return [];
 		const spelled = call.kind === "edit" ? [] : writtenFiles(call, lens.isProtected, () => false);
 		const blocks = [...callBlocks(call, { ...lens, failures: false, resultChars: 0 }), ...spelled];
-		return blocks.map((block) => ({ path: inProject(path), block }));
+		return blocks.map((block) => ({ path: asScanned(folders.cwd, path), block }));
 	});
-	return { files: [...new Set([...kept].map(inProject))], changes, rest: [] };
+	return { files: [...new Set([...kept].map((path) => asScanned(folders.cwd, path)))], changes, rest: [] };
 }
 
 /** The calls stand in for the diff of a file that is too large to compare. */
@@ -96,8 +100,7 @@ function completed(compared: NetChange, fromCalls: NetChange): NetChange {
 /** The files that nothing but the file tools of this very update has changed. Their diffs stand just above. */
 function shownAbove(all: Call[], fresh: Call[], cwd: string): Set<string> {
 	const freshIds = new Set(fresh.map(({ id }) => id));
-	const pathsOf = (calls: Call[]): string[] =>
-		calls.flatMap(changesMadeBy).map(({ path }) => relative(resolve(cwd), absolute(cwd, path)));
+	const pathsOf = (calls: Call[]): string[] => calls.flatMap(changesMadeBy).map(({ path }) => asScanned(cwd, path));
 	const isShown = (call: Call): boolean => call.kind === "edit" && freshIds.has(call.id);
 	const others = new Set(pathsOf(all.filter((call) => !isShown(call))));
 	return new Set(pathsOf(all.filter(isShown)).filter((path) => !others.has(path)));
